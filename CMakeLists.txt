@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(tenace VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TENACE_TESTS "Build the unit tests" OFF)
+set(TENACE_SANITIZE "" CACHE STRING "A value for -fsanitize, or empty")
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+include(cmake/compiler.cmake)
+include(cmake/headers.cmake)
+include(cmake/layer.cmake)
+
+# Each layer depends only on layers above it in this list.
+foreach(layer base message wire net log store catalog auth engine admin audit channel server web mqi cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+    add_subdirectory(src/${layer})
+  endif()
+endforeach()
+
+foreach(folder tests bench)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,33 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# Parsing the standard library costs more than most of our files do, so files compile in batches.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib64)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffunction-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # The first misfires on batched files; the rest on std::string and std::optional when g++ 12 optimises.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>
+                      -Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread)
+endif()
+add_compile_definitions(TENACE_VERSION="${PROJECT_VERSION}")
+add_link_options(-Wl,--gc-sections)
+
+find_program(MOLD mold)
+if(MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
+
+if(TENACE_SANITIZE)
+  add_compile_options(-fsanitize=${TENACE_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${TENACE_SANITIZE})
+endif()

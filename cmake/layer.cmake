@@ -1,0 +1,15 @@
+# tenace_layer(NAME [USES target...] [ALONE file...] [EXCEPT file...])
+# Builds every .cc file under the current folder into the static library tenace_NAME.
+# ALONE files include a slow library and stay out of the batches. EXCEPT files belong to another target.
+function(tenace_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;ALONE;EXCEPT")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
+  list(REMOVE_ITEM sources ${layer_EXCEPT} "")
+  add_library(tenace_${name} STATIC ${sources})
+  target_include_directories(tenace_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(tenace_${name} SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/inc)
+  target_link_libraries(tenace_${name} PUBLIC ${layer_USES})
+  if(layer_ALONE)
+    set_source_files_properties(${layer_ALONE} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+endfunction()

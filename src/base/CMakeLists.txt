@@ -1,0 +1,1 @@
+tenace_layer(base USES fmt::fmt Threads::Threads ALONE reason.cc)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/check.h"
+
+namespace tenace {
+
+// An immutable slice of a shared buffer. Copies and slices are cheap and safe to pass between threads.
+class SharedBytes {
+ public:
+  SharedBytes() = default;
+  explicit SharedBytes(std::string bytes)
+      : owner_(std::make_shared<const std::string>(std::move(bytes))), view_(*owner_) {}
+
+  std::string_view view() const { return view_; }
+  const char* data() const { return view_.data(); }
+  size_t size() const { return view_.size(); }
+  bool empty() const { return view_.empty(); }
+
+  // Keeps the whole buffer alive. `length` is clamped to what there is.
+  SharedBytes slice(size_t offset, size_t length = std::string_view::npos) const {
+    TENACE_CHECK(offset <= size());
+    SharedBytes part = *this;
+    part.view_ = view_.substr(offset, length);
+    return part;
+  }
+
+ private:
+  std::shared_ptr<const std::string> owner_;
+  std::string_view view_ = "";
+};
+
+// The bytes of a structure, or of an array such as MQMD.MsgId.
+template <typename T>
+std::string_view bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+inline bool all_zero(std::string_view bytes) {
+  return bytes.find_first_not_of('\0') == std::string_view::npos;
+}
+
+}  // namespace tenace

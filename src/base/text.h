@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tenace {
+
+// An MQI text field ends at its first NUL, and trailing blanks do not count.
+std::string_view unpadded(std::string_view field);
+
+template <size_t Width>
+std::string_view field_text(const char (&field)[Width]) {
+  return unpadded({field, Width});
+}
+
+// Cuts `text` to the field, or pads it with blanks.
+template <size_t Width>
+void set_field(char (&field)[Width], std::string_view text) {
+  for (size_t i = 0; i < Width; ++i) field[i] = i < text.size() ? text[i] : ' ';
+}
+
+std::string_view trim(std::string_view text);
+std::string to_upper(std::string_view text);
+std::string to_hex(std::string_view bytes);
+std::optional<std::string> from_hex(std::string_view digits);
+// The whole of `text` as a decimal number.
+std::optional<int64_t> parse_integer(std::string_view text);
+
+// Control characters and invalid UTF-8 become \xNN, so that users' text cannot forge a log line or drive a
+// terminal.
+std::string printable(std::string_view text);
+bool is_utf8(std::string_view text);
+
+// 1 to `max_length` characters from A-Z a-z 0-9 . / _ %
+bool is_object_name(std::string_view name, size_t max_length = 48);
+
+}  // namespace tenace

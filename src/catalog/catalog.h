@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/object.h"
+
+namespace tenace {
+
+// The definitions of one queue manager, in memory. A pointer to an object lasts until version() changes.
+class Catalog {
+ public:
+  using Objects = std::map<std::string, Object, std::less<>>;
+
+  const Object* find(ObjectType type, std::string_view name) const;
+  const Objects& all(ObjectType type) const;
+  // Requires that the queue manager's own object was put.
+  const Object& queue_manager() const;
+  const std::string& name() const { return queue_manager().name(); }
+
+  // Adds or replaces.
+  void put(Object object);
+  void erase(ObjectType type, std::string_view name);
+  // Changes with every put and erase.
+  uint64_t version() const { return version_; }
+
+ private:
+  std::map<ObjectType, Objects> objects_;
+  uint64_t version_ = 1;
+};
+
+// What a new queue manager has: its own object first, then the SYSTEM objects.
+std::vector<Object> default_objects(std::string_view queue_manager_name);
+
+}  // namespace tenace

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <cmqc.h>
+#include <cmqcfc.h>
+#include <cmqxc.h>
+
+#include "base/result.h"
+
+namespace tenace {
+
+// Each type is one name space. The numbers are stored.
+enum class ObjectType : uint8_t {
+  kQueueManager = 1,
+  kQueue = 2,
+  kChannel = 3,
+  kClientChannel = 4,
+  kListener = 5,
+  kTopic = 6,
+  kSubscription = 7,
+  kNamelist = 8,
+  kProcess = 9,
+  kService = 10,
+  kAuthInfo = 11,
+  kCommInfo = 12,
+  kChannelRule = 13,
+  kAuthorityRecord = 14,
+  kUser = 15,
+  kPolicy = 16,
+};
+
+// A PCF selector: MQIA_*, MQCA_*, MQIACH_* and so on, or one of Tenace's own.
+using Selector = int32_t;
+using Value = std::variant<int32_t, std::string, std::vector<int32_t>, std::vector<std::string>>;
+
+// Tenace's own attributes.
+inline constexpr Selector kRequiredPersistence = 1990;  // REQPSIST, a RequiredPersistence.
+inline constexpr Selector kAdmittedGroup = 3990;        // ADMGROUP, on the queue manager.
+
+enum RequiredPersistence : int32_t { kRequireAny = 0, kRequireExplicit = 1, kRequirePersistent = 2 };
+
+// One definition. Text is UTF-8 without padding.
+class Object {
+ public:
+  // Every attribute starts at its default in the attribute table. `subtype` is MQQT_*, MQCHT_*, MQAIT_* or 0.
+  Object(ObjectType type, int32_t subtype, std::string name);
+
+  ObjectType type() const { return type_; }
+  int32_t subtype() const { return subtype_; }
+  const std::string& name() const { return name_; }
+  bool is_queue(int32_t queue_type) const { return type_ == ObjectType::kQueue && subtype_ == queue_type; }
+
+  // Null if this kind of object has no such attribute.
+  const Value* find(Selector selector) const;
+  // 0 or empty if this kind of object has no such attribute.
+  int32_t number(Selector selector) const;
+  const std::string& text(Selector selector) const;
+  void set(Selector selector, Value value);
+
+  // A copy under another name and subtype, with the attributes that both subtypes have: LIKE, a
+  // SYSTEM.DEFAULT object and a model queue all work this way.
+  Object copy_as(int32_t subtype, std::string name) const;
+
+  // The stored form. An attribute that it lacks decodes to the table's default.
+  std::string encode() const;
+  static Result<Object> decode(std::string_view bytes);
+
+  bool operator==(const Object&) const = default;
+
+ private:
+  ObjectType type_;
+  int32_t subtype_;
+  std::string name_;
+  std::vector<std::pair<Selector, Value>> values_;  // Sorted by selector.
+};
+
+}  // namespace tenace

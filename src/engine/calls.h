@@ -1,0 +1,125 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "auth/principal.h"
+#include "base/result.h"
+#include "message/message.h"
+
+// The requests and replies of the engine's MQI calls. Options are the MQI's own bits.
+namespace tenace {
+
+using ConnectionId = uint64_t;  // Never 0, never reused.
+using HandleId = int32_t;       // An MQHOBJ: positive, and unique within its connection.
+
+struct Outcome {
+  int32_t completion = MQCC_OK;
+  Reason reason = MQRC_NONE;
+  std::string text;
+
+  Outcome() = default;
+  Outcome(const Error& error) : completion(MQCC_FAILED), reason(error.reason), text(error.text) {}
+  Outcome(const Status& status) : Outcome(status.ok() ? Outcome() : Outcome(status.error())) {}
+  static Outcome warning(Reason reason) {
+    Outcome outcome;
+    outcome.completion = MQCC_WARNING;
+    outcome.reason = reason;
+    return outcome;
+  }
+  bool failed() const { return completion == MQCC_FAILED; }
+};
+using Done = std::function<void(Outcome)>;
+
+struct ConnectRequest {
+  Principal principal;
+  std::string application;
+  int32_t application_type = MQAT_UNIX;
+  int32_t process_id = 0;
+  std::string channel;  // Empty for a local connection.
+  std::string address;
+  // A part of the queue manager, such as a message channel. MAXHANDS and MAXUMSGS do not limit it, and a
+  // quiesce does not wait for it.
+  bool internal = false;
+  // The engine ended this connection (STOP CONN) and backed its work out. The door closes its side.
+  std::function<void()> on_ended;
+};
+
+struct OpenRequest {
+  int32_t object_type = MQOT_Q;
+  std::string name;
+  std::string queue_manager;
+  std::string dynamic_name = "AMQ.*";
+  std::string alternate_user;
+  std::string topic_string;
+  std::string selection;
+  int32_t options = 0;
+};
+
+struct OpenReply {
+  Outcome outcome;
+  HandleId handle = MQHO_UNUSABLE_HOBJ;
+  std::string name;  // The new queue's name if a model was opened, else the name that was asked for.
+  std::string resolved_queue;
+  std::string resolved_queue_manager;
+  int32_t resolved_type = MQOT_Q;
+  // For the wire protocol's open reply. No put may rely on them.
+  int32_t default_persistence = 0;
+  int32_t default_put_response = MQPRT_SYNC_RESPONSE;
+  int32_t default_read_ahead = MQREADA_NO;
+  int32_t property_control = MQPROP_COMPATIBILITY;
+};
+
+struct PutRequest {
+  MQMD md = default_descriptor();
+  int32_t options = 0;
+  HandleId context = 0;  // For MQPMO_PASS_*_CONTEXT.
+  SharedBytes body;
+  // For a message whose persistence was decided by an earlier put: one that arrives by channel or is moved.
+  // md.Persistence, DEFPSIST and the ReplyToQ resolution then play no part.
+  std::optional<ResolvedPersistence> decided;
+};
+
+struct PutReply {
+  Outcome outcome;
+  MQMD md{};  // The caller's, with the output fields set. Persistence and Priority stay as they were passed.
+  std::string resolved_queue;
+  std::string resolved_queue_manager;
+  bool remote = false;
+  ResolvedPersistence persistence;
+};
+
+struct GetRequest {
+  MQMD md = default_descriptor();  // Supplies the ids to match.
+  int32_t options = 0;
+  int32_t match_options = MQMO_MATCH_MSG_ID | MQMO_MATCH_CORREL_ID;
+  int32_t wait_ms = 0;
+  uint64_t token = 0;  // For MQMO_MATCH_MSG_TOKEN.
+  size_t buffer_length = SIZE_MAX;
+};
+
+struct GetReply {
+  Outcome outcome;
+  // Set unless the call failed. The body is whole: the door cuts it to the buffer after 2079 or 2080.
+  std::optional<Message> message;
+  std::string resolved_queue;
+  uint64_t token = 0;  // Unique among this queue manager's messages; never 0.
+};
+
+// The selectors of an MQINQ or MQSET with their values: integers in order, and the text fields in order, each
+// padded to its width.
+struct Attributes {
+  std::vector<int32_t> selectors;
+  std::vector<int32_t> integers;
+  std::string characters;
+};
+
+struct InquireReply {
+  Outcome outcome;
+  Attributes attributes;
+};
+
+}  // namespace tenace

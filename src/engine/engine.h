@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/logger.h"
+#include "base/random.h"
+#include "catalog/catalog.h"
+#include "engine/calls.h"
+#include "engine/status.h"
+#include "store/store.h"
+
+namespace tenace {
+
+struct EngineState;
+
+// Queues, handles and units of work: a deterministic state machine on one thread, with no file, socket or
+// system clock of its own.
+//
+// Each callback runs exactly once, from poll(), never inside the call that it answers, and only when all that
+// it depends on is durable. After abandon(), the connection's callbacks that are still due never run. A
+// connection may have several calls under way; they start in the order given. An unknown connection gives
+// 2009.
+class Engine {
+ public:
+  Engine(Store& store, const Clock& clock, Random& random, Logger& logger);
+  ~Engine();
+
+  // Life cycle.
+
+  // Loads the store. If it is empty, `initial` becomes the catalog, durable once when_durable() says so.
+  Result<std::vector<RecoveredQueue>> recover(const std::vector<Object>& initial = {});
+  // Runs what is due (callbacks, time-outs, expiry, the store's tick), then flushes the store. The host calls
+  // it after every batch of events.
+  void poll();
+  // When poll() is next needed with no other event, on Clock::steady_ms().
+  int64_t next_deadline_ms() const;
+  // From now on new connections, and calls that say FAIL_IF_QUIESCING, get 2161.
+  void quiesce();
+  bool quiescing() const;
+  // Whether a callback or the store's work is under way. Waiting gets do not count.
+  bool busy() const;
+  // A clean stop. Requires that no connection is left and !busy(). Keeps NPMCLASS(HIGH) messages.
+  Status close();
+
+  // The MQI.
+
+  Result<ConnectionId> connect(ConnectRequest request);
+  void disconnect(ConnectionId connection, Done done);  // Commits.
+  void abandon(ConnectionId connection);                // Backs out. A prepared unit of work stays in doubt.
+  void open(ConnectionId connection, OpenRequest request, std::function<void(OpenReply)> done);
+  void close(ConnectionId connection, HandleId handle, int32_t options, Done done);
+  void put(ConnectionId connection, HandleId handle, PutRequest request, std::function<void(PutReply)> done);
+  void put1(ConnectionId connection, OpenRequest target, PutRequest request,
+            std::function<void(PutReply)> done);
+  void get(ConnectionId connection, HandleId handle, GetRequest request, std::function<void(GetReply)> done);
+  // Ends the handle's waiting gets with 2033. A get that has found its message completes as usual.
+  void cancel_get(ConnectionId connection, HandleId handle);
+  void commit(ConnectionId connection, Done done);
+  void backout(ConnectionId connection, Done done);
+  void inquire(ConnectionId connection, HandleId handle, std::vector<int32_t> selectors,
+               std::function<void(InquireReply)> done);
+  void set(ConnectionId connection, HandleId handle, Attributes attributes, Done done);
+
+  // Message channels. Their state is opaque to the engine, and visible at once.
+
+  struct ChannelChange {
+    std::string key;
+    std::optional<std::string> value;  // None erases the key.
+  };
+  const std::map<std::string, std::string>& channel_state() const;
+  void save_channel_state(ChannelChange change, Done done);
+  // Commits the unit of work and the change as one.
+  void commit(ConnectionId connection, ChannelChange change, Done done);
+  // Takes the connection's unit of work, which holds only gets, and makes it durable as in doubt under
+  // `name`, together with the change. Its messages stay hidden, over restarts too, until resolve().
+  void prepare(ConnectionId connection, std::string name, ChannelChange change, Done done);
+  void resolve(const std::string& name, bool commit, ChannelChange change, Done done);
+  // How many messages are in doubt under `name`; none if nothing is.
+  std::optional<size_t> in_doubt(const std::string& name) const;
+  // Told, from poll(), the name of a transmission queue with TRIGGER that has messages and no reader.
+  void on_channel_trigger(std::function<void(const std::string& queue)> observer);
+
+  // Administration. A change is visible at once, and every callback waits until it is durable.
+
+  const Catalog& catalog() const;
+  // The one authority check. It logs and counts a refusal.
+  Status authorize(const Principal& principal, ObjectType type, std::string_view name, uint32_t rights);
+  // Adds or replaces. A local queue keeps its messages. Handles whose names now lead elsewhere get 2041.
+  Status define(Object object);
+  // Fails with 2042 if the object is open, and with 2055 if a queue has uncommitted work, or has messages and
+  // `purge` is false.
+  Status remove(ObjectType type, const std::string& name, bool purge = false);
+  Status clear_queue(const std::string& name);  // Fails as remove() does.
+  // Whether any handle's route passes through this queue.
+  bool is_open(const std::string& queue) const;
+  void when_durable(std::function<void()> done);
+  // Told, from poll(), of every definition that was added, changed or removed.
+  void on_catalog_change(std::function<void(ObjectType, const std::string& name)> observer);
+
+  std::optional<QueueStatus> queue_status(const std::string& name) const;  // Of a local queue.
+  std::vector<QueueStatus> queue_statuses() const;
+  std::vector<ConnectionStatus> connections() const;
+  size_t application_connection_count() const;
+  // Abandons the connection and calls its on_ended. False if there is none.
+  bool stop_connection(ConnectionId connection);
+  const Counters& counters() const;
+  // For failures that a door finds before they reach the engine, such as 2010.
+  void count_failure(Reason reason);
+
+ private:
+  std::unique_ptr<EngineState> state_;
+};
+
+}  // namespace tenace

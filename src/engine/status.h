@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/calls.h"
+
+// What the engine tells administration about itself.
+namespace tenace {
+
+struct QueueStatus {
+  std::string name;
+  // Their sum is CURDEPTH: uncommitted puts count, uncommitted gets do not.
+  uint64_t persistent_depth = 0;
+  uint64_t non_persistent_depth = 0;
+  uint64_t uncommitted = 0;
+  uint64_t non_persistent_held = 0;  // Got in an open unit of work: not in the depth, yet lost by a restart.
+  int32_t input_handles = 0;
+  int32_t output_handles = 0;
+  int64_t last_put_wall_ms = 0;  // 0 for never, since the start.
+  int64_t last_get_wall_ms = 0;
+  int64_t oldest_put_wall_ms = 0;  // 0 when empty.
+  uint64_t puts = 0;
+  uint64_t gets = 0;
+  bool temporary = false;
+};
+
+struct HandleStatus {
+  HandleId id;
+  int32_t object_type;
+  std::string name;            // As opened.
+  std::string resolved_queue;  // The local or transmission queue behind it.
+  int32_t options;
+  bool waiting;
+};
+
+struct ConnectionStatus {
+  ConnectionId id;
+  ConnectRequest request;
+  uint64_t uncommitted;
+  std::vector<HandleStatus> handles;
+};
+
+struct Counters {
+  std::map<Reason, uint64_t> failed_calls;
+  // Puts that left persistence to DEFPSIST, by application and the queue it opened. Past
+  // kMaxDefaultedPutKeys pairs, new ones are counted under ("*", "*").
+  std::map<std::pair<std::string, std::string>, uint64_t> defaulted_puts;
+};
+
+// What Engine::recover() found on one queue.
+struct RecoveredQueue {
+  std::string name;
+  uint64_t persistent = 0;
+  uint64_t kept_non_persistent = 0;
+};
+
+}  // namespace tenace

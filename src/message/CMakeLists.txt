@@ -1,0 +1,1 @@
+tenace_layer(message USES tenace_base)

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+
+#include <cmqc.h>
+
+#include "base/byte_io.h"
+#include "base/result.h"
+
+namespace tenace {
+
+// Inside Tenace an MQMD is always a whole one, in the machine's byte order.
+
+// Version 2, with MQMD_DEFAULT's values.
+MQMD default_descriptor();
+
+// Writes 324 bytes for version 1 and 364 for version 2.
+void write_descriptor(ByteWriter& out, const MQMD& md, int32_t version);
+
+// Keeps the Version that it read. The fields that version 1 lacks get their defaults. Fails with 2026.
+Result<MQMD> read_descriptor(ByteReader& in);
+
+// Whether version 1 would lose something.
+bool needs_version_2(const MQMD& md);
+
+// Of the integers in data with this MQENC_* value.
+ByteOrder byte_order_of(int32_t encoding);
+
+// Sets an 8-character date and an 8-character time field, in UTC.
+void stamp_time(char (&date)[8], char (&time)[8], int64_t wall_ms);
+
+}  // namespace tenace

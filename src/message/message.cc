@@ -1,0 +1,46 @@
+#include "message/message.h"
+
+namespace tenace {
+namespace {
+
+constexpr uint8_t kMessageFormat = 1;
+
+}  // namespace
+
+Message::Message(const MQMD& md, ResolvedPersistence persistence, SharedBytes body, std::string put_by)
+    : md_(md), persistence_(std::move(persistence)), body_(std::move(body)), put_by_(std::move(put_by)) {
+  md_.Version = MQMD_VERSION_2;
+  md_.Persistence = static_cast<MQLONG>(persistence_.value);
+}
+
+SharedBytes Message::encode() const {
+  std::string bytes;
+  bytes.reserve(sizeof md_ + 16 + persistence_.name.size() + put_by_.size() + body_.size());
+  ByteWriter out(bytes);
+  out.u8(kMessageFormat);
+  out.u8(static_cast<uint8_t>(persistence_.decider));
+  out.counted(persistence_.name);
+  out.counted(put_by_);
+  write_descriptor(out, md_, needs_version_2(md_) ? MQMD_VERSION_2 : MQMD_VERSION_1);
+  out.bytes(body_.view());
+  return SharedBytes(std::move(bytes));
+}
+
+Result<Message> Message::decode(const SharedBytes& bytes) {
+  ByteReader in(bytes.view());
+  const uint8_t format = in.u8();
+  const uint8_t decider = in.u8();
+  const std::string_view decider_name = in.counted();
+  const std::string_view put_by = in.counted();
+  TENACE_ASSIGN(const MQMD md, read_descriptor(in));
+  const bool is_resolved = md.Persistence == MQPER_PERSISTENT || md.Persistence == MQPER_NOT_PERSISTENT;
+  if (format != kMessageFormat || decider > static_cast<uint8_t>(Decider::kQueueManager) || !is_resolved) {
+    return Error{MQRC_MD_ERROR, "the stored message has a form that this release does not know"};
+  }
+  return Message(
+      md,
+      {static_cast<Persistence>(md.Persistence), static_cast<Decider>(decider), std::string(decider_name)},
+      bytes.slice(in.position()), std::string(put_by));
+}
+
+}  // namespace tenace
