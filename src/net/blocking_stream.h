@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "net/address.h"
+
+// Connections for the client library. They are close-on-exec, never raise SIGPIPE, and go on waiting after a
+// signal.
+namespace tenace {
+
+inline constexpr int64_t kNoTimeout = -1;
+
+// One thread may send while another receives.
+class BlockingStream {
+ public:
+  virtual ~BlockingStream() = default;
+  // Sends all of `bytes`. Fails with 2009 if the connection is broken, or takes no byte for `timeout_ms`.
+  // What the peer sent before it closed can still be received.
+  virtual Status send(std::string_view bytes, int64_t timeout_ms) = 0;
+  // Returns how many bytes came, or 0 if none did in `timeout_ms`. Fails with 2009 once the connection ends.
+  virtual Result<size_t> receive(char* buffer, size_t capacity, int64_t timeout_ms) = 0;
+  // From any thread: ends the connection, so that calls under way fail.
+  virtual void shut_down() = 0;
+};
+
+// Tries each address of the host in turn, each for `timeout_ms`. Fails with 2538.
+Result<std::unique_ptr<BlockingStream>> connect_tcp(const Endpoint& endpoint, int64_t timeout_ms);
+// `path` may be longer than a sockaddr_un holds. Fails with 2035 if permission is denied, else with 2059.
+Result<std::unique_ptr<BlockingStream>> connect_local(const std::string& path, int64_t timeout_ms);
+
+}  // namespace tenace

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+namespace tenace {
+
+// The server's one thread of events. Only post() and stop() may be called from another thread. The loop must
+// outlive every Timer, Watch, Stream, Acceptor and Dialer made on it.
+//
+// It works in batches: the events that are ready, then the after-batch hook, then the deferred tasks, which
+// is when streams write what the batch gave them.
+class EventLoop {
+ public:
+  using Task = std::function<void()>;
+
+  EventLoop();
+  ~EventLoop();
+
+  // Begins with a call of the hook, and returns after stop(). It can be run again.
+  void run();
+  // The batch under way is finished first.
+  void stop();
+  void post(Task task);
+  // Runs `task` at the end of this batch, after the hook.
+  void defer(Task task);
+  // `hook` returns when it must run again even if no event comes, on system_clock().steady_ms(); INT64_MAX
+  // for never.
+  void after_each_batch(std::function<int64_t()> hook);
+  // `handler` runs on the loop each time the signal arrives.
+  void on_signal(int signal, Task handler);
+
+ private:
+  friend class Timer;
+  friend class Watch;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// After cancel() or destruction its task never runs. The task may destroy the timer.
+class Timer {
+ public:
+  explicit Timer(EventLoop& loop);
+  ~Timer();
+  Timer(const Timer&) = delete;
+  Timer& operator=(const Timer&) = delete;
+
+  // Runs `task` once. It replaces a task that is still due.
+  void start(int64_t delay_ms, EventLoop::Task task);
+  void cancel();
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+// Waits for a descriptor that the caller owns and keeps open for as long as the watch lives. Each task runs
+// once, never after destruction, and may destroy the watch. An error or a hang-up counts as ready.
+class Watch {
+ public:
+  Watch(EventLoop& loop, int descriptor);
+  ~Watch();
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+
+  // Each replaces a task that is still waiting.
+  void when_readable(EventLoop::Task task);
+  void when_writable(EventLoop::Task task);
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace tenace

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "net/address.h"
+
+namespace tenace {
+
+// Called from the event loop, never inside a call of the Stream. Each call may destroy the stream.
+class StreamHandler {
+ public:
+  virtual ~StreamHandler() = default;
+  // `bytes` last for this call only.
+  virtual void on_data(std::string_view bytes) = 0;
+  // Writes had to wait for the peer, and now all have gone.
+  virtual void on_drained() {}
+  // The last call. `status` is ok if the peer closed in order.
+  virtual void on_closed(const Status& status) = 0;
+};
+
+// A connection on an EventLoop. Destroying it closes the connection at once and drops what is unsent.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+  // Begins reading. A later call hands the stream over to another handler.
+  virtual void start(StreamHandler& handler) = 0;
+  // Queues `bytes`. All that one batch of events queues goes out together at its end. There is no limit here:
+  // watch unsent_bytes().
+  virtual void write(std::string bytes) = 0;
+  virtual size_t unsent_bytes() const = 0;
+  // While paused there is no on_data, and the end of the connection may go unnoticed.
+  virtual void pause_reading(bool paused) = 0;
+  // Sends what is unsent and then closes, in the background and for a few seconds at most. The handler is not
+  // called again, and the stream can be destroyed straight away.
+  virtual void finish() = 0;
+  virtual const Peer& peer() const = 0;
+};
+
+}  // namespace tenace

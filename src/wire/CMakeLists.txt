@@ -1,0 +1,1 @@
+tenace_layer(wire USES tenace_message)

@@ -1,0 +1,164 @@
+#include "wire/segment.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace tenace {
+namespace {
+
+constexpr std::string_view kHeaderIds[] = {"TSH ", "TSHM", "TSHC"};  // By HeaderKind.
+constexpr std::string_view kEbcdicHeaderStart = "\xE3\xE2\xC8";
+constexpr size_t kFramePrefixBytes = 8;  // The identifier and the length.
+constexpr uint8_t kCompressionFlags = 0x03;
+// No message is this long, so a peer that is still sending has lost its way.
+constexpr size_t kMaxDroppedCallBytes = size_t{256} << 20;
+
+struct Frame {
+  HeaderKind kind;
+  size_t length;
+};
+
+Result<Frame> read_frame(std::string_view bytes) {
+  ByteReader in(bytes, ByteOrder::kBig);
+  const std::string_view id = in.bytes(4);
+  const auto* known = std::ranges::find(kHeaderIds, id);
+  if (known == std::end(kHeaderIds)) {
+    if (id.starts_with(kEbcdicHeaderStart))
+      return protocol_error("the peer uses EBCDIC, which is not supported");
+    return protocol_error(fmt::format("the bytes {} do not start an MQ segment", to_hex(id)));
+  }
+  const Frame frame{static_cast<HeaderKind>(known - kHeaderIds), in.u32()};
+  if (frame.length < SegmentHeader{.kind = frame.kind}.size()) {
+    return protocol_error(fmt::format("a segment of {} bytes is shorter than its header", frame.length));
+  }
+  if (frame.length > kMaxSegmentBytes) {
+    return protocol_error(
+        fmt::format("a segment of {} bytes is over the limit of {}", frame.length, kMaxSegmentBytes));
+  }
+  return frame;
+}
+
+Result<std::optional<Segment>> read_segment(HeaderKind kind, std::string_view bytes) {
+  SegmentHeader header{.kind = kind};
+  ByteReader in(bytes.substr(kFramePrefixBytes), ByteOrder::kBig);
+  if (kind == HeaderKind::kConversation) {
+    header.conversation = in.u32();
+    header.request = in.u32();
+  }
+  const uint8_t order = in.u8();
+  header.order = static_cast<ByteOrder>(order);
+  if (header.order != ByteOrder::kBig && header.order != ByteOrder::kLittle) {
+    return protocol_error(fmt::format("a segment has the unknown byte order {}", order));
+  }
+  header.type = static_cast<SegmentType>(in.u8());
+  header.flags = in.u8();
+  if ((in.u8() & kCompressionFlags) != 0)
+    return protocol_error("a segment is compressed, which was not agreed");
+  header.luwid = in.u64();
+  ByteReader ordered(in.rest(), header.order);
+  header.encoding = ordered.i32();
+  header.ccsid = ordered.u16();
+  return std::optional<Segment>({header, bytes.substr(header.size())});
+}
+
+// Moves bytes from `input` until `partial` has `wanted`, and says whether it has.
+bool fill(std::string& partial, std::string_view& input, size_t wanted) {
+  const size_t count = std::min(input.size(), wanted - std::min(wanted, partial.size()));
+  partial.append(input.substr(0, count));
+  input.remove_prefix(count);
+  return partial.size() >= wanted;
+}
+
+}  // namespace
+
+Error protocol_error(std::string text) { return {MQRC_CONNECTION_BROKEN, std::move(text)}; }
+
+void append_segment(std::string& out, const SegmentHeader& header, std::string_view head,
+                    std::string_view data) {
+  const size_t padding = -(head.size() + data.size()) % 4;
+  ByteWriter big(out, ByteOrder::kBig);
+  big.bytes(kHeaderIds[static_cast<size_t>(header.kind)]);
+  big.u32(static_cast<uint32_t>(header.size() + head.size() + data.size() + padding));
+  if (header.kind == HeaderKind::kConversation) {
+    big.u32(header.conversation);
+    big.u32(header.request);
+  }
+  big.u8(static_cast<uint8_t>(header.order));
+  big.u8(static_cast<uint8_t>(header.type));
+  big.u8(header.flags);
+  big.u8(0);
+  big.u64(header.luwid);
+  ByteWriter ordered(out, header.order);
+  ordered.i32(header.encoding);
+  ordered.u16(header.ccsid);
+  ordered.u16(0);
+  out.append(head).append(data).append(padding, '\0');
+}
+
+void append_call(std::string& out, SegmentHeader header, std::string_view head, std::string_view data,
+                 uint32_t transmission_bytes) {
+  TENACE_CHECK(transmission_bytes >= header.size() + 4);
+  const size_t room = (transmission_bytes - header.size()) / 4 * 4;
+  const size_t total = head.size() + data.size();
+  out.reserve(out.size() + total + (total / room + 1) * header.size() + 3);
+  header.flags = (header.flags & ~kLastFlag) | kFirstFlag;
+  while (!header.has(kLastFlag)) {
+    const std::string_view head_part = head.substr(0, room);
+    const std::string_view data_part = data.substr(0, room - head_part.size());
+    head.remove_prefix(head_part.size());
+    data.remove_prefix(data_part.size());
+    if (head.empty() && data.empty()) header.flags |= kLastFlag;
+    append_segment(out, header, head_part, data_part);
+    header.flags &= ~kFirstFlag;
+  }
+}
+
+Result<std::optional<Segment>> SegmentReader::next(std::string_view& input) {
+  if (std::exchange(delivered_, false)) std::string().swap(partial_);
+  if (partial_.empty() && input.size() >= kFramePrefixBytes) {
+    TENACE_ASSIGN(const Frame frame, read_frame(input));
+    if (frame.length <= input.size()) {
+      const std::string_view bytes = input.substr(0, frame.length);
+      input.remove_prefix(frame.length);
+      return read_segment(frame.kind, bytes);
+    }
+  }
+  if (!fill(partial_, input, kFramePrefixBytes)) return std::optional<Segment>();
+  TENACE_ASSIGN(const Frame frame, read_frame(partial_));
+  partial_.reserve(frame.length);
+  if (!fill(partial_, input, frame.length)) return std::optional<Segment>();
+  delivered_ = true;
+  return read_segment(frame.kind, partial_);
+}
+
+Result<std::optional<Call>> CallJoiner::add(const Segment& segment, size_t max_bytes) {
+  const SegmentHeader& header = segment.header;
+  if (header.has(kFirstFlag)) {
+    if (first_) return protocol_error("a call began before the last segment of the one before it");
+    first_ = header;
+    first_bytes_ = segment.body.size();
+    body_.assign(segment.body);
+    dropped_bytes_ = first_bytes_ > max_bytes ? first_bytes_ : 0;
+  } else if (!first_ || first_->type != header.type) {
+    return protocol_error("a segment continues a call that did not begin");
+  } else if (dropped_bytes_ == 0 && body_.size() + segment.body.size() <= max_bytes) {
+    body_.append(segment.body);
+  } else {
+    dropped_bytes_ += body_.size() - first_bytes_ + segment.body.size();
+    if (dropped_bytes_ > kMaxDroppedCallBytes) return protocol_error("a call is longer than any message");
+    body_.resize(first_bytes_);
+    body_.shrink_to_fit();
+  }
+  if (!header.has(kLastFlag)) return std::optional<Call>();
+  // A queued message keeps this buffer alive, so it must not keep the slack of its growth too.
+  if (body_.capacity() - body_.size() > body_.size() / 8 + 64) body_.shrink_to_fit();
+  Call call{*first_, SharedBytes(std::exchange(body_, {})), dropped_bytes_ > 0};
+  first_.reset();
+  return std::optional<Call>(std::move(call));
+}
+
+}  // namespace tenace

@@ -1,0 +1,158 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/byte_io.h"
+#include "base/bytes.h"
+#include "base/result.h"
+
+// The framing of the channel protocol. docs/protocol.md describes the bytes.
+namespace tenace {
+
+// The transmission size that Tenace proposes, the least that it agrees to, and the longest segment that it
+// reads. All three include the header.
+inline constexpr uint32_t kTransmissionBytes = 32748;
+inline constexpr uint32_t kMinTransmissionBytes = 4096;
+inline constexpr uint32_t kMaxSegmentBytes = 32768;
+
+enum class HeaderKind : uint8_t {
+  kPlain,         // "TSH "
+  kConversation,  // "TSHM": one conversation of a shared socket.
+  kSocket,        // "TSHC": a shared socket as a whole.
+};
+
+enum class SegmentType : uint8_t {
+  kInitialData = 0x01,
+  kResync = 0x02,
+  kReset = 0x03,
+  kMessageData = 0x04,
+  kStatus = 0x05,
+  kSecurity = 0x06,
+  kPing = 0x07,
+  kUserId = 0x08,
+  kHeartbeat = 0x09,
+  kConnectionAuth = 0x0A,
+  kRenegotiate = 0x0B,
+  kSocketAction = 0x0C,
+  kAsyncMessage = 0x0D,
+  kRequestMessages = 0x0E,
+  kNotification = 0x0F,
+  kConnect = 0x81,
+  kDisconnect = 0x82,
+  kOpen = 0x83,
+  kClose = 0x84,
+  kGet = 0x85,
+  kPut = 0x86,
+  kPut1 = 0x87,
+  kSet = 0x88,
+  kInquire = 0x89,
+  kCommit = 0x8A,
+  kBackout = 0x8B,
+  kSpi = 0x8C,
+  kStat = 0x8D,
+  kSubscribe = 0x8E,
+  kSubscriptionRequest = 0x8F,
+  kFirstXa = 0xA1,
+  kLastXa = 0xAA,
+  kControl = 0xE1,  // Tenace's own, on local connections only.
+};
+
+constexpr SegmentType reply_to(SegmentType request) {
+  return static_cast<SegmentType>(static_cast<uint8_t>(request) + 0x10);
+}
+
+// Bits of SegmentHeader::flags.
+inline constexpr uint8_t kConfirmFlag = 0x01;
+inline constexpr uint8_t kErrorFlag = 0x02;
+inline constexpr uint8_t kRequestCloseFlag = 0x04;
+inline constexpr uint8_t kCloseFlag = 0x08;
+inline constexpr uint8_t kFirstFlag = 0x10;
+inline constexpr uint8_t kLastFlag = 0x20;
+inline constexpr uint8_t kAcceptedFlag = 0x40;
+inline constexpr uint8_t kDeadLetterFlag = 0x80;
+inline constexpr uint8_t kWholeFlags = kFirstFlag | kLastFlag;
+
+inline constexpr uint16_t kWireCcsid = 819;
+
+struct SegmentHeader {
+  HeaderKind kind = HeaderKind::kPlain;
+  SegmentType type = SegmentType::kStatus;
+  uint8_t flags = 0;
+  uint32_t conversation = 0;  // This and `request` travel with HeaderKind::kConversation only.
+  uint32_t request = 0;
+  ByteOrder order = ByteOrder::kLittle;  // Of the integers in the body.
+  uint64_t luwid = 0;                    // A message channel's batch. Its bytes travel big-endian.
+  int32_t encoding = MQENC_NATIVE;
+  uint16_t ccsid = kWireCcsid;
+
+  bool has(uint8_t flag) const { return (flags & flag) != 0; }
+  size_t size() const { return kind == HeaderKind::kConversation ? 36 : 28; }
+  bool operator==(const SegmentHeader&) const = default;
+};
+
+struct Segment {
+  SegmentHeader header;
+  std::string_view body;  // With its padding.
+
+  ByteReader reader() const { return ByteReader(body, header.order); }
+};
+
+// Appends one segment with exactly these flags. Its body is `head`, then `data`, then zeros up to a multiple
+// of 4.
+void append_segment(std::string& out, const SegmentHeader& header, std::string_view head = "",
+                    std::string_view data = "");
+
+// Appends an MQI request or reply, `head` then `data`, as segments of at most `transmission_bytes`. It adds
+// the first and last flags.
+void append_call(std::string& out, SegmentHeader header, std::string_view head, std::string_view data,
+                 uint32_t transmission_bytes);
+
+// The peer broke the protocol: 2009, with `text` as the cause.
+Error protocol_error(std::string text);
+
+// Cuts a byte stream into segments. It copies only a segment that straddles two inputs, and holds no memory
+// between segments.
+class SegmentReader {
+ public:
+  // Takes bytes from the front of `input`. Returns the next segment, or none once `input` is used up. The
+  // body lasts until the next call, and no longer than the bytes of `input`. After an error the stream is
+  // unusable.
+  Result<std::optional<Segment>> next(std::string_view& input);
+  // Of a segment that has not arrived in full.
+  size_t partial_bytes() const { return delivered_ ? 0 : partial_.size(); }
+
+ private:
+  std::string partial_;
+  bool delivered_ = false;
+};
+
+// An MQI request or reply, put together from its segments.
+struct Call {
+  SegmentHeader header;  // The first segment's.
+  SharedBytes body;      // From the API header on, with the padding.
+  // It was longer than the limit, and `body` is the first segment's alone.
+  bool too_long = false;
+
+  ByteReader reader() const { return ByteReader(body.view(), header.order); }
+};
+
+// Joins the segments of one conversation's calls.
+class CallJoiner {
+ public:
+  // Returns the call once its last segment has come. A call longer than `max_bytes` is read and dropped.
+  Result<std::optional<Call>> add(const Segment& segment, size_t max_bytes);
+  bool joining() const { return first_.has_value(); }
+  size_t held_bytes() const { return body_.size(); }
+
+ private:
+  std::optional<SegmentHeader> first_;
+  std::string body_;
+  size_t first_bytes_ = 0;
+  size_t dropped_bytes_ = 0;
+};
+
+}  // namespace tenace
