@@ -1,1 +1,1 @@
-tenace_layer(base USES fmt::fmt Threads::Threads ALONE reason.cc)
+tenace_layer(base USES fmt::fmt Threads::Threads ALONE json.cc reason.cc)

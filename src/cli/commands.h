@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cli/arguments.h"
+#include "cli/output.h"
+
+namespace tenace {
+
+#define TENACE_COMMAND(words, function, summary) int function(Arguments& arguments);
+#define IBM_COMMAND(name, function, usage_exit_code, summary) int function(Arguments& arguments);
+#include "cli/commands.inc"
+#undef TENACE_COMMAND
+#undef IBM_COMMAND
+
+}  // namespace tenace

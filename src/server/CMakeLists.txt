@@ -1,0 +1,3 @@
+tenace_layer(server
+  USES
+    tenace_message)

@@ -1,0 +1,12 @@
+// The parts of a running queue manager, in the order in which they start. Each row names a function
+// `std::unique_ptr<Service> FACTORY(Context&)`. A factory that only adds control verbs returns null.
+
+// Status
+
+// The store
+
+// Administration
+
+// Doors: the local socket, listeners
+
+// Channels

@@ -1,0 +1,26 @@
+import os
+import shutil
+import tempfile
+
+import pytest
+from harness import Home
+
+
+@pytest.fixture
+def home(monkeypatch):
+    """A private TENACE_HOME, also for the library in this process. Its processes end with the test."""
+    private = Home(tempfile.mkdtemp(prefix="tenace-"))
+    monkeypatch.setenv("TENACE_HOME", str(private.path))
+    for name in [name for name in os.environ if name.startswith("MQ")]:
+        monkeypatch.delenv(name)
+    yield private
+    private.close()
+    for log in private.path.glob("qmgrs/*/errors/AMQERR01.LOG"):
+        print(f"--- {log}\n{log.read_text(errors='replace')[-3000:]}")  # Shown only if the test failed.
+    shutil.rmtree(private.path, ignore_errors=True)
+
+
+@pytest.fixture
+def qmgr(home):
+    """QM1, running."""
+    return home.create("QM1")
