@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "message/message.h"
+
+namespace tenace {
+
+// A client-connection channel, from MQSERVER, an MQCD or a channel table.
+struct ClientChannel {
+  std::string name;
+  std::string connection_name;  // "host(port)", or several with commas between them.
+  int32_t max_message_bytes = kMaxMessageBytes;
+  int32_t heartbeat_seconds = 300;
+  std::string cipher;  // Not empty asks for TLS.
+  int32_t default_reconnect = MQRCN_NO;
+};
+
+struct Credentials {
+  std::string user;
+  std::string password;
+};
+
+// Where to connect, and as whom.
+struct ConnectTarget {
+  std::string queue_manager;             // Empty for the default one, or for whichever a channel reaches.
+  std::optional<ClientChannel> channel;  // None for a local connection.
+  std::optional<Credentials> credentials;
+  std::string application;  // Empty for the program's name.
+};
+
+// "CHANNEL/TCP/host(port)", as in the variable MQSERVER. Fails with 2058.
+Result<ClientChannel> parse_mqserver(std::string_view text);
+
+}  // namespace tenace

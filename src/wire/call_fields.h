@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <vector>
+
+#include "base/text.h"
+#include "wire/calls.h"
+
+// FieldWriter and FieldReader have the same members, so that one function template can state a layout for
+// both encoding and decoding.
+namespace tenace {
+
+class FieldWriter {
+ public:
+  static constexpr bool kReads = false;
+
+  FieldWriter(std::string& out, ByteOrder order) : out_(out, order) {}
+
+  void integer(int32_t value) { out_.i32(value); }
+  template <typename T>
+  void raw(const T& field) {
+    out_.bytes(bytes_of(field));
+  }
+  void identifier(std::string_view id, Reason /*if_wrong*/) { out_.bytes(id); }
+  void unused(size_t count) { out_.zeros(count); }
+  void name(const std::string& text, size_t width) { out_.padded(text, width); }
+  // Exactly `width` bytes: cut, or padded with zeros.
+  void bytes(std::string_view value, size_t width) {
+    out_.bytes(value.substr(0, width));
+    if (value.size() < width) out_.zeros(width - value.size());
+  }
+  void data(const SharedBytes& value, size_t /*length*/) { out_.bytes(value.view()); }
+  void counted(const std::string& text) { out_.counted(text); }
+  void integers(const std::vector<int32_t>& values, size_t /*count*/) {
+    for (const int32_t value : values) out_.i32(value);
+  }
+  void descriptor(const MQMD& md) { write_descriptor(out_, md, md.Version); }
+  void align() { out_.zeros((4 - out_.size() % 4) % 4); }
+  // What we write is ours: only reading has anything to refuse.
+  bool require(bool /*condition*/, Reason /*otherwise*/) { return true; }
+  size_t position() const { return out_.size(); }
+
+ private:
+  ByteWriter out_;
+};
+
+class FieldReader {
+ public:
+  static constexpr bool kReads = true;
+
+  FieldReader(const SharedBytes& payload, ByteOrder order) : payload_(payload), in_(payload.view(), order) {}
+
+  void integer(int32_t& value) { value = in_.i32(); }
+  template <typename T>
+  void raw(T& field) {
+    in_.copy_to(&field, sizeof field);
+  }
+  void identifier(std::string_view id, Reason if_wrong) { require(in_.bytes(id.size()) == id, if_wrong); }
+  void unused(size_t count) { in_.skip(count); }
+  void name(std::string& text, size_t width) { text = in_.padded(width); }
+  void bytes(std::string& value, size_t width) { value = in_.bytes(width); }
+  void data(SharedBytes& value, size_t length) {
+    value = payload_.slice(in_.position(), length);
+    in_.skip(length);
+  }
+  void counted(std::string& text) { text = in_.counted(); }
+  void integers(std::vector<int32_t>& values, size_t count) {
+    values.resize(count);
+    for (int32_t& value : values) value = in_.i32();
+  }
+  void descriptor(MQMD& md) {
+    const Result<MQMD> read = read_descriptor(in_);
+    if (require(read.ok(), MQRC_MD_ERROR)) md = *read;
+  }
+  void align() { in_.skip(std::min(in_.remaining(), (4 - in_.position() % 4) % 4)); }
+  bool require(bool condition, Reason otherwise) {
+    if (!condition && fault_ == MQRC_NONE) fault_ = otherwise;
+    return condition;
+  }
+  size_t position() const { return in_.position(); }
+
+  size_t remaining() const { return in_.remaining(); }
+  bool next_is(std::string_view id) const { return payload_.view().substr(position()).starts_with(id); }
+  Status status() const {
+    if (fault_ != MQRC_NONE) return Error{fault_, "a structure in the call is malformed"};
+    if (!in_.ok()) return Error{MQRC_DATA_LENGTH_ERROR, "the call is cut short"};
+    return {};
+  }
+
+ private:
+  const SharedBytes& payload_;
+  ByteReader in_;
+  Reason fault_ = MQRC_NONE;
+};
+
+}  // namespace tenace

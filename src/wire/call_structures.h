@@ -1,0 +1,145 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "wire/call_fields.h"
+
+// The layouts of MQI structures on the wire, where a pointer takes 4 bytes. `Io` is FieldWriter, with a const
+// structure, or FieldReader.
+namespace tenace {
+
+inline constexpr size_t kWirePointerBytes = 4;
+
+// The MQCHARV fields of one structure. Their contents follow it, found by offsets from its start.
+template <typename Io>
+class VariableTexts {
+ public:
+  using Text = std::conditional_t<Io::kReads, std::string, const std::string>;
+
+  // Construct it at the start of the structure.
+  VariableTexts(Io& io, int32_t structure_length)
+      : io_(io), start_(io.position()), next_offset_(structure_length) {}
+
+  template <typename Field>
+  void field(Field& field, Text& text, Reason if_malformed) {
+    Part& part = parts_.at(count_++);
+    part = {&text, next_offset_, static_cast<int32_t>(text.size()), if_malformed};
+    next_offset_ += part.length;
+    io_.unused(kWirePointerBytes);
+    io_.integer(part.offset);
+    io_.integer(field.VSBufSize);
+    io_.integer(part.length);
+    io_.integer(field.VSCCSID);
+  }
+
+  // Call it at the end of the structure.
+  void contents() {
+    std::stable_sort(parts_.begin(), parts_.begin() + count_,
+                     [](const Part& left, const Part& right) { return left.offset < right.offset; });
+    for (size_t i = 0; i < count_; ++i) {
+      const Part& part = parts_[i];
+      const int64_t gap = part.offset - static_cast<int64_t>(io_.position() - start_);
+      const auto length = static_cast<size_t>(part.length);
+      if (!io_.require(length == 0 || (length <= kMaxVariableText && gap >= 0), part.if_malformed)) return;
+      if (length > 0) io_.unused(static_cast<size_t>(gap));
+      io_.bytes(*part.text, length);
+    }
+    io_.align();
+  }
+
+ private:
+  struct Part {
+    Text* text;
+    int32_t offset;
+    int32_t length;
+    Reason if_malformed;
+  };
+
+  Io& io_;
+  size_t start_;
+  int32_t next_offset_;
+  std::array<Part, 5> parts_{};
+  size_t count_ = 0;
+};
+
+template <typename Io, typename Structure>
+void transfer_version(Io& io, Structure& structure, std::string_view id, int32_t highest, Reason if_wrong) {
+  io.identifier(id, if_wrong);
+  io.integer(structure.Version);
+  io.require(structure.Version >= 1 && structure.Version <= highest, if_wrong);
+}
+
+template <typename Io, typename Object>
+void transfer_object(Io& io, Object& object) {
+  constexpr int32_t kVersion4Length = 400;
+  auto& od = object.od;
+  VariableTexts<Io> texts(io, kVersion4Length);
+  transfer_version(io, od, MQOD_STRUC_ID, MQOD_VERSION_4, MQRC_OD_ERROR);
+  io.integer(od.ObjectType);
+  io.raw(od.ObjectName);
+  io.raw(od.ObjectQMgrName);
+  io.raw(od.DynamicQName);
+  io.raw(od.AlternateUserId);
+  if (od.Version < MQOD_VERSION_2) return;
+  io.integer(od.RecsPresent);
+  io.require(od.RecsPresent == 0, MQRC_RECS_PRESENT_ERROR);  // No distribution lists are offered.
+  io.integer(od.KnownDestCount);
+  io.integer(od.UnknownDestCount);
+  io.integer(od.InvalidDestCount);
+  io.unused(8 + 2 * kWirePointerBytes);
+  if (od.Version < MQOD_VERSION_3) return;
+  io.raw(od.AlternateSecurityId);
+  io.raw(od.ResolvedQName);
+  io.raw(od.ResolvedQMgrName);
+  if (od.Version < MQOD_VERSION_4) return;
+  texts.field(od.ObjectString, object.object_string, MQRC_OBJECT_STRING_ERROR);
+  texts.field(od.SelectionString, object.selection, MQRC_SELECTION_STRING_ERROR);
+  texts.field(od.ResObjectString, object.resolved_string, MQRC_RES_OBJECT_STRING_ERROR);
+  io.integer(od.ResolvedType);
+  texts.contents();
+}
+
+template <typename Io, typename Options>
+void transfer_put_options(Io& io, Options& pmo) {
+  transfer_version(io, pmo, MQPMO_STRUC_ID, MQPMO_VERSION_3, MQRC_PMO_ERROR);
+  io.integer(pmo.Options);
+  io.integer(pmo.Timeout);
+  io.integer(pmo.Context);
+  io.integer(pmo.KnownDestCount);
+  io.integer(pmo.UnknownDestCount);
+  io.integer(pmo.InvalidDestCount);
+  io.raw(pmo.ResolvedQName);
+  io.raw(pmo.ResolvedQMgrName);
+  if (pmo.Version < MQPMO_VERSION_2) return;
+  io.integer(pmo.RecsPresent);
+  io.require(pmo.RecsPresent == 0, MQRC_RECS_PRESENT_ERROR);
+  io.unused(12 + 2 * kWirePointerBytes);
+  if (pmo.Version < MQPMO_VERSION_3) return;
+  io.unused(2 * sizeof(MQHMSG));  // Message handles mean nothing outside their process.
+  io.integer(pmo.Action);
+  io.integer(pmo.PubLevel);
+}
+
+template <typename Io, typename Options>
+void transfer_get_options(Io& io, Options& gmo) {
+  transfer_version(io, gmo, MQGMO_STRUC_ID, MQGMO_VERSION_4, MQRC_GMO_ERROR);
+  io.integer(gmo.Options);
+  io.integer(gmo.WaitInterval);
+  io.integer(gmo.Signal1);
+  io.integer(gmo.Signal2);
+  io.raw(gmo.ResolvedQName);
+  if (gmo.Version < MQGMO_VERSION_2) return;
+  io.integer(gmo.MatchOptions);
+  io.raw(gmo.GroupStatus);
+  io.raw(gmo.SegmentStatus);
+  io.raw(gmo.Segmentation);
+  io.raw(gmo.Reserved1);
+  if (gmo.Version < MQGMO_VERSION_3) return;
+  io.raw(gmo.MsgToken);
+  io.integer(gmo.ReturnedLength);
+  if (gmo.Version < MQGMO_VERSION_4) return;
+  io.unused(4 + sizeof(MQHMSG));
+}
+
+}  // namespace tenace
