@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <functional>
+
+#include "base/executor.h"
+#include "base/random.h"
+
+namespace tenace {
+
+// Runs nothing until it is told to, and then on the calling thread.
+class ManualExecutor final : public Executor {
+ public:
+  void run(Lane lane, std::function<void()> work, std::function<void()> done) override;
+
+  // One step is the work of a job or its completion. Each returns false if there was nothing to do.
+  bool step(Lane lane);
+  bool step();
+  // Any step that threads could take next: a lane may run ahead of its completions.
+  bool step(Random& random);
+
+  void run_all();
+  bool idle() const;
+
+ private:
+  struct Job {
+    std::function<void()> work;
+    std::function<void()> done;
+  };
+  struct Queue {
+    std::deque<Job> waiting;
+    std::deque<std::function<void()>> finished;
+  };
+
+  static bool work(Queue& queue);
+  static bool complete(Queue& queue);
+
+  std::array<Queue, kLaneCount> lanes_;
+};
+
+}  // namespace tenace
