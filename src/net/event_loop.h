@@ -52,7 +52,7 @@ class Timer {
 
  private:
   struct State;
-  std::shared_ptr<State> state_;
+  std::unique_ptr<State> state_;
 };
 
 // Waits for a descriptor that the caller owns and keeps open for as long as the watch lives. Each task runs
@@ -70,7 +70,7 @@ class Watch {
 
  private:
   struct State;
-  std::shared_ptr<State> state_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace tenace

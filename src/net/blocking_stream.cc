@@ -1,0 +1,130 @@
+#include "net/blocking_stream.h"
+
+#include <fcntl.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/clock.h"
+#include "net/socket.h"
+
+namespace tenace {
+namespace {
+
+class Deadline {
+ public:
+  explicit Deadline(int64_t timeout_ms)
+      : end_ms_(timeout_ms < 0 ? -1 : system_clock().steady_ms() + timeout_ms) {}
+
+  int left_ms() const {
+    if (end_ms_ < 0) return -1;
+    return static_cast<int>(std::clamp<int64_t>(end_ms_ - system_clock().steady_ms(), 0, INT32_MAX));
+  }
+
+ private:
+  int64_t end_ms_;
+};
+
+bool wait_until_ready(const SocketHandle& socket, short events, const Deadline& deadline) {
+  for (pollfd waited{socket.get(), events, 0};;) {
+    if (::poll(&waited, 1, deadline.left_ms()) > 0) return true;
+    if (deadline.left_ms() == 0) return false;
+  }
+}
+
+// `timeout_ms` is above 0, or kNoTimeout.
+void set_timeout(const SocketHandle& socket, int option, int64_t timeout_ms) {
+  const timeval limit = timeout_ms < 0 ? timeval{} : timeval{timeout_ms / 1000, timeout_ms % 1000 * 1000};
+  setsockopt(socket.get(), SOL_SOCKET, option, &limit, sizeof limit);
+}
+
+void make_blocking(const SocketHandle& socket) { fcntl(socket.get(), F_SETFL, 0); }
+
+class BlockingSocket final : public BlockingStream {
+ public:
+  explicit BlockingSocket(SocketHandle socket) : socket_(std::move(socket)) { make_blocking(socket_); }
+
+  Status send(std::string_view bytes, int64_t timeout_ms) override {
+    while (!bytes.empty()) {
+      const ssize_t sent = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+      if (sent >= 0) {
+        bytes.remove_prefix(static_cast<size_t>(sent));
+      } else if (errno != EAGAIN && errno != EINTR) {
+        return socket_error(MQRC_CONNECTION_BROKEN, "the connection broke", errno);
+      } else if (!wait_until_ready(socket_, POLLOUT, Deadline(timeout_ms))) {
+        return Error{MQRC_CONNECTION_BROKEN, "the queue manager stopped reading the connection"};
+      }
+    }
+    return {};
+  }
+
+  // The socket keeps its time-out between calls, so that a reply usually costs one system call.
+  Result<size_t> receive(char* buffer, size_t capacity, int64_t timeout_ms) override {
+    const Deadline deadline(timeout_ms);
+    if (timeout_ms != 0 && timeout_ms != receive_timeout_ms_) {
+      set_timeout(socket_, SO_RCVTIMEO, timeout_ms);
+      receive_timeout_ms_ = timeout_ms;
+    }
+    for (int flags = timeout_ms == 0 ? MSG_DONTWAIT : 0;; flags = MSG_DONTWAIT) {
+      const ssize_t count = ::recv(socket_.get(), buffer, capacity, flags);
+      if (count > 0) return static_cast<size_t>(count);
+      if (count == 0) return Error{MQRC_CONNECTION_BROKEN, "the queue manager closed the connection"};
+      if (errno != EAGAIN && errno != EINTR) {
+        return socket_error(MQRC_CONNECTION_BROKEN, "the connection broke", errno);
+      }
+      if (!wait_until_ready(socket_, POLLIN, deadline)) return size_t{0};
+    }
+  }
+
+  void shut_down() override { ::shutdown(socket_.get(), SHUT_RDWR); }
+
+ private:
+  SocketHandle socket_;
+  int64_t receive_timeout_ms_ = kNoTimeout;
+};
+
+std::unique_ptr<BlockingStream> blocking_stream(SocketHandle socket) {
+  return std::make_unique<BlockingSocket>(std::move(socket));
+}
+
+Error local_connect_error(const std::string& path, int number) {
+  const Reason reason = number == EACCES ? MQRC_NOT_AUTHORIZED : MQRC_Q_MGR_NOT_AVAILABLE;
+  return socket_error(reason, "cannot connect to " + path, number);
+}
+
+}  // namespace
+
+Result<std::unique_ptr<BlockingStream>> connect_tcp(const Endpoint& endpoint, int64_t timeout_ms) {
+  TENACE_ASSIGN(const auto addresses, resolve_endpoint(endpoint));
+  int number = 0;
+  for (const SocketAddress& address : addresses) {
+    SocketHandle socket = begin_connect(address);
+    if (!socket.valid()) {
+      number = errno;
+      continue;
+    }
+    number = wait_until_ready(socket, POLLOUT, Deadline(timeout_ms)) ? connect_result(socket) : ETIMEDOUT;
+    if (number == 0) return blocking_stream(std::move(socket));
+  }
+  return socket_error(MQRC_HOST_NOT_AVAILABLE, "cannot connect to " + endpoint.text(), number);
+}
+
+Result<std::unique_ptr<BlockingStream>> connect_local(const std::string& path, int64_t timeout_ms) {
+  LocalAddress local;
+  if (!make_local_address(path, local)) return local_connect_error(path, errno);
+  SocketHandle socket = open_socket(local.address);
+  if (!socket.valid()) return local_connect_error(path, errno);
+  // Only a blocking connect waits for room in a Unix socket's backlog.
+  make_blocking(socket);
+  for (const Deadline deadline(timeout_ms); deadline.left_ms() != 0;) {
+    set_timeout(socket, SO_SNDTIMEO, deadline.left_ms());
+    if (::connect(socket.get(), local.address.get(), local.address.length) == 0) {
+      return blocking_stream(std::move(socket));
+    }
+    if (errno != EINTR && errno != EAGAIN) return local_connect_error(path, errno);
+  }
+  return local_connect_error(path, ETIMEDOUT);
+}
+
+}  // namespace tenace

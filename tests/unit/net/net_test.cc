@@ -1,0 +1,209 @@
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include <gtest/gtest.h>
+
+#include "base/clock.h"
+#include "net/acceptor.h"
+#include "net/blocking_stream.h"
+#include "net/dialer.h"
+
+namespace tenace {
+namespace {
+
+constexpr int64_t kPatienceMs = 30'000;
+
+struct Recorder final : StreamHandler {
+  void on_data(std::string_view bytes) override { received.append(bytes); }
+  void on_drained() override { drained = true; }
+  void on_closed(const Status&) override { closed = true; }
+
+  std::string received;
+  bool drained = false;
+  bool closed = false;
+};
+
+class Net : public testing::Test {
+ protected:
+  void run_until(const std::function<bool()>& condition) {
+    const int64_t deadline_ms = system_clock().steady_ms() + kPatienceMs;
+    bool stopped = false;
+    loop_.after_each_batch([&] {
+      const bool over = condition() || system_clock().steady_ms() >= deadline_ms;
+      if (over && !std::exchange(stopped, true)) loop_.stop();
+      return deadline_ms;
+    });
+    loop_.run();
+    loop_.after_each_batch(nullptr);
+    ASSERT_TRUE(condition());
+  }
+
+  AcceptHandlers handlers() {
+    return {[this](std::unique_ptr<Stream> stream) {
+              served_ = std::move(stream);
+              served_->start(recorder_);
+            },
+            [](const Error& error) { return error.text; }};
+  }
+
+  Endpoint listen() {
+    acceptor_ = std::move(*listen_tcp(loop_, {"127.0.0.1", 0}, 0, handlers()));
+    return {"127.0.0.1", acceptor_->port()};
+  }
+
+  std::unique_ptr<BlockingStream> connect() {
+    auto client = std::move(*connect_tcp(listen(), kPatienceMs));
+    run_until([&] { return served_ != nullptr; });
+    return client;
+  }
+
+  static std::string read_to_end(BlockingStream& stream) {
+    std::string all;
+    for (char buffer[65536];;) {
+      const auto count = stream.receive(buffer, sizeof buffer, kPatienceMs);
+      if (!count.ok() || *count == 0) return all;
+      all.append(buffer, *count);
+    }
+  }
+
+  EventLoop loop_;
+  Recorder recorder_;
+  std::unique_ptr<Acceptor> acceptor_;
+  std::unique_ptr<Stream> served_;
+};
+
+TEST(ConnectionName, TakesListsAndTheDefaultPort) {
+  const std::vector<Endpoint> expected{{"a.example", 1500}, {"::1", 1414}, {"b", 7}};
+  EXPECT_EQ(*parse_connection_name("a.example(1500), ::1 ,b ( 7 )"), expected);
+}
+
+TEST(ConnectionName, RefusesWhatIsNotOne) {
+  for (const char* bad :
+       {"", "a,", "(1414)", "a(", "a()", "a(0)", "a(65536)", "a(x)", "a(1)b", "a b", "a)"}) {
+    EXPECT_EQ(parse_connection_name(bad).reason(), MQRC_HOST_NOT_AVAILABLE) << bad;
+  }
+}
+
+TEST_F(Net, TheHookRunsAfterEventsAndBeforeDeferredTasks) {
+  std::string order;
+  loop_.post([&] {
+    loop_.defer([&] { order += "deferred"; });
+    order += "event ";
+    loop_.stop();
+  });
+  loop_.after_each_batch([&] {
+    if (order == "event ") order += "hook ";
+    return INT64_MAX;
+  });
+  loop_.run();
+  EXPECT_EQ(order, "event hook deferred");
+}
+
+TEST_F(Net, TheHookRunsAgainAtItsDeadline) {
+  const int64_t due_ms = system_clock().steady_ms() + 5;
+  loop_.after_each_batch([&] {
+    if (system_clock().steady_ms() >= due_ms) loop_.stop();
+    return due_ms;
+  });
+  loop_.run();
+  EXPECT_GE(system_clock().steady_ms(), due_ms);
+}
+
+TEST_F(Net, OnlyATimersLatestTaskRuns) {
+  std::string fired;
+  Timer replaced(loop_);
+  Timer cancelled(loop_);
+  replaced.start(0, [&] { fired += "first "; });
+  cancelled.start(0, [&] { fired += "cancelled "; });
+  Timer(loop_).start(0, [&] { fired += "destroyed "; });
+  cancelled.cancel();
+  replaced.start(2, [&] { fired += "second"; });
+  run_until([&] { return fired.ends_with("second"); });
+  EXPECT_EQ(fired, "second");
+}
+
+TEST_F(Net, SignalsAndOtherThreadsReachTheLoop) {
+  int seen = 0;
+  loop_.on_signal(SIGUSR1, [&] { ++seen; });
+  std::thread([&] { loop_.post([] { std::raise(SIGUSR1); }); }).join();
+  run_until([&] { return seen == 1; });
+}
+
+TEST_F(Net, ASlowReaderGetsEveryByteAndThenTheEnd) {
+  const auto client = connect();
+  EXPECT_TRUE(served_->peer().loopback);
+  std::string expected;
+  for (int i = 0; i < 200; ++i) {
+    const std::string chunk(100'001, static_cast<char>(i));
+    expected += chunk;
+    served_->write(chunk);
+  }
+  run_until([] { return true; });
+  ASSERT_GT(served_->unsent_bytes(), 0u);
+  std::string received;
+  std::thread reader([&] { received = read_to_end(*client); });
+  run_until([&] { return recorder_.drained; });
+  served_->write("last");
+  served_->finish();
+  served_.reset();
+  reader.join();
+  EXPECT_TRUE(received == expected + "last");
+}
+
+TEST_F(Net, APausedStreamDeliversNothingUntilResumed) {
+  auto client = connect();
+  served_->pause_reading(true);
+  ASSERT_TRUE(client->send("hello", kPatienceMs).ok());
+  run_until([] { return true; });
+  EXPECT_EQ(recorder_.received, "");
+  served_->pause_reading(false);
+  client.reset();
+  run_until([&] { return recorder_.closed; });
+  EXPECT_EQ(recorder_.received, "hello");
+}
+
+TEST_F(Net, ABlockingStreamTimesOutAndSurvivesADeadPeer) {
+  const auto client = connect();
+  char byte = 0;
+  EXPECT_EQ(*client->receive(&byte, 1, 0), 0u);
+  EXPECT_EQ(*client->receive(&byte, 1, 5), 0u);
+  served_.reset();
+  EXPECT_EQ(client->receive(&byte, 1, kNoTimeout).reason(), MQRC_CONNECTION_BROKEN);
+  EXPECT_EQ(client->send(std::string(size_t{16} << 20, 'x'), kPatienceMs).reason(), MQRC_CONNECTION_BROKEN);
+}
+
+TEST_F(Net, ALocalSocketWorksAtALongPathAndNamesItsPeer) {
+  const std::string folder = testing::TempDir() + std::to_string(getpid()) + std::string(150, 'd');
+  std::filesystem::create_directory(folder);
+  acceptor_ = std::move(*listen_local(loop_, folder + "/socket", handlers()));
+  const auto client = connect_local(folder + "/socket", kPatienceMs);
+  run_until([&] { return served_ != nullptr; });
+  EXPECT_EQ(served_->peer().process_id, getpid());
+  EXPECT_EQ(served_->peer().user_id, getuid());
+  acceptor_.reset();
+  EXPECT_EQ(connect_local(folder + "/socket", kPatienceMs).reason(), MQRC_Q_MGR_NOT_AVAILABLE);
+  std::filesystem::remove(folder);
+}
+
+TEST_F(Net, DialsByNameAndReportsAClosedPort) {
+  const Endpoint endpoint{"localhost", listen().port};
+  std::optional<Reason> reason;
+  const auto record = [&](Result<std::unique_ptr<Stream>> stream) { reason = stream.reason(); };
+  auto dialer = dial(loop_, endpoint, kPatienceMs, record);
+  run_until([&] { return reason == MQRC_NONE; });
+  acceptor_.reset();
+  dialer = dial(loop_, endpoint, kPatienceMs, record);
+  run_until([&] { return reason == MQRC_HOST_NOT_AVAILABLE; });
+}
+
+TEST_F(Net, APortInUseIsNamed) {
+  const Endpoint taken = listen();
+  EXPECT_EQ(listen_tcp(loop_, taken, 0, handlers()).error().text,
+            "cannot listen on " + taken.text() + ": Address already in use");
+}
+
+}  // namespace
+}  // namespace tenace
