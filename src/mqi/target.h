@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <cmqxc.h>
+
 #include "base/result.h"
 #include "message/message.h"
 
@@ -31,6 +33,7 @@ struct ConnectTarget {
   std::optional<ClientChannel> channel;  // None for a local connection.
   std::optional<Credentials> credentials;
   std::string application;  // Empty for the program's name.
+  int32_t options = 0;      // MQCNO_*.
 };
 
 // "CHANNEL/TCP/host(port)", as in the variable MQSERVER. Fails with 2058.

@@ -1,0 +1,1 @@
+tenace_layer(mqi USES tenace_wire tenace_net)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "mqi/target.h"
+#include "net/blocking_stream.h"
+
+namespace tenace {
+
+// The wait for a connection, and for each answer before the first call: MQTCPTIMEOUT seconds, or 20.
+int64_t connect_timeout_ms();
+
+Result<std::unique_ptr<BlockingStream>> dial_local(const std::string& queue_manager);
+Result<std::unique_ptr<BlockingStream>> dial_channel(const ClientChannel& channel, const Endpoint& endpoint);
+
+}  // namespace tenace

@@ -1,0 +1,104 @@
+#include "mqi/link.h"
+
+#include "mqi/dial.h"
+
+namespace tenace {
+namespace {
+
+constexpr size_t kLinkInputBytes = size_t{64} << 10;
+// A control reply, such as a DISPLAY of every queue, may be longer than any message.
+constexpr size_t kMaxReplyBytes = size_t{256} << 20;
+
+}  // namespace
+
+Link::Link(std::unique_ptr<BlockingStream> stream)
+    : stream_(std::move(stream)), silence_limit_ms_(connect_timeout_ms()), input_(kLinkInputBytes) {}
+
+void Link::interject(SegmentType type) {
+  std::string bytes;
+  append_segment(bytes, {.type = type, .flags = kWholeFlags});
+  const std::lock_guard lock(sending_);
+  // The thread that waits for a reply learns of a failure by itself.
+  (void)stream_->send(bytes, silence_limit_ms_);
+}
+
+bool Link::alive() {
+  const auto segment = poll_segment(0);
+  if (segment.ok() && segment->has_value()) fail(protocol_error("the queue manager sent a segment unasked"));
+  return !broken();
+}
+
+void Link::forget() {
+  stream_.reset();
+  failure_ = Error{MQRC_CONNECTION_BROKEN};
+}
+
+Status Link::send_call(SegmentType type, std::string_view payload) {
+  std::string bytes;
+  append_call(bytes, {.type = type}, payload, "", agreed_.transmission_bytes);
+  return send_bytes(bytes);
+}
+
+Status Link::send_bytes(std::string_view bytes) {
+  if (failure_) return *failure_;
+  std::unique_lock lock(sending_);
+  const Status sent = stream_->send(bytes, silence_limit_ms_);
+  lock.unlock();
+  if (sent.ok()) return {};
+  // The queue manager may have said why before it closed.
+  for (auto segment = poll_segment(0); segment.ok() && segment->has_value();) segment = poll_segment(0);
+  return fail(sent.error());
+}
+
+Result<Call> Link::receive_call(SegmentType type) {
+  while (true) {
+    TENACE_ASSIGN(const Segment segment, receive_segment());
+    if (segment.header.type != type) return fail(protocol_error("the queue manager answered another call"));
+    auto joined = joiner_.add(segment, kMaxReplyBytes);
+    if (!joined.ok()) return fail(joined.error());
+    std::optional<Call>& call = *joined;
+    if (!call) continue;
+    if (call->too_long) return fail(protocol_error("the queue manager's reply is too long"));
+    return std::move(*call);
+  }
+}
+
+Result<std::optional<Segment>> Link::poll_segment(int64_t timeout_ms) {
+  while (!failure_) {
+    const auto next = segments_.next(unread_);
+    if (!next.ok()) return fail(next.error());
+    const std::optional<Segment>& segment = *next;
+    if (!segment) {
+      const auto count = stream_->receive(input_.data(), input_.size(), timeout_ms);
+      if (!count.ok()) return fail(count.error());
+      if (*count == 0) return segment;
+      unread_ = {input_.data(), *count};
+    } else if (segment->header.type == SegmentType::kHeartbeat) {
+      if (segment->header.has(kConfirmFlag)) interject(SegmentType::kHeartbeat);
+    } else if (segment->header.type == SegmentType::kStatus && segment->header.has(kErrorFlag | kCloseFlag)) {
+      const auto status = read_status(*segment);
+      if (!status.ok()) return fail(status.error());
+      dismissed_ = status->reason != MQRC_RECONNECTING;
+      const Error refusal = connect_error(*status);
+      return fail(established_ ? Error{MQRC_CONNECTION_BROKEN, refusal.text} : refusal);
+    } else {
+      return segment;
+    }
+  }
+  return *failure_;
+}
+
+Result<Segment> Link::receive_segment() {
+  TENACE_ASSIGN(const std::optional<Segment> segment, poll_segment(silence_limit_ms_));
+  if (segment) return *segment;
+  return fail({established_ ? MQRC_CONNECTION_BROKEN : MQRC_Q_MGR_NOT_AVAILABLE,
+               "the queue manager sent nothing for " + std::to_string(silence_limit_ms_ / 1000) + " s"});
+}
+
+Error Link::fail(Error error) {
+  if (failure_) return *failure_;
+  stream_->shut_down();
+  return failure_.emplace(std::move(error));
+}
+
+}  // namespace tenace
