@@ -33,7 +33,8 @@ class Catalog {
   uint64_t version_ = 1;
 };
 
-// What a new queue manager has: its own object first, then the SYSTEM objects.
-std::vector<Object> default_objects(std::string_view queue_manager_name);
+// What a new queue manager has: its own object first, then the SYSTEM objects. They are stamped with
+// `created_wall_ms` unless it is 0.
+std::vector<Object> default_objects(std::string_view queue_manager_name, int64_t created_wall_ms = 0);
 
 }  // namespace tenace

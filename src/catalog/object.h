@@ -42,8 +42,13 @@ using Value = std::variant<int32_t, std::string, std::vector<int32_t>, std::vect
 // Tenace's own attributes.
 inline constexpr Selector kRequiredPersistence = 1990;  // REQPSIST, a RequiredPersistence.
 inline constexpr Selector kAdmittedGroup = 3990;        // ADMGROUP, on the queue manager.
+// Not an attribute that anyone can name: 1 on a queue or topic whose DEFPSIST(YES) was reset by a REPLACE
+// that left it out, until a command names DEFPSIST.
+inline constexpr Selector kResetPersistence = 1991;
 
 enum RequiredPersistence : int32_t { kRequireAny = 0, kRequireExplicit = 1, kRequirePersistent = 2 };
+
+struct Kind;
 
 // One definition. Text is UTF-8 without padding.
 class Object {
@@ -51,6 +56,7 @@ class Object {
   // Every attribute starts at its default in the attribute table. `subtype` is MQQT_*, MQCHT_*, MQAIT_* or 0.
   Object(ObjectType type, int32_t subtype, std::string name);
 
+  const Kind& kind() const { return *kind_; }
   ObjectType type() const { return type_; }
   int32_t subtype() const { return subtype_; }
   const std::string& name() const { return name_; }
@@ -62,6 +68,8 @@ class Object {
   int32_t number(Selector selector) const;
   const std::string& text(Selector selector) const;
   void set(Selector selector, Value value);
+  // The values that differ from their defaults, sorted by selector.
+  const std::vector<std::pair<Selector, Value>>& changed_values() const { return values_; }
 
   // A copy under another name and subtype, with the attributes that both subtypes have: LIKE, a
   // SYSTEM.DEFAULT object and a model queue all work this way.
@@ -74,10 +82,14 @@ class Object {
   bool operator==(const Object&) const = default;
 
  private:
+  const Kind* kind_;
   ObjectType type_;
   int32_t subtype_;
   std::string name_;
-  std::vector<std::pair<Selector, Value>> values_;  // Sorted by selector.
+  std::vector<std::pair<Selector, Value>> values_;
 };
+
+// Sets ALTDATE and ALTTIME, and CRDATE and CRTIME if they are still empty, where the object has them.
+void stamp_object(Object& object, int64_t wall_ms);
 
 }  // namespace tenace

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "catalog/catalog.h"
+
+// Applies MQSC to a catalog that has no queue manager behind it, by the rules that a live one follows.
+namespace tenace {
+
+// A command that is about to change the catalog. The pointers last only for the call.
+struct OfflineChange {
+  int line;              // Where the command starts, from 1.
+  const Object* before;  // Null if the object is new.
+  const Object* after;   // Null if it is deleted.
+  bool replaces;         // DEFINE ... REPLACE of an object that exists.
+  // The attributes that the command names, each with its own line.
+  std::vector<std::pair<Selector, int>> named;
+};
+
+struct OfflineProblem {
+  int line;
+  std::string text;
+};
+
+struct OfflineSummary {
+  size_t applied_commands = 0;
+  size_t skipped_commands = 0;    // Those that define nothing, and those that Tenace does not know.
+  size_t skipped_attributes = 0;  // Those that Tenace does not know.
+  // Commands that a queue manager would refuse, such as a bad value or ALTER of nothing. They change nothing.
+  std::vector<OfflineProblem> problems;
+};
+
+// `script` is a file's bytes, in any encoding that runmqsc reads. `catalog` starts from default_objects().
+OfflineSummary apply_script(Catalog& catalog, std::string_view script,
+                            const std::function<void(const OfflineChange&)>& observer = {});
+
+// The name in the header of dmpmqcfg output; empty if `script` has no such header.
+std::string dumped_queue_manager_name(std::string_view script);
+
+}  // namespace tenace

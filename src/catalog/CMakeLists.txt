@@ -1,0 +1,1 @@
+tenace_layer(catalog USES tenace_message)

@@ -1,0 +1,36 @@
+#include "catalog/catalog.h"
+
+namespace tenace {
+
+const Object* Catalog::find(ObjectType type, std::string_view name) const {
+  const Objects& objects = all(type);
+  const auto found = objects.find(name);
+  return found == objects.end() ? nullptr : &found->second;
+}
+
+const Catalog::Objects& Catalog::all(ObjectType type) const {
+  static const Objects kNoObjects;
+  const auto found = objects_.find(type);
+  return found == objects_.end() ? kNoObjects : found->second;
+}
+
+const Object& Catalog::queue_manager() const {
+  const Objects& objects = all(ObjectType::kQueueManager);
+  TENACE_CHECK(!objects.empty());
+  return objects.begin()->second;
+}
+
+void Catalog::put(Object object) {
+  Objects& objects = objects_[object.type()];
+  std::string name = object.name();
+  objects.insert_or_assign(std::move(name), std::move(object));
+  ++version_;
+}
+
+void Catalog::erase(ObjectType type, std::string_view name) {
+  Objects& objects = objects_[type];
+  if (const auto found = objects.find(name); found != objects.end()) objects.erase(found);
+  ++version_;
+}
+
+}  // namespace tenace
