@@ -99,11 +99,14 @@ struct GetRequest {
   int32_t wait_ms = 0;
   uint64_t token = 0;  // For MQMO_MATCH_MSG_TOKEN.
   size_t buffer_length = SIZE_MAX;
+  // If set, it gives the length to compare with the buffer: a door may strip properties, or add an MQMDE.
+  std::function<size_t(const Message&)> visible_length;
 };
 
 struct GetReply {
   Outcome outcome;
-  // Set unless the call failed. The body is whole: the door cuts it to the buffer after 2079 or 2080.
+  // Set unless the call failed or was MQGMO_UNLOCK. The body is whole: the door cuts it to the buffer after
+  // 2079 or 2080.
   std::optional<Message> message;
   std::string resolved_queue;
   uint64_t token = 0;  // Unique among this queue manager's messages; never 0.

@@ -18,7 +18,9 @@
 
 namespace tenace {
 
-struct EngineState;
+namespace core {
+struct State;
+}
 
 // Queues, handles and units of work: a deterministic state machine on one thread, with no file, socket or
 // system clock of its own.
@@ -68,7 +70,8 @@ class Engine {
                std::function<void(InquireReply)> done);
   void set(ConnectionId connection, HandleId handle, Attributes attributes, Done done);
 
-  // Message channels. Their state is opaque to the engine, and visible at once.
+  // Message channels. Their state is opaque to the engine. A change is visible at once, before it is durable:
+  // go through when_durable() before telling a partner what channel_state() or in_doubt() says.
 
   struct ChannelChange {
     std::string key;
@@ -100,6 +103,7 @@ class Engine {
   Status clear_queue(const std::string& name);  // Fails as remove() does.
   // Whether any handle's route passes through this queue.
   bool is_open(const std::string& queue) const;
+  // Runs once every change and commit made so far is durable.
   void when_durable(std::function<void()> done);
   // Told, from poll(), of every definition that was added, changed or removed.
   void on_catalog_change(std::function<void(ObjectType, const std::string& name)> observer);
@@ -115,7 +119,7 @@ class Engine {
   void count_failure(Reason reason);
 
  private:
-  std::unique_ptr<EngineState> state_;
+  std::unique_ptr<core::State> state_;
 };
 
 }  // namespace tenace

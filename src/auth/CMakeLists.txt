@@ -1,0 +1,1 @@
+tenace_layer(auth USES tenace_catalog)

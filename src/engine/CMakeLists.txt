@@ -1,0 +1,1 @@
+tenace_layer(engine USES tenace_auth tenace_store)

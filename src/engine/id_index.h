@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/entry.h"
+
+namespace tenace::core {
+
+// The engine's per-message arrays, which all queues share.
+struct MessageTable {
+  SlotArray<Entry> entries;
+  SlotArray<Links> message_id_links;
+  SlotArray<Links> correlation_id_links;
+  uint64_t hash_seed = 0;
+};
+
+// Finds one queue's messages by MsgId or by CorrelId, for about 12 bytes each. It is a hash table on id and
+// priority, whose chains keep the order of insertion. A chain can hold other ids too: the caller compares.
+class IdIndex {
+ public:
+  IdIndex(MessageTable& table, Id Entry::* id, SlotArray<Links>& links, size_t expected);
+
+  // The slot must come after every indexed one of its priority. An id of all zeros is left out.
+  void append(Slot slot);
+  void erase(Slot slot);
+  // Whether the chains have grown so long that the owner should build a larger index.
+  bool crowded() const { return size_ > 2 * heads_.size(); }
+
+  Slot first(const Id& id, int priority) const { return heads_[bucket(id, priority)]; }
+  Slot next(Slot slot) const { return links_[slot].next; }
+
+ private:
+  size_t bucket(const Id& id, int priority) const;
+
+  MessageTable& table_;
+  Id Entry::* id_;
+  SlotArray<Links>& links_;  // A head's `previous` is its chain's tail.
+  std::vector<Slot> heads_;
+  size_t size_ = 0;
+};
+
+}  // namespace tenace::core
