@@ -54,7 +54,7 @@ constexpr Row kChannelRows[] = {
     choice("DEFRECON", MQIACH_DEF_RECONNECT, kClntconn, kReconnection),
     text("DESCR", MQCACH_DESC, kChannels, 64),
     number("DISCINT", MQIACH_DISC_INTERVAL, kSending, 0, kSixNines, 6000),
-    number("DISCINT", MQIACH_DISC_INTERVAL, kSvrconn, 0, kSixNines, 0).no_effect(),
+    number("DISCINT", MQIACH_DISC_INTERVAL, kSvrconn, 0, kSixNines, 0),
     number("HBINT", MQIACH_HB_INTERVAL, kNative, 0, kSixNines, 300),
     number("KAINT", MQIACH_KEEP_ALIVE_INTERVAL, kNative, 0, 99'999, MQKAI_AUTO)
         .or_words(kAutomatic)

@@ -18,6 +18,11 @@
 namespace tenace {
 namespace {
 
+// A peer whose machine has vanished is found out after six minutes, as with the default HBINT.
+constexpr int kKeepAliveIdleSeconds = 300;
+constexpr int kKeepAliveProbeSeconds = 15;
+constexpr int kKeepAliveProbes = 4;
+
 Endpoint endpoint_of(const SocketAddress& address) {
   char host[INET6_ADDRSTRLEN] = "";
   if (address.storage.ss_family == AF_INET) {
@@ -105,6 +110,9 @@ int connect_result(const SocketHandle& socket) {
 void tune_tcp(const SocketHandle& socket) {
   set_socket_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
   set_socket_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
+  set_socket_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, kKeepAliveIdleSeconds);
+  set_socket_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, kKeepAliveProbeSeconds);
+  set_socket_option(socket, IPPROTO_TCP, TCP_KEEPCNT, kKeepAliveProbes);
 }
 
 void set_socket_option(const SocketHandle& socket, int level, int option, int value) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "admin/control.h"
 #include "auth/principal.h"
 #include "base/clock.h"
 #include "base/executor.h"
@@ -19,10 +20,13 @@
 // event loop's thread. The runtime calls Engine::poll() after every batch of events, so no part has to.
 namespace tenace {
 
+class Doors;
 class Engine;
 class EventLoop;
 class FileSystem;
 class Store;
+class Stream;
+struct InitialData;
 
 // A command's request, over a local connection whose principal may connect.
 struct ControlRequest {
@@ -66,7 +70,11 @@ struct Context {
   // strmqm -ns: listeners and channels do not start by themselves.
   bool start_services = true;
 
+  // Takes over a TCP connection whose first segment was this proposal of a message channel.
+  std::function<void(std::unique_ptr<Stream>, const InitialData&)> accept_message_channel;
   ControlVerbs verbs;
+  Doors* doors = nullptr;
+  Controls controls;
 };
 
 // One part of a running queue manager, listed in services.inc. All are constructed, after recovery, before

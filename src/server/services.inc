@@ -8,5 +8,8 @@
 // Administration
 
 // Doors: the local socket, listeners
+TENACE_SERVICE(make_doors)
+TENACE_SERVICE(make_client_channels)
+TENACE_SERVICE(make_listeners)
 
 // Channels

@@ -1,0 +1,192 @@
+#include "server/door/conversation.h"
+
+#include <fmt/core.h>
+
+#include "engine/engine.h"
+#include "server/door/session.h"
+
+namespace tenace {
+namespace {
+
+bool is_call(SegmentType type, bool local) {
+  if (type == SegmentType::kControl) return local;
+  return (type >= SegmentType::kConnect && type <= SegmentType::kSubscriptionRequest) ||
+         (type >= SegmentType::kFirstXa && type <= SegmentType::kLastXa);
+}
+
+}  // namespace
+
+Conversation::Conversation(Session& session, uint32_t id)
+    : session_(&session), context_(session.doors().context()), engine_(context_.engine), id_(id) {}
+
+Status Conversation::receive(const Segment& segment) {
+  const SegmentHeader& header = segment.header;
+  if (header.type == SegmentType::kConnectionAuth) return on_credentials(segment);
+  if (!is_call(header.type, session_->peer().local)) {
+    return protocol_error(
+        fmt::format("a segment of type {:#04x} has no place here", static_cast<uint8_t>(header.type)));
+  }
+  // A call of one segment is always taken, so that a shortage of memory stops only large messages. A client
+  // that has not connected gets no more than that.
+  if (header.has(kFirstFlag)) {
+    joiner_starved_ = false;
+  } else if (!joiner_starved_) {
+    joiner_starved_ = !session_->doors().has_memory();
+  }
+  const bool trusted = connected() || session_->peer().local;
+  const size_t longest = trusted ? session_->terms().max_message_bytes + kMaxCallOverhead : kMaxSegmentBytes;
+  TENACE_ASSIGN(auto call, joiner_.add(segment, joiner_starved_ ? 0 : longest));
+  if (!call) return {};
+  queued_bytes_ += call->body.size();
+  queue_.push_back({std::move(*call), joiner_starved_});
+  resume();
+  return {};
+}
+
+Status Conversation::on_credentials(const Segment& segment) {
+  TENACE_ASSIGN(credentials_, read_connection_auth(segment));
+  SegmentHeader header = session_->header_for(id_);
+  header.flags = kAcceptedFlag;
+  std::string bytes;
+  append_status(bytes, header, {});
+  session_->send(std::move(bytes));
+  return {};
+}
+
+bool Conversation::backlogged() const {
+  return queue_.size() >= kMaxQueuedCalls || queued_bytes_ >= kMaxSessionBacklogBytes;
+}
+
+// A loop and not recursion, because a call that is refused ends inside start().
+void Conversation::resume() {
+  if (std::exchange(resuming_, true)) return;
+  while (session_ != nullptr && !current_ && !queue_.empty() && session_->may_start_calls()) {
+    const Pending pending = std::move(queue_.front());
+    queue_.pop_front();
+    queued_bytes_ -= pending.call.body.size();
+    current_ = pending.call.header;
+    session_->on_call_started();
+    start(pending);
+  }
+  resuming_ = false;
+}
+
+void Conversation::start(const Pending& pending) {
+  const Call& call = pending.call;
+  const SegmentType type = call.header.type;
+  if (broken_) return refuse(MQRC_CONNECTION_BROKEN);
+  if (!connected() && type != SegmentType::kConnect && type != SegmentType::kControl) {
+    return session_->end({StatusCode::kProtocolError, "AMQ9207", "a call came before MQCONN"});
+  }
+  if (call.too_long) return refuse_too_long(pending);
+  switch (type) {
+      // clang-format off
+    case SegmentType::kConnect: return decode_and_serve<ConnectCall>(call);
+    case SegmentType::kDisconnect: return decode_and_serve<DisconnectCall>(call);
+    case SegmentType::kControl: return decode_and_serve<ControlCall>(call);
+    case SegmentType::kOpen: return decode_and_serve<OpenCall>(call);
+    case SegmentType::kClose: return decode_and_serve<CloseCall>(call);
+    case SegmentType::kPut: return decode_and_serve<PutCall>(call);
+    case SegmentType::kPut1: return decode_and_serve<Put1Call>(call);
+    case SegmentType::kGet: return decode_and_serve<GetCall>(call);
+    case SegmentType::kInquire: return decode_and_serve<InquireCall>(call);
+    case SegmentType::kSet: return decode_and_serve<SetCall>(call);
+    case SegmentType::kCommit: return decode_and_serve<CommitCall>(call);
+    case SegmentType::kBackout: return decode_and_serve<BackoutCall>(call);
+    // clang-format on
+    default:
+      session_->doors().log_trouble("TEN4003",
+                                    fmt::format("Refused a call on {}: the verb {:#04x} is not supported.",
+                                                session_->describe(), static_cast<uint8_t>(type)));
+      return refuse(MQRC_FUNCTION_NOT_SUPPORTED);
+  }
+}
+
+template <typename AnyCall>
+void Conversation::decode_and_serve(const Call& call) {
+  auto decoded = decode_request<AnyCall>(call.body, call.header.order);
+  if (decoded.ok()) return serve(std::move(*decoded));
+  // A structure with wrong values is the application's mistake. A call that is cut short is not.
+  if (decoded.reason() != MQRC_DATA_LENGTH_ERROR && connected()) return refuse(decoded.reason());
+  session_->end({StatusCode::kProtocolError, "AMQ9207", decoded.error().text});
+}
+
+void Conversation::refuse_too_long(const Pending& pending) {
+  if (pending.out_of_memory) return refuse(out_of_memory().reason);
+  if (connected()) return refuse(check_length(SIZE_MAX, "a message").reason());
+  session_->end({StatusCode::kProtocolError, "AMQ9207", "a call is longer than its limit"});
+}
+
+Status Conversation::check_length(size_t length, std::string_view what) const {
+  const uint32_t longest = session_->terms().max_message_bytes;
+  if (length <= longest) return {};
+  const std::string text = fmt::format(
+      "{} is longer than the MAXMSGL of {} bytes that both ends of the channel agreed on. Raise MAXMSGL on "
+      "the "
+      "channel and in the client",
+      length == SIZE_MAX ? std::string(what) : fmt::format("{} of {} bytes", what, length), longest);
+  session_->doors().log_trouble(
+      "TEN4004", fmt::format("Refused a call on {} with 2010: {}.", session_->describe(), text));
+  engine_.count_failure(MQRC_DATA_LENGTH_ERROR);
+  return Error{MQRC_DATA_LENGTH_ERROR, text};
+}
+
+Error Conversation::out_of_memory() const {
+  const std::string text = fmt::format(
+      "large messages on their way in or out already hold the {} MiB of TENACE_CONNECTION_MEMORY_MIB. Try "
+      "again",
+      session_->doors().limits().memory_bytes >> 20);
+  session_->doors().log_trouble(
+      "TEN4005", fmt::format("Refused a call on {} with 2071: {}.", session_->describe(), text));
+  engine_.count_failure(MQRC_STORAGE_NOT_AVAILABLE);
+  return {MQRC_STORAGE_NOT_AVAILABLE, text};
+}
+
+void Conversation::refuse(Reason reason) { reply_with(encode_refusal(reason, ByteOrder::kLittle)); }
+
+void Conversation::reply_with(std::string_view payload) {
+  if (session_ == nullptr || !current_) return;
+  SegmentHeader header = session_->header_for(id_);
+  header.type = reply_to(current_->type);
+  header.request = current_->request;
+  std::string bytes;
+  append_call(bytes, header, payload, "", session_->terms().transmission_bytes);
+  session_->send(std::move(bytes));
+  finish_call();
+}
+
+void Conversation::finish_call() {
+  current_.reset();
+  get_.reset();
+  resume();
+  if (session_ != nullptr && !resuming_) session_->settle();
+}
+
+Status Conversation::check_quiescing(bool fail_if_quiescing) const {
+  if (!session_->quiescing() || !fail_if_quiescing) return {};
+  return Error{MQRC_CONNECTION_QUIESCING, "an operator is stopping the channel"};
+}
+
+void Conversation::interrupt_get() {
+  if (!get_ || (!session_->ending() && check_quiescing(get_->fail_if_quiescing).ok())) return;
+  get_->interrupted = true;
+  engine_.cancel_get(connection_, get_->handle);
+}
+
+void Conversation::break_off() {
+  leave_engine();
+  broken_ = true;
+  refuse(MQRC_CONNECTION_BROKEN);
+}
+
+void Conversation::abandon() {
+  if (connected()) engine_.abandon(connection_);
+  leave_engine();
+  session_ = nullptr;
+}
+
+void Conversation::leave_engine() {
+  if (std::exchange(connection_, 0) != 0) session_->doors().release_connection();
+}
+
+}  // namespace tenace

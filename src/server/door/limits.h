@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/result.h"
+
+namespace tenace {
+
+// What one socket may hold before the server stops reading it.
+inline constexpr size_t kMaxQueuedCalls = 64;
+inline constexpr size_t kMaxSessionBacklogBytes = size_t{1} << 20;
+inline constexpr uint32_t kMaxConversationsPerSocket = 1000;
+// Time-outs and heartbeats are counted in sweeps, so a pause of the server itself times no peer out.
+inline constexpr int64_t kSweepMs = 250;
+
+struct DoorLimits {
+  size_t connections = 5000;  // MQI connections, local and client together.
+  // Sockets, whatever they carry. TCP gets fewer, so that commands still get in.
+  size_t sockets = 0;
+  size_t tcp_sockets = 0;
+  // For calls that have arrived in part or wait their turn, and for replies that wait for their reader.
+  size_t memory_bytes = size_t{512} << 20;
+  // For a negotiation to end, and for a begun call or reply to move on.
+  int64_t stall_ms = 20'000;
+};
+
+// The defaults, changed by TENACE_MAX_CONNECTIONS, TENACE_CONNECTION_MEMORY_MIB and TENACE_STALL_SECONDS, and
+// lowered so that sockets leave the store its share of the `descriptors` that the process may open.
+Result<DoorLimits> door_limits(size_t descriptors);
+
+}  // namespace tenace

@@ -1,0 +1,82 @@
+#include <map>
+
+#include <fmt/core.h>
+
+#include "admin/control.h"
+#include "engine/engine.h"
+#include "server/door/admission.h"
+#include "server/door/doors.h"
+
+namespace tenace {
+namespace {
+
+class Listeners final : public Service, private ListenerControl {
+ public:
+  explicit Listeners(Context& context) : context_(context) { context.controls.listeners = this; }
+
+  // A listener that cannot start is logged, and the queue manager starts without it.
+  Status start() override {
+    if (!context_.start_services) return {};
+    for (const auto& [name, listener] : context_.engine.catalog().all(ObjectType::kListener)) {
+      if (listener.number(MQIACH_LISTENER_CONTROL) != MQSVC_CONTROL_MANUAL)
+        start(listener, [](const Status&) {});
+    }
+    return {};
+  }
+
+  void stop() override { running_.clear(); }
+
+ private:
+  struct Running {
+    ListenerStatus status;
+    std::unique_ptr<Acceptor> acceptor;
+  };
+
+  void start(const Object& listener, Completion done) override {
+    const Status status = listen(listener);
+    if (status.ok()) return done({});
+    const std::string text =
+        fmt::format("Listener '{}' did not start: {}.", listener.name(), status.error().text);
+    context_.logger.error("AMQ9218", text);
+    done(Error{MQRCCF_LISTENER_NOT_STARTED, text});
+  }
+
+  Status listen(const Object& listener) {
+    const auto port = static_cast<uint16_t>(listener.number(MQIACH_PORT));
+    const Endpoint endpoint{listener.text(MQCACH_IP_ADDRESS), port != 0 ? port : kDefaultPort};
+    const int32_t backlog = listener.number(MQIACH_BACKLOG);
+    TENACE_ASSIGN(auto acceptor,
+                  listen_tcp(context_.loop, endpoint, backlog, context_.doors->accept_handlers()));
+    running_[listener.name()] = {
+        {listener.name(), endpoint.host, endpoint.port, backlog, context_.clock.wall_ms()},
+        std::move(acceptor)};
+    context_.logger.info("AMQ5026",
+                         fmt::format("Listener '{}' has started on {}, port {}.", listener.name(),
+                                     endpoint.host.empty() ? "every address" : endpoint.host, endpoint.port));
+    if (const std::string warning = listener_warning(context_); !warning.empty()) {
+      context_.logger.warning("TEN4007", fmt::format("Listener '{}' {}", listener.name(), warning));
+    }
+    return {};
+  }
+
+  void stop(const std::string& name, Completion done) override {
+    running_.erase(name);
+    context_.logger.info("AMQ5027", fmt::format("Listener '{}' has ended. Its connections carry on.", name));
+    done({});
+  }
+
+  std::vector<ListenerStatus> statuses() const override {
+    std::vector<ListenerStatus> all;
+    for (const auto& [name, running] : running_) all.push_back(running.status);
+    return all;
+  }
+
+  Context& context_;
+  std::map<std::string, Running> running_;
+};
+
+}  // namespace
+
+std::unique_ptr<Service> make_listeners(Context& context) { return std::make_unique<Listeners>(context); }
+
+}  // namespace tenace

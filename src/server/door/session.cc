@@ -1,0 +1,213 @@
+#include "server/door/session.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "server/door/conversation.h"
+
+namespace tenace {
+
+Session::Session(Doors& doors, std::unique_ptr<Stream> stream)
+    : doors_(doors), stream_(std::move(stream)), peer_(stream_->peer()) {
+  traffic_.started_wall_ms = doors.context().clock.wall_ms();
+}
+
+Session::~Session() = default;
+
+void Session::start(std::list<Session>::iterator place) {
+  place_ = place;
+  stream_->start(*this);
+}
+
+std::string Session::describe() const {
+  if (proposal_.channel.empty()) return "the connection from " + peer_.text();
+  return fmt::format("channel '{}' from {}", proposal_.channel, peer_.text());
+}
+
+void Session::on_data(std::string_view bytes) {
+  traffic_.bytes_received += bytes.size();
+  while (phase_ != Phase::kEnded) {
+    const auto next = reader_.next(bytes);
+    if (next.ok() && !*next) return settle();
+    const Status status = next.ok() ? on_segment(**next) : next.status();
+    if (!status.ok()) end({StatusCode::kProtocolError, "AMQ9207", status.error().text});
+  }
+}
+
+Status Session::on_segment(const Segment& segment) {
+  if (phase_ != Phase::kOpen) return on_initial_data(segment);
+  const SegmentHeader& header = segment.header;
+  if (header.type == SegmentType::kHeartbeat) {
+    if (header.has(kConfirmFlag)) send_heartbeat(false);
+  } else if (header.type == SegmentType::kStatus) {
+    on_status(segment);
+  } else if (header.type == SegmentType::kUserId) {
+    TENACE_ASSIGN(asserted_user_, read_user_id(segment));
+  } else if (header.type == SegmentType::kSocketAction && shared()) {
+    return on_socket_action(segment);
+  } else {
+    const uint32_t id = header.kind == HeaderKind::kConversation ? header.conversation : 1;
+    const auto found = conversations_.find(id);
+    if (found == conversations_.end()) {
+      return protocol_error(fmt::format("a segment names conversation {}, which was not started", id));
+    }
+    return std::shared_ptr(found->second)->receive(segment);
+  }
+  return {};
+}
+
+Status Session::on_socket_action(const Segment& segment) {
+  TENACE_ASSIGN(SocketAction action, read_socket_action(segment));
+  if (action.action == SocketAction::kEndConversation) {
+    if (const auto ended = conversations_.extract(action.conversation)) ended.mapped()->abandon();
+    if (segment.header.has(kCloseFlag)) close();
+    return {};
+  }
+  if (action.action != SocketAction::kStartConversation) {
+    return protocol_error(fmt::format("the socket action {} is not supported", action.action));
+  }
+  if (conversations_.size() >= terms_.conversations || conversations_.contains(action.conversation)) {
+    return protocol_error(fmt::format("conversation {} is in use, or is one more than the {} agreed",
+                                      action.conversation, terms_.conversations));
+  }
+  conversations_[action.conversation] = std::make_shared<Conversation>(*this, action.conversation);
+  action.action = SocketAction::kConversationStarted;
+  std::string bytes;
+  append_socket_action(bytes, header_for(action.conversation), action);
+  send(std::move(bytes));
+  return {};
+}
+
+void Session::on_status(const Segment& segment) {
+  if (const auto status = read_status(segment); status.ok() && segment.header.has(kErrorFlag)) {
+    doors_.log_trouble("AMQ9527", fmt::format("The peer of {} reported the error {:#04x}.", describe(),
+                                              static_cast<uint32_t>(status->code)));
+  }
+  if (segment.header.has(kCloseFlag)) close();
+}
+
+void Session::on_drained() {
+  // A copy, because a call can end conversations.
+  for (const auto& [id, conversation] : std::map(conversations_)) conversation->resume();
+  settle();
+}
+
+void Session::on_closed(const Status& status) {
+  const std::string cause = status.ok() ? "the peer closed it" : status.error().text;
+  if (in_mid_call()) {
+    doors_.log_trouble("AMQ9209",
+                       fmt::format("Lost {} in the middle of a segment or call: {}.", describe(), cause));
+  } else if (any_connected() && !peer_.local) {
+    doors_.log_trouble(
+        "AMQ9209",
+        fmt::format("Lost {} without an MQDISC: {}. Its uncommitted work is backed out.", describe(), cause));
+  }
+  close();
+}
+
+SegmentHeader Session::header_for(uint32_t conversation) const {
+  if (!shared() || phase_ == Phase::kNew) return {};
+  return {.kind = HeaderKind::kConversation, .conversation = conversation};
+}
+
+void Session::send(std::string bytes) {
+  if (!stream_) return;
+  traffic_.bytes_sent += bytes.size();
+  stream_->write(std::move(bytes));
+}
+
+bool Session::may_start_calls() const {
+  return stream_ && !farewell_ && stream_->unsent_bytes() < kMaxSessionBacklogBytes;
+}
+
+void Session::on_call_started() {
+  ++traffic_.calls;
+  traffic_.last_call_wall_ms = doors_.context().clock.wall_ms();
+}
+
+bool Session::in_use() const {
+  return phase_ != Phase::kOpen ||
+         !std::ranges::all_of(conversations_, [](const auto& entry) { return entry.second->disconnected(); });
+}
+
+bool Session::in_mid_call() const {
+  return reader_.partial_bytes() > 0 ||
+         std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->joining(); });
+}
+
+bool Session::any_connected() const {
+  return std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->connected(); });
+}
+
+bool Session::any_call_under_way() const {
+  return std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->busy(); });
+}
+
+void Session::count_memory() {
+  size_t bytes = stream_ ? stream_->unsent_bytes() : 0;
+  for (const auto& [id, conversation] : conversations_) bytes += conversation->held_bytes();
+  doors_.adjust_memory(std::exchange(memory_bytes_, bytes), bytes);
+}
+
+void Session::settle() {
+  if (!stream_) return;
+  count_memory();
+  const size_t unsent = stream_->unsent_bytes();
+  if (farewell_ && !any_call_under_way() && unsent == 0) return end(*farewell_);
+  paused_ = unsent >= kMaxSessionBacklogBytes ||
+            std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->backlogged(); });
+  stream_->pause_reading(paused_);
+}
+
+void Session::quiesce() {
+  quiescing_ = true;
+  for (const auto& [id, conversation] : conversations_) conversation->interrupt_get();
+}
+
+void Session::end_after_calls(Dismissal dismissal) {
+  if (!stream_ || farewell_) return;
+  farewell_ = std::move(dismissal);
+  for (const auto& [id, conversation] : conversations_) conversation->interrupt_get();
+  settle();
+}
+
+void Session::end_conversation(uint32_t id, const Dismissal& dismissal) {
+  if (conversations_.size() <= 1) return end(dismissal);
+  // The others on the socket carry on. This one stays, to answer each later call with 2009.
+  if (const auto found = conversations_.find(id); found != conversations_.end()) found->second->break_off();
+}
+
+void Session::end(const Dismissal& dismissal) {
+  if (!stream_) return;
+  if (!dismissal.log_id.empty()) {
+    doors_.log_trouble(
+        dismissal.log_id,
+        fmt::format("{} {}: {}.", phase_ == Phase::kOpen ? "Ended" : "Refused", describe(), dismissal.text));
+  }
+  StatusData status{dismissal.code};
+  if (proposal_.from_tenace()) {
+    status.reason = dismissal.reason;
+    status.text = dismissal.text;
+  }
+  SegmentHeader header = header_for(conversations_.empty() ? 1 : conversations_.begin()->first);
+  header.flags = kErrorFlag | kCloseFlag;
+  std::string bytes;
+  append_status(bytes, header, status);
+  // A peer that is behind with reading would never get to it, and the replies before it would stay in memory.
+  if (stream_->unsent_bytes() < kMaxSessionBacklogBytes) {
+    stream_->write(std::move(bytes));
+    stream_->finish();
+  }
+  close();
+}
+
+void Session::close() {
+  if (std::exchange(phase_, Phase::kEnded) == Phase::kEnded) return;
+  stream_.reset();
+  for (const auto& [id, conversation] : std::exchange(conversations_, {})) conversation->abandon();
+  count_memory();
+  doors_.on_session_ended(place_);
+}
+
+}  // namespace tenace

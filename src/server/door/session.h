@@ -1,0 +1,122 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "net/stream.h"
+#include "server/door/doors.h"
+#include "wire/initial_data.h"
+
+namespace tenace {
+
+class Conversation;
+
+struct SessionTraffic {
+  int64_t started_wall_ms = 0;
+  int64_t last_call_wall_ms = 0;
+  uint64_t calls = 0;
+  uint64_t bytes_received = 0;
+  uint64_t bytes_sent = 0;
+};
+
+// One socket of an application: a local connection, or an instance of a SVRCONN channel. It negotiates, hands
+// segments to its conversations, and ends the connection when the peer misbehaves or falls silent.
+class Session final : private StreamHandler {
+ public:
+  Session(Doors& doors, std::unique_ptr<Stream> stream);
+  ~Session() override;
+  void start(std::list<Session>::iterator place);
+
+  // Backs out the work of every conversation, tells the peer why, and closes. The object lasts until the end
+  // of the batch.
+  void end(const Dismissal& dismissal);
+  // Answers the calls under way first, and starts no other. A waiting get is given up.
+  void end_after_calls(Dismissal dismissal);
+  // Calls that say FAIL_IF_QUIESCING and new conversations get 2202; the rest carry on.
+  void quiesce();
+  // Every kSweepMs.
+  void sweep();
+  void count_memory();
+
+  Doors& doors() const { return doors_; }
+  const Peer& peer() const { return peer_; }
+  // Whether it counts as an instance of the channel terms().channel.
+  bool admitted() const { return phase_ == Phase::kNegotiating || phase_ == Phase::kOpen; }
+  // False once every conversation has disconnected, although the socket may stay open a moment longer.
+  bool in_use() const;
+  bool quiescing() const { return quiescing_; }
+  bool ending() const { return farewell_.has_value(); }
+  const InitialData& proposal() const { return proposal_; }
+  const InitialData& terms() const { return terms_; }
+  const UserId& asserted_user() const { return asserted_user_; }
+  const SessionTraffic& traffic() const { return traffic_; }
+  const std::map<uint32_t, std::shared_ptr<Conversation>>& conversations() const { return conversations_; }
+  // "channel 'NAME' from 127.0.0.1(40000)", for log entries.
+  std::string describe() const;
+
+  // For conversations.
+
+  SegmentHeader header_for(uint32_t conversation) const;
+  void send(std::string bytes);
+  // False while the peer is behind with reading.
+  bool may_start_calls() const;
+  void on_call_started();
+  // Something changed that may let the session read on, or end.
+  void settle();
+  void end_conversation(uint32_t id, const Dismissal& dismissal);
+
+ private:
+  enum class Phase : uint8_t { kNew, kNegotiating, kOpen, kEnded };
+
+  // How long something has been so, in whole sweeps.
+  struct Stopwatch {
+    int64_t elapsed_ms = 0;
+    void tick(bool running) { elapsed_ms = running ? elapsed_ms + kSweepMs : 0; }
+  };
+
+  void on_data(std::string_view bytes) override;
+  void on_drained() override;
+  void on_closed(const Status& status) override;
+
+  Status on_segment(const Segment& segment);
+  Status on_initial_data(const Segment& segment);
+  void hand_to_message_channel(const InitialData& proposal);
+  Status on_socket_action(const Segment& segment);
+  void on_status(const Segment& segment);
+  void close();
+
+  void watch_for_stall(bool received, bool delivered);
+  void keep_alive(bool received, bool sent);
+  void send_heartbeat(bool asks);
+
+  bool shared() const { return terms_.conversations > 0; }
+  bool in_mid_call() const;
+  bool any_connected() const;
+  bool any_call_under_way() const;
+
+  Doors& doors_;
+  std::list<Session>::iterator place_;
+  std::unique_ptr<Stream> stream_;  // Null once ended.
+  const Peer peer_;
+  SegmentReader reader_;
+  Phase phase_ = Phase::kNew;
+  int negotiation_rounds_ = 0;
+  InitialData proposal_{.product = ""};
+  InitialData terms_;
+  UserId asserted_user_;
+  std::map<uint32_t, std::shared_ptr<Conversation>> conversations_;
+  std::optional<Dismissal> farewell_;
+  bool quiescing_ = false;
+  bool paused_ = false;
+  size_t memory_bytes_ = 0;
+
+  SessionTraffic traffic_;
+  SessionTraffic swept_traffic_;
+  uint64_t swept_bytes_delivered_ = 0;
+  Stopwatch unintroduced_, stalled_input_, stalled_output_, peer_silence_, own_silence_, without_calls_;
+};
+
+}  // namespace tenace

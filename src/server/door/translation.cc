@@ -1,0 +1,118 @@
+#include "server/door/translation.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/text.h"
+
+namespace tenace {
+namespace {
+
+template <typename Structure>
+void set_resolved_names(Structure& structure, const auto& reply) {
+  set_field(structure.ResolvedQName, reply.resolved_queue);
+  set_field(structure.ResolvedQMgrName, reply.resolved_queue_manager);
+}
+
+// The caller's version decides how much of the descriptor travels.
+void replace_descriptor(MQMD& md, const MQMD& from) {
+  const int32_t version = md.Version;
+  md = from;
+  md.Version = version;
+}
+
+void describe_grouping(MQGMO& gmo, int32_t flags) {
+  const auto has = [flags](int32_t flag) { return (flags & flag) != 0; };
+  gmo.GroupStatus = has(MQMF_LAST_MSG_IN_GROUP) ? MQGS_LAST_MSG_IN_GROUP
+                    : has(MQMF_MSG_IN_GROUP)    ? MQGS_MSG_IN_GROUP
+                                                : MQGS_NOT_IN_GROUP;
+  gmo.SegmentStatus = has(MQMF_LAST_SEGMENT) ? MQSS_LAST_SEGMENT
+                      : has(MQMF_SEGMENT)    ? MQSS_SEGMENT
+                                             : MQSS_NOT_A_SEGMENT;
+  gmo.Segmentation = has(MQMF_SEGMENTATION_ALLOWED) ? MQSEG_ALLOWED : MQSEG_INHIBITED;
+}
+
+}  // namespace
+
+void take_outcome(CallHeader& call, const Outcome& outcome) {
+  call.set_outcome(outcome.completion, outcome.reason, outcome.text);
+}
+
+OpenRequest open_request(const ObjectDescriptor& object, int32_t options) {
+  return {.object_type = object.od.ObjectType,
+          .name = std::string(field_text(object.od.ObjectName)),
+          .queue_manager = std::string(field_text(object.od.ObjectQMgrName)),
+          .dynamic_name = std::string(field_text(object.od.DynamicQName)),
+          .alternate_user = std::string(field_text(object.od.AlternateUserId)),
+          .topic_string = object.object_string,
+          .selection = object.selection,
+          .options = options};
+}
+
+void take_opened(ObjectDescriptor& object, const OpenReply& reply) {
+  MQOD& od = object.od;
+  if (od.ObjectType == MQOT_Q && reply.name != field_text(od.ObjectName)) {
+    set_field(od.ObjectName, reply.name);
+    set_field(od.ObjectQMgrName, reply.resolved_queue_manager);
+  }
+  set_resolved_names(od, reply);
+  od.ResolvedType = reply.resolved_type;
+  od.KnownDestCount = 1;
+  od.UnknownDestCount = 0;
+  od.InvalidDestCount = 0;
+}
+
+void take_put_reply(PutCall& call, const PutReply& reply) {
+  take_outcome(call, reply.outcome);
+  if (call.failed()) return;
+  replace_descriptor(call.md, reply.md);
+  set_resolved_names(call.pmo, reply);
+  call.pmo.KnownDestCount = reply.remote ? 0 : 1;
+  call.pmo.UnknownDestCount = reply.remote ? 1 : 0;
+  call.pmo.InvalidDestCount = 0;
+  if (call.extras) call.extras->persistence = reply.persistence;
+}
+
+GetRequest get_request(const GetCall& call) {
+  GetRequest request{.md = call.md,
+                     .options = call.gmo.Options,
+                     .wait_ms = call.gmo.WaitInterval,
+                     .buffer_length = static_cast<size_t>(call.length)};
+  if (call.gmo.Version >= MQGMO_VERSION_2) request.match_options = call.gmo.MatchOptions;
+  std::memcpy(&request.token, call.gmo.MsgToken, sizeof request.token);
+  return request;
+}
+
+void take_get_reply(GetCall& call, const GetReply& reply) {
+  take_outcome(call, reply.outcome);
+  const auto room = static_cast<size_t>(std::exchange(call.length, 0));
+  if (!reply.message) return;
+  const Message& message = *reply.message;
+  replace_descriptor(call.md, message.md());
+  call.length = static_cast<int32_t>(message.body().size());
+  call.data = message.body().slice(0, room);
+  set_field(call.gmo.ResolvedQName, reply.resolved_queue);
+  describe_grouping(call.gmo, message.md().MsgFlags);
+  std::memset(call.gmo.MsgToken, 0, sizeof call.gmo.MsgToken);
+  std::memcpy(call.gmo.MsgToken, &reply.token, sizeof reply.token);
+  call.gmo.ReturnedLength = static_cast<int32_t>(call.data.size());
+  if (!call.extras) return;
+  call.extras->persistence = message.persistence();
+  call.extras->put_by = message.put_by();
+}
+
+void take_inquire_reply(InquireCall& call, InquireReply& reply) {
+  take_outcome(call, reply.outcome);
+  call.integers = std::move(reply.attributes.integers);
+  call.characters = std::move(reply.attributes.characters);
+  // If both rooms are too small, MQ reports the first of these.
+  const auto fit = [&call](auto& values, int32_t room, Reason if_cut) {
+    if (values.size() <= static_cast<size_t>(room)) return;
+    values.resize(static_cast<size_t>(room));
+    if (call.completion == MQCC_OK) call.set_outcome(MQCC_WARNING, if_cut);
+  };
+  fit(call.integers, call.integer_room, MQRC_INT_ATTR_COUNT_TOO_SMALL);
+  fit(call.characters, call.character_room, MQRC_CHAR_ATTRS_TOO_SHORT);
+}
+
+}  // namespace tenace

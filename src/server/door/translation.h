@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/calls.h"
+#include "wire/calls.h"
+
+// Between the MQI's structures on the wire and the engine's requests and replies.
+namespace tenace {
+
+void take_outcome(CallHeader& call, const Outcome& outcome);
+
+OpenRequest open_request(const ObjectDescriptor& object, int32_t options);
+// Requires that the open succeeded.
+void take_opened(ObjectDescriptor& object, const OpenReply& reply);
+
+void take_put_reply(PutCall& call, const PutReply& reply);
+
+GetRequest get_request(const GetCall& call);
+void take_get_reply(GetCall& call, const GetReply& reply);
+
+void take_inquire_reply(InquireCall& call, InquireReply& reply);
+
+}  // namespace tenace
