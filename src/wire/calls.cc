@@ -170,6 +170,23 @@ void transfer_body(auto& io, Is<ControlCall> auto& call, Leg leg) {
 }
 
 template <typename Io>
+void transfer_body(Io& io, Is<AwaitCall> auto& call, Leg leg) {
+  if (leg == Leg::kReply) return;
+  io.integer(call.wait_ms);
+  auto count = static_cast<int32_t>(call.gets.size());
+  io.integer(count);
+  if constexpr (Io::kReads) {
+    if (!io.require(call.wait_ms >= 0, MQRC_WAIT_INTERVAL_ERROR)) return;
+    if (!io.require(static_cast<size_t>(count) <= kMaxAwaitedGets, MQRC_HANDLE_NOT_AVAILABLE)) return;
+    call.gets.resize(static_cast<size_t>(count));
+  }
+  for (auto& get : call.gets) {
+    io.integer(get.handle);
+    transfer_body(io, get, leg);
+  }
+}
+
+template <typename Io>
 void transfer_extras(Io& io, auto& extras) {
   io.identifier(kExtrasId, MQRC_DATA_LENGTH_ERROR);
   io.counted(extras.text);
@@ -292,5 +309,6 @@ TENACE_CALL_CODEC(SetCall);
 TENACE_CALL_CODEC(CommitCall);
 TENACE_CALL_CODEC(BackoutCall);
 TENACE_CALL_CODEC(ControlCall);
+TENACE_CALL_CODEC(AwaitCall);
 
 }  // namespace tenace

@@ -23,6 +23,7 @@ namespace tenace {
 inline constexpr size_t kMaxSelectors = 256;
 inline constexpr size_t kMaxAttributeCharacters = size_t{64} << 10;
 inline constexpr size_t kMaxVariableText = 10240;  // A topic string, a selector or a subscription's name.
+inline constexpr size_t kMaxAwaitedGets = 4096;
 inline constexpr size_t kMaxControlStrings = size_t{1} << 20;
 // The most that a payload holds beside its message data.
 inline constexpr size_t kMaxCallOverhead = size_t{128} << 10;
@@ -153,6 +154,14 @@ struct ControlCall : CallHeader {
   // The reply, with CallHeader::reason.
   std::string text;
   std::vector<std::string> values;
+};
+
+// Waits until one of the gets would find a message or fail, for `wait_ms`, or until a kCancelAwait segment
+// comes. It takes no message. This is how the library's MQCB consumers wait.
+struct AwaitCall : CallHeader {
+  static constexpr SegmentType kType = SegmentType::kAwait;
+  int32_t wait_ms = 0;
+  std::vector<GetCall> gets;
 };
 
 // These exist for each call above. A payload's length is a multiple of 4. Decoding fails if the payload is

@@ -59,6 +59,8 @@ enum class SegmentType : uint8_t {
   kFirstXa = 0xA1,
   kLastXa = 0xAA,
   kControl = 0xE1,  // Tenace's own, on local connections only.
+  kAwait = 0xE2,    // Tenace's own, like the next: see AwaitCall.
+  kCancelAwait = 0xE3,
 };
 
 constexpr SegmentType reply_to(SegmentType request) {
