@@ -1,6 +1,7 @@
 tenace_layer(cli
   USES
-    tenace_base
+    tenace_mqi
+    tenace_server
   ALONE
     arguments_parse.cc
   EXCEPT main.cc)

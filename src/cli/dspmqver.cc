@@ -1,22 +1,9 @@
 #include <sys/utsname.h>
-#include <unistd.h>
 
-#include <climits>
-
-#include "base/home.h"
 #include "cli/commands.h"
+#include "cli/control_support.h"
 
 namespace tenace {
-namespace {
-
-std::string installation_folder() {
-  char buffer[PATH_MAX];
-  const ssize_t length = readlink("/proc/self/exe", buffer, sizeof buffer);
-  const std::string program(buffer, length > 0 ? length : 0);
-  return program.substr(0, program.rfind("/bin/"));
-}
-
-}  // namespace
 
 int run_dspmqver(Arguments& arguments) {
   int64_t fields = -1;

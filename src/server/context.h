@@ -69,6 +69,8 @@ struct Context {
   Logger& logger;
   // strmqm -ns: listeners and channels do not start by themselves.
   bool start_services = true;
+  // Set by a stop after which reconnectable clients should try again: endmqm -r, or a signal.
+  bool reconnect_clients = false;
 
   // Takes over a TCP connection whose first segment was this proposal of a message channel.
   std::function<void(std::unique_ptr<Stream>, const InitialData&)> accept_message_channel;

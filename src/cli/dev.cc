@@ -1,0 +1,122 @@
+// `tenace dev`: a queue manager to try things on, with the objects of IBM's developer image.
+#include <cstdio>
+
+#include "cli/commands.h"
+#include "cli/control_support.h"
+#include "engine/engine.h"
+#include "server/runtime/lifecycle.h"
+#include "server/runtime/start_scripts.h"
+
+namespace tenace {
+namespace {
+
+constexpr int64_t kDeveloperPort = 1414;
+
+struct DeveloperObject {
+  ObjectType type;
+  const char* name;
+  const char* mqsc;
+};
+constexpr DeveloperObject kDeveloperObjects[] = {
+    {ObjectType::kQueue, "DEV.QUEUE.1", "DEFINE QLOCAL(DEV.QUEUE.1)"},
+    {ObjectType::kQueue, "DEV.QUEUE.2", "DEFINE QLOCAL(DEV.QUEUE.2)"},
+    {ObjectType::kQueue, "DEV.QUEUE.3", "DEFINE QLOCAL(DEV.QUEUE.3)"},
+    {ObjectType::kQueue, "DEV.DEAD.LETTER.QUEUE", "DEFINE QLOCAL(DEV.DEAD.LETTER.QUEUE)"},
+    {ObjectType::kQueue, "DEV.APP.MODEL.QUEUE", "DEFINE QMODEL(DEV.APP.MODEL.QUEUE)"},
+    {ObjectType::kTopic, "DEV.BASE.TOPIC", "DEFINE TOPIC(DEV.BASE.TOPIC) TOPICSTR('dev/')"},
+    {ObjectType::kChannel, "DEV.APP.SVRCONN", "DEFINE CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN)"},
+};
+
+// Only what is missing, so that a second run undoes none of the developer's changes.
+std::string missing_developer_objects(const Catalog& catalog, int64_t port) {
+  std::string script;
+  for (const DeveloperObject& object : kDeveloperObjects) {
+    if (catalog.find(object.type, object.name) == nullptr) script += std::string(object.mqsc) + "\n";
+  }
+  if (catalog.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME).empty() &&
+      catalog.find(ObjectType::kQueue, "DEV.DEAD.LETTER.QUEUE") == nullptr) {
+    script += "ALTER QMGR DEADQ(DEV.DEAD.LETTER.QUEUE)\n";
+  }
+  if (port == 0) return script;
+  return script + "DEFINE LISTENER(DEV.LISTENER.TCP) TRPTYPE(TCP) IPADDR('127.0.0.1') PORT(" +
+         std::to_string(port) + ") CONTROL(MANUAL) REPLACE\n";
+}
+
+Status start_developer_listener(Context& context) {
+  const Status started = apply_scripts(context, {{"", "START LISTENER(DEV.LISTENER.TCP) IGNSTATE(YES)\n"}});
+  if (started.ok()) return {};
+  return Error{MQRC_UNEXPECTED_ERROR, started.error().text + " Choose another port with --port."};
+}
+
+Status create_if_missing(const QueueManagerPaths& paths) {
+  if (find_queue_manager(paths.name).ok()) return {};
+  TENACE_TRY(create_queue_manager(paths, {default_objects(paths.name, system_clock().wall_ms()), ""}));
+  return default_queue_manager().empty() ? set_default_queue_manager(paths.name) : Status();
+}
+
+std::string shell_quoted(const std::string& text) {
+  std::string quoted = "'";
+  for (const char c : printable(text)) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+void print_what_to_try(const std::string& name, int64_t port) {
+  print_line("\n" + name + " is running. Ctrl-C stops it. In another terminal, try:\n");
+  print_line("  export PATH=" + shell_quoted(installation_folder() + "/bin") + ":\"$PATH\"");
+  if (std::getenv("TENACE_HOME") != nullptr)
+    print_line("  export TENACE_HOME=" + shell_quoted(home_folder()));
+  print_line("  tenace put " + name + " DEV.QUEUE.1 --persistent 'transfer 100'");
+  print_line("  tenace put " + name + " DEV.QUEUE.1 --non-persistent 'balance enquiry'");
+  print_line("  tenace status " + name + "    # what would a restart lose?");
+  print_line("  tenace browse " + name + " DEV.QUEUE.1");
+  print_line("  runmqsc " + name);
+  if (port != 0) {
+    print_line("\nClients connect with MQSERVER='DEV.APP.SVRCONN/TCP/127.0.0.1(" + std::to_string(port) +
+               ")'.");
+  }
+  print_line();
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+int run_dev(Arguments& arguments) {
+  std::string name = "QM1";
+  int64_t port = kDeveloperPort;
+  std::vector<std::string> script_paths;
+  arguments.positional("QMGR", name, "Its name (default QM1)");
+  arguments.option("--port", "PORT", port, "Where it listens on 127.0.0.1 (default 1414; 0 for nowhere)")
+      .range(0, 65535);
+  arguments.option("--mqsc", "FILE", script_paths,
+                   "MQSC to apply before it serves: a file, or a folder of *.mqsc");
+  const BodyCacheOption body_cache(arguments);
+  arguments.footer(
+      "Creates the queue manager, DEV.QUEUE.1 to 3 and the channel DEV.APP.SVRCONN if they are missing,\n"
+      "and runs in the foreground. Persistent messages are still there the next time.");
+  if (const auto exit_code = arguments.parse()) return *exit_code;
+  ServeOptions options;
+  if (const auto exit_code = body_cache.apply_to(options)) return *exit_code;
+
+  std::vector<StartScript> scripts;
+  for (const std::string& path : script_paths) {
+    const auto found = read_scripts(path);
+    if (!found.ok()) return arguments.reject(found.error().text);
+    scripts.insert(scripts.end(), found->begin(), found->end());
+  }
+  const Result<QueueManagerPaths> paths = queue_manager_paths(name);
+  if (!paths.ok()) return arguments.reject(paths.error().text);
+  if (const Status created = create_if_missing(*paths); !created.ok())
+    return report_control_error(created.error());
+
+  options.after_start = [&](Context& context) -> Status {
+    TENACE_TRY(apply_scripts(context, {{"", missing_developer_objects(context.engine.catalog(), port)}}));
+    // As in IBM's image, a script that fails in part, such as on its second run, does not stop the start.
+    if (!apply_scripts(context, scripts).ok())
+      print_error("tenace dev: some MQSC commands failed; see above.");
+    return port == 0 ? Status() : start_developer_listener(context);
+  };
+  options.on_ready = [&](const auto&) { print_what_to_try(name, port); };
+  return serve_and_report(*paths, options);
+}
+
+}  // namespace tenace

@@ -1,0 +1,120 @@
+#include "server/runtime/instance_lock.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <utility>
+
+#include "base/text.h"
+#include "server/runtime/plain_files.h"
+
+namespace tenace {
+namespace {
+
+constexpr size_t kEndRecordBytes = 32;
+
+struct flock range_for(RunState state) {
+  return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = 0, .l_len = static_cast<off_t>(state)};
+}
+
+RunState read_end_record(int descriptor) {
+  char record[kEndRecordBytes];
+  const ssize_t length = pread(descriptor, record, sizeof record, 0);
+  if (length == 0) return RunState::kEndedImmediately;  // Never started: IBM MQ says the same.
+  const std::string_view text = trim({record, length > 0 ? static_cast<size_t>(length) : 0});
+  for (RunState state :
+       {RunState::kEndedNormally, RunState::kEndedImmediately, RunState::kEndedPreemptively}) {
+    if (text == state_name(state)) return state;
+  }
+  return RunState::kEndedUnexpectedly;
+}
+
+Instance instance_behind(int descriptor) {
+  struct flock holder = range_for(RunState::kInUseByTool);
+  if (fcntl(descriptor, F_GETLK, &holder) != 0 || holder.l_type == F_UNLCK) {
+    return {read_end_record(descriptor)};
+  }
+  const auto state = static_cast<RunState>(holder.l_len);
+  return {is_active(state) ? state : read_end_record(descriptor), holder.l_pid};
+}
+
+}  // namespace
+
+std::string_view state_name(RunState state) {
+  switch (state) {
+    case RunState::kStarting:
+      return "Starting";
+    case RunState::kRunning:
+      return "Running";
+    case RunState::kQuiescing:
+      return "Quiescing";
+    case RunState::kEndingImmediately:
+      return "Ending immediately";
+    case RunState::kEndingPreemptively:
+      return "Ending pre-emptively";
+    case RunState::kEndedNormally:
+      return "Ended normally";
+    case RunState::kEndedImmediately:
+      return "Ended immediately";
+    case RunState::kEndedPreemptively:
+      return "Ended pre-emptively";
+    case RunState::kEndedUnexpectedly:
+      return "Ended unexpectedly";
+    case RunState::kInUseByTool:
+      break;
+  }
+  return "Status not available";
+}
+
+Result<Instance> inspect_instance(const QueueManagerPaths& paths) {
+  const int descriptor = open(paths.lock().c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0 && errno == ENOENT) return Instance{RunState::kEndedImmediately};
+  if (descriptor < 0) return path_error("read", paths.lock());
+  const Instance instance = instance_behind(descriptor);
+  close(descriptor);
+  return instance;
+}
+
+Result<InstanceLock> InstanceLock::acquire(const QueueManagerPaths& paths, RunState state) {
+  InstanceLock lock(open(paths.lock().c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (lock.descriptor_ < 0) return path_error("open", paths.lock());
+  struct flock range = range_for(state);
+  if (fcntl(lock.descriptor_, F_SETLK, &range) != 0) {
+    if (errno != EAGAIN && errno != EACCES) return path_error("lock", paths.lock());
+    const Instance holder = instance_behind(lock.descriptor_);
+    return Error{MQRC_OBJECT_IN_USE,
+                 "Queue manager " + paths.name + (is_active(holder.state) ? " is running" : " is in use") +
+                     (holder.pid > 0 ? " (process " + std::to_string(holder.pid) + ")" : "")};
+  }
+  struct stat locked{}, named{};
+  if (fstat(lock.descriptor_, &locked) != 0 || stat(paths.lock().c_str(), &named) != 0 ||
+      locked.st_ino != named.st_ino) {
+    return Error{MQRC_Q_MGR_NAME_ERROR, "Queue manager " + paths.name + " has just been deleted"};
+  }
+  return lock;
+}
+
+InstanceLock::InstanceLock(InstanceLock&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+InstanceLock::~InstanceLock() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void InstanceLock::advance_to(RunState state) {
+  struct flock range = range_for(state);
+  fcntl(descriptor_, F_SETLK, &range);
+}
+
+RunState InstanceLock::last_end() const { return read_end_record(descriptor_); }
+
+void InstanceLock::record_end(RunState state) {
+  std::string record(state_name(state));
+  record.resize(kEndRecordBytes - 1, ' ');
+  record += '\n';
+  if (pwrite(descriptor_, record.data(), record.size(), 0) > 0) fdatasync(descriptor_);
+}
+
+}  // namespace tenace

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/home.h"
+#include "base/result.h"
+
+namespace tenace {
+
+// What a queue manager is doing. While it runs, it only moves down this list.
+enum class RunState : uint8_t {
+  kInUseByTool = 1,  // Stopped, and held by a command such as dltmqm.
+  kStarting,
+  kRunning,
+  kQuiescing,
+  kEndingImmediately,
+  kEndingPreemptively,
+  kEndedNormally,
+  kEndedImmediately,
+  kEndedPreemptively,
+  kEndedUnexpectedly,
+};
+
+// In dspmq's words.
+std::string_view state_name(RunState state);
+inline bool is_active(RunState state) {
+  return state >= RunState::kStarting && state <= RunState::kEndingPreemptively;
+}
+
+struct Instance {
+  RunState state;
+  pid_t pid = 0;  // 0 if it has ended, or runs in another process namespace.
+};
+
+// Never from the process that holds the lock: closing any descriptor of the file would release it. Fails with
+// 2035 for a user who is not the owner.
+Result<Instance> inspect_instance(const QueueManagerPaths& paths);
+
+// The right to open a queue manager's store, which one process has at a time. The length of the locked range
+// is the RunState, so a state cannot outlive its process. The file's text says how the last run ended.
+class InstanceLock {
+ public:
+  // Fails with 2042 if another process has it, and with 2035 for a user who is not the owner.
+  static Result<InstanceLock> acquire(const QueueManagerPaths& paths,
+                                      RunState state = RunState::kInUseByTool);
+
+  InstanceLock(InstanceLock&& other) noexcept;
+  InstanceLock& operator=(InstanceLock&&) = delete;
+  ~InstanceLock();
+
+  void advance_to(RunState state);
+  RunState last_end() const;
+  // What dspmq shows once the lock is released. It is only a report, so a failure to write is ignored.
+  void record_end(RunState state);
+
+ private:
+  explicit InstanceLock(int descriptor) : descriptor_(descriptor) {}
+
+  int descriptor_;
+};
+
+}  // namespace tenace

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/home.h"
+#include "catalog/object.h"
+
+// Creating and deleting queue managers. However either is interrupted, the queue manager is whole or absent.
+namespace tenace {
+
+// `fill` writes the store and any other files into a draft folder, which then takes its place. Fails with
+// 2100 if the queue manager exists.
+Status install_queue_manager(const QueueManagerPaths& paths,
+                             const std::function<Status(const QueueManagerPaths& draft)>& fill);
+
+struct NewQueueManager {
+  std::vector<Object> objects;  // default_objects(), perhaps changed.
+  std::string start_scripts;    // A file or folder of MQSC to apply at every start; may be empty.
+};
+Status create_queue_manager(const QueueManagerPaths& paths, const NewQueueManager& wanted);
+
+// Fails with 2042 if it is running.
+Status delete_queue_manager(const QueueManagerPaths& paths);
+
+Status set_default_queue_manager(const std::string& name);
+
+// Defines the SYSTEM objects of a stopped queue manager afresh, and says how many there are.
+Result<size_t> restore_default_objects(const QueueManagerPaths& paths);
+
+}  // namespace tenace

@@ -1,0 +1,246 @@
+#include "server/runtime/runtime.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <utility>
+
+#include "auth/rights.h"
+#include "server/runtime/error_log.h"
+#include "server/runtime/host.h"
+#include "server/runtime/instance_lock.h"
+#include "server/runtime/start_scripts.h"
+
+namespace tenace {
+namespace {
+
+// Services do not announce that they have stopped, so a stop looks this often.
+constexpr int64_t kStopPollMs = 20;
+
+void prepare_process() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past the file size limit then fails as on a full disk.
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
+bool hangups_are_ignored() {
+  struct sigaction current{};
+  return sigaction(SIGHUP, nullptr, &current) == 0 && current.sa_handler == SIG_IGN;
+}
+
+class Runtime {
+ public:
+  Runtime(const QueueManagerPaths& paths, const ServeOptions& options, InstanceLock& lock, ErrorLog& log,
+          Host& host)
+      : options_(options),
+        lock_(lock),
+        log_(log),
+        host_(host),
+        context_{paths,           host.loop(),    host.engine(),   host.store(), posix_file_system(),
+                 host.executor(), system_clock(), system_random(), log,          options.start_services},
+        escalation_(host.loop()) {}
+
+  ~Runtime() {
+    host_.halt();
+    while (!services_.empty()) services_.pop_back();
+  }
+
+  Status run() {
+    context_.loop.on_signal(SIGTERM, [this] { stop_for_signal(); });
+    context_.loop.on_signal(SIGINT, [this] { stop_for_signal(); });
+    if (!hangups_are_ignored()) context_.loop.on_signal(SIGHUP, [this] { stop_for_signal(); });
+
+    TENACE_ASSIGN(const auto report, recover());
+    const Status started = start_services();
+    if (!started.ok()) {
+      begin_stop(RunState::kEndingImmediately);
+    } else if (state_ == RunState::kStarting) {
+      announce_ready(report);
+    }
+    run_engine_until(
+        context_.loop, context_.engine, [this] { return step_stop(); },
+        [this] { return state_ > RunState::kRunning ? now_ms() + kStopPollMs : INT64_MAX; });
+    TENACE_TRY(finish_stop());
+    return started;
+  }
+
+ private:
+  int64_t now_ms() const { return context_.clock.steady_ms(); }
+  Census census() const { return take_census(context_.engine, context_.clock.wall_ms()); }
+  std::string title() const { return "Tenace queue manager '" + context_.paths.name + "'"; }
+
+  void advance_to(RunState state) {
+    state_ = state;
+    lock_.advance_to(state);
+  }
+
+  Result<std::vector<ReportLine>> recover() {
+    TENACE_ASSIGN(const auto recovered, context_.engine.recover());
+    if (context_.engine.catalog().name() != context_.paths.name) {
+      TENACE_TRY(host_.close());
+      return Error{MQRC_UNEXPECTED_ERROR, context_.paths.store() + " belongs to queue manager " +
+                                              context_.engine.catalog().name() +
+                                              ": give the folder that name"};
+    }
+    const bool crashed = lock_.last_end() == RunState::kEndedUnexpectedly;
+    lock_.record_end(RunState::kEndedUnexpectedly);
+    std::vector<ReportLine> report = restart_report(recovered, load_census(context_.paths.last_status()),
+                                                    crashed, context_.clock.wall_ms());
+    for (const ReportLine& line : report) {
+      line.warning ? log_.warning(line.id, line.text) : log_.info(line.id, line.text);
+    }
+    return report;
+  }
+
+  Status start_services() {
+    context_.verbs.add("state", [this](const ControlRequest&, const ControlDone& done) {
+      done({MQRC_NONE, std::string(state_name(state_)), {}});
+    });
+    context_.verbs.add("stop", [this](const ControlRequest& request, const ControlDone& done) {
+      answer_stop(request, done);
+    });
+#define TENACE_SERVICE(factory) services_.push_back(factory(context_));
+#include "server/services.inc"
+#undef TENACE_SERVICE
+    std::erase(services_, nullptr);
+
+    if (options_.before_start) TENACE_TRY(options_.before_start(context_));
+    for (const auto& service : services_) {
+      TENACE_TRY(service->start());
+      ++started_;
+    }
+    if (const Status applied = apply_configured_scripts(context_); !applied.ok()) {
+      log_.error("TEN5010", applied.error().text);  // As in IBM MQ, the queue manager starts all the same.
+    }
+    return options_.after_start ? options_.after_start(context_) : Status();
+  }
+
+  void announce_ready(const std::vector<ReportLine>& report) {
+    advance_to(RunState::kRunning);
+    log_.info("AMQ8003",
+              title() + " started, version " TENACE_VERSION ", process " + std::to_string(getpid()) + ".");
+    if (options_.on_ready) options_.on_ready(report);
+    if (options_.detached) log_.capture_stderr();
+  }
+
+  void answer_stop(const ControlRequest& request, const ControlDone& done) {
+    const Status allowed = context_.engine.authorize(request.principal, ObjectType::kQueueManager,
+                                                     context_.paths.name, kControlRight);
+    if (!allowed.ok()) return done({allowed.reason(), allowed.error().text, {}});
+
+    std::vector<std::string> args = request.args;
+    args.resize(3);
+    const int64_t seconds = parse_integer(args[1]).value_or(-1);
+    if ((args[0] != kStopControlled && args[0] != kStopImmediate && args[0] != kStopPreemptive) ||
+        seconds < 0 || seconds > kMaxStopSeconds) {
+      return done({MQRC_OPTIONS_ERROR, "A stop needs a mode and a time limit.", {}});
+    }
+    const RunState wanted = args[0] == kStopControlled  ? RunState::kQuiescing
+                            : args[0] == kStopImmediate ? RunState::kEndingImmediately
+                                                        : RunState::kEndingPreemptively;
+    log_.info("TEN5006", "User " + request.principal.user + " asked for a stop (" + args[0] + ").");
+    context_.reconnect_clients = context_.reconnect_clients || args[2] == "reconnect";
+    // The answer comes first, because the stop closes the door that it leaves by.
+    if (wanted == RunState::kQuiescing) begin_stop(wanted);
+    done({MQRC_NONE, describe_coming_loss(census(), wanted != RunState::kEndingPreemptively), {}});
+    begin_stop(wanted);
+    if (seconds > 0) escalate_after(seconds * 1000);
+  }
+
+  void stop_for_signal() {
+    log_.info("TEN5006", "A signal asked for a stop.");
+    if (std::exchange(signalled_, true)) return begin_stop(RunState::kEndingImmediately);
+    context_.reconnect_clients = true;
+    begin_stop(RunState::kQuiescing);
+    escalate_after(kSignalQuiesceMs);
+  }
+
+  void escalate_after(int64_t delay_ms) {
+    escalation_.start(delay_ms, [this] { begin_stop(RunState::kEndingImmediately); });
+  }
+
+  // A stop can become more urgent, never less.
+  void begin_stop(RunState state) {
+    if (state <= state_) return;
+    const bool first = state_ <= RunState::kRunning;
+    advance_to(state);
+    if (!first) return;
+    log_.info("AMQ8156", title() + " is ending. " +
+                             describe_coming_loss(census(), state != RunState::kEndingPreemptively));
+    if (state != RunState::kQuiescing) return;
+    context_.engine.quiesce();
+    for (size_t i = started_; i-- > 0;) services_[i]->quiesce();
+  }
+
+  bool all_services(bool (Service::*condition)() const) const {
+    return std::all_of(services_.begin(), services_.begin() + static_cast<ptrdiff_t>(started_),
+                       [&](const auto& service) { return (*service.*condition)(); });
+  }
+
+  // True once the services have stopped.
+  bool step_stop() {
+    if (state_ <= RunState::kRunning) return false;
+    if (state_ == RunState::kEndingPreemptively) return true;
+    if (!stop_deadline_ms_) {
+      if (state_ == RunState::kQuiescing &&
+          (context_.engine.application_connection_count() > 0 || !all_services(&Service::quiesced))) {
+        return false;
+      }
+      stop_deadline_ms_ = now_ms() + kStopLimitMs;
+      for (size_t i = started_; i-- > 0;) services_[i]->stop();
+    }
+    return all_services(&Service::stopped) || now_ms() >= *stop_deadline_ms_;
+  }
+
+  Status finish_stop() {
+    escalation_.cancel();
+    const bool preemptive = state_ == RunState::kEndingPreemptively;
+    if (!preemptive) host_.drain();
+    Census last = census();
+    last.exact = true;
+    if (!preemptive) TENACE_TRY(host_.close());
+    host_.halt();
+    save_census(last, context_.paths.last_status());
+    lock_.record_end(preemptive                       ? RunState::kEndedPreemptively
+                     : state_ == RunState::kQuiescing ? RunState::kEndedNormally
+                                                      : RunState::kEndedImmediately);
+    log_.info("AMQ8004", title() + " ended.");
+    return {};
+  }
+
+  const ServeOptions& options_;
+  InstanceLock& lock_;
+  ErrorLog& log_;
+  Host& host_;
+  Context context_;
+  std::vector<std::unique_ptr<Service>> services_;
+  size_t started_ = 0;
+  RunState state_ = RunState::kStarting;
+  Timer escalation_;
+  bool signalled_ = false;
+  std::optional<int64_t> stop_deadline_ms_;  // Set once the services were told to stop.
+};
+
+}  // namespace
+
+Status serve_queue_manager(const QueueManagerPaths& paths, const ServeOptions& options) {
+  prepare_process();
+  TENACE_ASSIGN(InstanceLock lock, InstanceLock::acquire(paths, RunState::kStarting));
+  ErrorLog log(paths.errors(), system_clock());
+  log.echo_to_stderr(!options.detached);
+
+  Host host(paths, log, options.body_cache_bytes);
+  const Status status = Runtime(paths, options, lock, log, host).run();
+  if (!status.ok()) {
+    log.echo_to_stderr(false);  // The caller reports it there.
+    log.error("AMQ8101", status.error().text);
+  }
+  return status;
+}
+
+}  // namespace tenace

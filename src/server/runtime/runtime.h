@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/context.h"
+#include "server/runtime/census.h"
+
+namespace tenace {
+
+// The verb "state" answers with dspmq's word for it. The verb "stop" takes one of these modes, then the
+// seconds until a controlled stop becomes immediate (0 for never), then "reconnect" or "". It answers with
+// what the stop will drop.
+inline constexpr char kStopControlled[] = "controlled";
+inline constexpr char kStopImmediate[] = "immediate";
+inline constexpr char kStopPreemptive[] = "preemptive";
+inline constexpr int64_t kMaxStopSeconds = 999'999;
+
+// After SIGTERM or SIGINT, applications have this long to disconnect by themselves.
+inline constexpr int64_t kSignalQuiesceMs = 2000;
+
+struct ServeOptions {
+  std::optional<size_t> body_cache_bytes;
+  bool start_services = true;
+  // Started by strmqm: the log is not echoed, and takes over standard error once ready.
+  bool detached = false;
+  // Before and after the services start. An error ends the queue manager.
+  std::function<Status(Context&)> before_start, after_start;
+  std::function<void(const std::vector<ReportLine>& restart_report)> on_ready;
+};
+
+// Runs a queue manager in this process until it is stopped. Fails with 2042 if another process has it.
+Status serve_queue_manager(const QueueManagerPaths& paths, const ServeOptions& options);
+
+}  // namespace tenace

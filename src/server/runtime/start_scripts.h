@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "server/context.h"
+
+// MQSC that is applied while a queue manager starts.
+namespace tenace {
+
+inline constexpr size_t kMaxStartScriptBytes = size_t{16} << 20;
+
+struct StartScript {
+  std::string origin;  // Its path, for errors.
+  std::string text;
+};
+
+// A file, or the *.mqsc files of a folder in the order of their names.
+Result<std::vector<StartScript>> read_scripts(const std::string& path);
+
+// Issues every command, as the owner, before any connection is served, and waits for the answers. Logs each
+// failure and warning with its file and line, and returns the first failure.
+Status apply_scripts(Context& context, const std::vector<StartScript>& scripts);
+
+// crtmqm -ic: the path is read anew at every start.
+Status configure_scripts(const QueueManagerPaths& paths, const std::string& path);
+Status apply_configured_scripts(Context& context);
+
+}  // namespace tenace
