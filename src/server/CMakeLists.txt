@@ -1,6 +1,6 @@
 tenace_layer(server
   USES
-    $<TARGET_NAME_IF_EXISTS:tenace_store>
-    tenace_engine
+    $<$<TARGET_EXISTS:tenace_store>:tenace_engine>
+    tenace_catalog
     tenace_net
     tenace_wire)

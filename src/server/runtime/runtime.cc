@@ -1,6 +1,5 @@
 #include "server/runtime/runtime.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -19,13 +18,9 @@ namespace {
 // Services do not announce that they have stopped, so a stop looks this often.
 constexpr int64_t kStopPollMs = 20;
 
-void prepare_process() {
+void ignore_io_signals() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // A write past the file size limit then fails as on a full disk.
-  rlimit files{};
-  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
 }
 
 bool hangups_are_ignored() {
@@ -229,7 +224,7 @@ class Runtime {
 }  // namespace
 
 Status serve_queue_manager(const QueueManagerPaths& paths, const ServeOptions& options) {
-  prepare_process();
+  ignore_io_signals();
   TENACE_ASSIGN(InstanceLock lock, InstanceLock::acquire(paths, RunState::kStarting));
   ErrorLog log(paths.errors(), system_clock());
   log.echo_to_stderr(!options.detached);
