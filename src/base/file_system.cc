@@ -20,6 +20,7 @@ constexpr mode_t kPrivateDirectoryMode = 0700;
 Error file_failure(std::string_view action, const std::string& path, int code = errno) {
   Reason reason = kFileError;
   if (code == ENOSPC || code == EDQUOT || code == EFBIG) reason = kDiskFull;
+  if (code == EMFILE || code == ENFILE) reason = kTooManyFiles;
   if (code == ENOENT) reason = kNoSuchFile;
   return {reason,
           "cannot " + std::string(action) + " " + path + ": " + std::generic_category().message(code)};

@@ -13,7 +13,11 @@ namespace tenace {
 // The reasons of file errors. Their text names the call, the path and the cause.
 inline constexpr Reason kDiskFull = MQRC_Q_SPACE_NOT_AVAILABLE;
 inline constexpr Reason kNoSuchFile = MQRC_UNKNOWN_OBJECT_NAME;
+inline constexpr Reason kTooManyFiles = MQRC_STORAGE_NOT_AVAILABLE;
 inline constexpr Reason kFileError = MQRC_RESOURCE_PROBLEM;
+
+// Whether the call may simply be tried again later. Never true of a failed sync.
+inline bool is_shortage(Reason reason) { return reason == kDiskFull || reason == kTooManyFiles; }
 
 // What direct I/O asks of offsets, lengths and buffers.
 inline constexpr size_t kBlockBytes = 4096;

@@ -17,7 +17,7 @@ inline constexpr uint32_t kDefaultSegmentBytes = 4 << 20;
 inline constexpr size_t kDefaultCacheBytes = 32 << 20;
 
 // Makes an empty store in `directory`, durably. The directory must be missing or empty, and its parent must
-// exist. `segment_bytes` is a power of two from 64 KiB to 1 GiB, and is fixed for the life of the store.
+// exist. `segment_bytes` is a power of two from 64 KiB to 64 MiB, and is fixed for the life of the store.
 Status create_store(FileSystem& files, const std::string& directory, Random& random,
                     uint32_t segment_bytes = kDefaultSegmentBytes);
 

@@ -1,0 +1,1 @@
+tenace_layer(store USES tenace_log tenace_message)

@@ -1,0 +1,159 @@
+#include "store/replay.h"
+
+#include <fmt/core.h>
+
+#include "store/segment_index.h"
+
+namespace tenace {
+
+Result<LogEnd> Replay::read_tail() {
+  for (Checkpoint::Segment& segment : checkpoint_.segments) segments_[segment.number] = std::move(segment);
+  LogReader reader(directory_, [this](const Record& record) { return take(record); }, observer_.on_damage);
+  TENACE_ASSIGN(LogEnd end, reader.read_tail(checkpoint_.cursor));
+  const SegmentNumber last = directory_.segment_of(end.cursor.position);
+  for (SegmentNumber number = directory_.segment_of(checkpoint_.cursor.position); number <= last; ++number) {
+    segments_[number].number = number;
+  }
+  return end;
+}
+
+// None if it is malformed and the observer wants to go on.
+Result<std::optional<PlacedPiece>> Replay::decode_piece(const Record& record) const {
+  ByteReader in(record.payload);
+  const std::optional<PieceHead> head = decode_piece_head(in);
+  if (head && head->ordinal < max_ordinals(directory_.segment_bytes)) {
+    return std::optional(PlacedPiece{*head, {record.position, static_cast<uint32_t>(record.size())}});
+  }
+  TENACE_TRY(observer_.on_damage(directory_.damage(record.position, "a message record is malformed")));
+  return std::optional<PlacedPiece>();
+}
+
+Status Replay::take(const Record& record) {
+  if (record.type == kCommitRecord || record.type == kTransactionPartRecord)
+    return take_transaction_part(record);
+  const SegmentNumber segment = directory_.segment_of(record.position);
+  if (record.type != kPieceRecord) {
+    return newer_format(directory_.segment_path(segment), fmt::format("a record of type {}, version {}",
+                                                                      record.type.code, record.type.version));
+  }
+  TENACE_ASSIGN(const std::optional<PlacedPiece> piece, decode_piece(record));
+  if (!piece) return {};
+  const PieceHead& head = piece->head;
+  TailPiece& kept = effects_[head.number].pieces[head.index];
+  kept = {*piece, std::string(head.summary)};
+  kept.piece.head.summary = {};
+  segments_[segment].ordinals = std::max(segments_[segment].ordinals, head.ordinal + 1);
+  checkpoint_.next_number = std::max(checkpoint_.next_number, head.number + 1);
+  return {};
+}
+
+Status Replay::take_transaction_part(const Record& record) {
+  ByteReader in(record.payload);
+  const uint64_t offset = in.u64();
+  if (offset == 0) transaction_.clear();  // Any parts before it were cut off by a crash.
+  if (offset != transaction_.size()) {
+    return observer_.on_damage(directory_.damage(record.position, "an earlier part of this commit is lost"));
+  }
+  transaction_.append(in.rest());
+  if (record.type != kCommitRecord) return {};
+
+  auto transaction = decode_transaction(transaction_, "");
+  if (!transaction.ok()) {
+    const std::string where = directory_.segment_path(directory_.segment_of(record.position));
+    const Error error{transaction.reason(), where + transaction.error().text};
+    return error.reason == kNewerFormat ? Status(error) : observer_.on_damage(error);
+  }
+  transaction_.clear();
+  for (const MessageNumber number : transaction->adds) effects_[number].live = true;
+  for (const MessageNumber number : transaction->removes) effects_[number] = {.removed = true};
+  for (const auto& [number, rise] : transaction->backouts) effects_[number].backouts += rise;
+  for (StateChange& change : transaction->changes) apply_change(checkpoint_.state, std::move(change));
+  return {};
+}
+
+Status Replay::read_pieces(const PieceSink& sink) {
+  for (auto& [number, segment] : segments_) {
+    if (!segment.held.none()) TENACE_TRY(read_segment(segment, sink));
+  }
+  for (auto& [number, effect] : effects_) {
+    if (effect.removed) continue;
+    if (effect.live && !effect.found && effect.pieces.empty()) {
+      TENACE_TRY(
+          observer_.on_damage({kDamaged, fmt::format("message {} was committed, but none of it is in {}",
+                                                     number, directory_.root)}));
+    }
+    for (auto& [index, kept] : effect.pieces) {
+      kept.piece.head.summary = kept.summary;
+      TENACE_TRY(sink(kept.piece, effect.live, backouts_at_checkpoint(number) + effect.backouts));
+    }
+  }
+  return {};
+}
+
+Status Replay::read_segment(Checkpoint::Segment& segment, const PieceSink& sink) {
+  const size_t expected = segment.held.count();
+  std::string entries;
+  std::vector<PlacedPiece> pieces;
+  if (segment.indexed) {
+    Result<std::string> index = read_index(directory_, segment.number);
+    if (index.reason() == kNewerFormat) return index.error();
+    if (index.ok()) entries = std::move(*index);
+    pieces = select_index_entries(entries, directory_, segment.number, segment.held);
+    segment.indexed = pieces.size() == expected;
+    if (!segment.indexed) {
+      const std::string path = directory_.path(kIndexPrefix, segment.number);
+      observer_.on_harmless(index.ok() ? damage_at(path, 0, "the index is incomplete") : index.error());
+    }
+  }
+  if (!segment.indexed) {
+    TENACE_ASSIGN(entries, scan_segment(segment));
+    pieces = select_index_entries(entries, directory_, segment.number, segment.held);
+    if (pieces.size() != expected) {
+      TENACE_TRY(observer_.on_damage(damage_at(
+          directory_.segment_path(segment.number), 0,
+          fmt::format("only {} of its {} live message records can be read", pieces.size(), expected))));
+    }
+  } else if (const auto file = directory_.open_segment(segment.number); !file.ok()) {
+    if (file.reason() == kNewerFormat) return file.error();
+    TENACE_TRY(observer_.on_damage(
+        {file.reason(), fmt::format("{}. It holds {} live message records", file.error().text, expected)}));
+  }
+  for (const PlacedPiece& piece : pieces)
+    TENACE_TRY(offer(piece, !segment.staged.test(piece.head.ordinal), sink));
+  return {};
+}
+
+Result<std::string> Replay::scan_segment(const Checkpoint::Segment& segment) {
+  std::string entries;
+  const auto list = [&](const Record& record) -> Status {
+    if (record.type != kPieceRecord) return {};
+    TENACE_ASSIGN(const std::optional<PlacedPiece> piece, decode_piece(record));
+    if (piece) append_index_entry(entries, directory_, *piece);
+    return {};
+  };
+  // The checkpoint says which pieces matter here, and the caller counts them. Other damage costs nothing.
+  const auto note = [&](const Error& error) -> Status {
+    observer_.on_harmless(error);
+    return {};
+  };
+  TENACE_TRY(LogReader(directory_, list, note).read_segment(segment.number, checkpoint_.cursor.position));
+  return entries;
+}
+
+Status Replay::offer(const PlacedPiece& piece, bool live, const PieceSink& sink) {
+  const MessageNumber number = piece.head.number;
+  const auto found = effects_.find(number);
+  if (found == effects_.end()) return sink(piece, live, backouts_at_checkpoint(number));
+  Effect& effect = found->second;
+  effect.found = true;
+  effect.live = effect.live || live;
+  if (effect.removed || effect.pieces.contains(piece.head.index)) return {};  // Gone, or moved to the tail.
+  return sink(piece, effect.live, backouts_at_checkpoint(number) + effect.backouts);
+}
+
+uint32_t Replay::backouts_at_checkpoint(MessageNumber number) const {
+  const auto found = checkpoint_.backouts.find(number);
+  return found == checkpoint_.backouts.end() ? 0 : found->second;
+}
+
+}  // namespace tenace
