@@ -4,6 +4,9 @@
 // IBM_COMMAND(name, function, usage exit code, summary) also gets a link in bin/.
 
 // Running a queue manager
+TENACE_COMMAND("dev", run_dev, "Run a queue manager to try things on, creating it if needed")
+TENACE_COMMAND("serve", run_serve, "Run a queue manager in the foreground")
+TENACE_COMMAND("status", run_status, "Show what each queue holds, and what a restart would lose")
 
 // Messages
 
@@ -14,6 +17,11 @@
 // The store
 
 // IBM's control commands
+IBM_COMMAND("crtmqm", run_crtmqm, 39, "Create a queue manager")
+IBM_COMMAND("strmqm", run_strmqm, 39, "Start a queue manager")
+IBM_COMMAND("endmqm", run_endmqm, 39, "Stop a queue manager")
+IBM_COMMAND("dltmqm", run_dltmqm, 39, "Delete a queue manager, with all its messages")
+IBM_COMMAND("dspmq", run_dspmq, 36, "List queue managers and their states")
 IBM_COMMAND("dspmqver", run_dspmqver, 20, "Show the version")
 
 // IBM's administration commands

@@ -94,6 +94,7 @@ void discard_output(int descriptor) {
 void silence_all_output() {
   discard_output(STDOUT_FILENO);
   discard_output(STDERR_FILENO);
+  std::clearerr(stdout);
 }
 
 std::string own_program_path() {

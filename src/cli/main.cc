@@ -1,5 +1,9 @@
 // One program, `tenace`, which also answers to the IBM command names through links.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <string>
@@ -63,6 +67,14 @@ int run_command_row(const CommandRow& row, std::vector<std::string> words) {
   return row.run(arguments);
 }
 
+// Otherwise a file of the store could get the number of a closed stream, and be printed to. Each stand-in is
+// opened the wrong way round, so that using it still fails.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 bool asks_for_help(std::string_view word) { return word == "--help" || word == "-h" || word == "help"; }
 
 int dispatch_command(std::string_view program, std::vector<std::string> words) {
@@ -101,6 +113,8 @@ int dispatch_command(std::string_view program, std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
   if (argc < 1) return tenace::kUsageExitCode;
+  tenace::occupy_closed_streams();
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past the file size limit then fails like any other.
   const std::string_view path = argv[0];
   const int exit_code = tenace::dispatch_command(path.substr(path.rfind('/') + 1), {argv + 1, argv + argc});
   if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return exit_code;

@@ -18,11 +18,6 @@ namespace {
 // Services do not announce that they have stopped, so a stop looks this often.
 constexpr int64_t kStopPollMs = 20;
 
-void ignore_io_signals() {
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);  // A write past the file size limit then fails as on a full disk.
-}
-
 bool hangups_are_ignored() {
   struct sigaction current{};
   return sigaction(SIGHUP, nullptr, &current) == 0 && current.sa_handler == SIG_IGN;
@@ -224,7 +219,7 @@ class Runtime {
 }  // namespace
 
 Status serve_queue_manager(const QueueManagerPaths& paths, const ServeOptions& options) {
-  ignore_io_signals();
+  std::signal(SIGPIPE, SIG_IGN);
   TENACE_ASSIGN(InstanceLock lock, InstanceLock::acquire(paths, RunState::kStarting));
   ErrorLog log(paths.errors(), system_clock());
   log.echo_to_stderr(!options.detached);

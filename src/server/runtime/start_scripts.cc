@@ -32,6 +32,10 @@ Result<std::vector<StartScript>> read_scripts(const std::string& path) {
   return scripts;
 }
 
+Status apply_scripts(Context&, const std::vector<StartScript>&) {
+  return Error{MQRC_FUNCTION_NOT_SUPPORTED, "This build cannot run MQSC"};
+}
+
 Status configure_scripts(const QueueManagerPaths& paths, const std::string& path) {
   char current[PATH_MAX];
   if (!path.starts_with('/') && getcwd(current, sizeof current) == nullptr) return path_error("find", path);

@@ -1,0 +1,166 @@
+#include "support.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/random.h"
+#include "base/reason.h"
+#include "base/text.h"
+
+namespace tenace::bench {
+namespace {
+
+void run_command(const std::string& command) {
+  require(std::system(command.c_str()) == 0, command + " failed");
+}
+
+uint64_t number_printed_by(const std::string& command) {
+  std::FILE* output = popen(command.c_str(), "r");
+  unsigned long number = 0;
+  require(output != nullptr && std::fscanf(output, "%lu", &number) == 1, command + " printed no number");
+  pclose(output);
+  return number;
+}
+
+void check(const char* call, MQLONG reason) {
+  if (reason != MQRC_NONE) require(false, std::string(call) + " ended with " + describe_reason(reason));
+}
+
+void set_key(MQMD& md, uint64_t key) {
+  md.CorrelId[0] = 'K';  // An id of zeros would match any message.
+  std::memcpy(md.CorrelId + 1, &key, sizeof key);
+}
+
+}  // namespace
+
+void require(bool condition, const std::string& otherwise) {
+  if (condition) return;
+  std::fflush(stdout);
+  std::fprintf(stderr, "FAILED: %s\n", otherwise.c_str());
+  _exit(1);
+}
+
+uint64_t number_argument(int argc, char** argv, int index, uint64_t fallback) {
+  if (index >= argc) return fallback;
+  const int64_t number = parse_integer(argv[index]).value_or(0);
+  require(number > 0, std::string(argv[index]) + " is not a positive number");
+  return number;
+}
+
+void timed(const char* what, uint64_t count, const std::function<void()>& work) {
+  const int64_t start_ms = system_clock().steady_ms();
+  work();
+  const double seconds = static_cast<double>(system_clock().steady_ms() - start_ms + 1) / 1000;
+  std::printf("%-28s %8.1f s  %10.0f messages/s\n", what, seconds, static_cast<double>(count) / seconds);
+  std::fflush(stdout);
+}
+
+void on_threads(uint64_t count, const std::function<void(uint64_t thread)>& work) {
+  std::vector<std::jthread> threads;
+  for (uint64_t i = 0; i < count; ++i) threads.emplace_back(work, i);
+}
+
+std::string body_for(uint64_t number, size_t size) { return SeededRandom(number).bytes(size); }
+
+Server::Server() {
+  require(std::getenv("TENACE_HOME") != nullptr, "run this through scripts/bench");
+  run_command("crtmqm -z BENCH");
+  start();
+  run_command("echo 'DEFINE QLOCAL(Q) MAXDEPTH(999999999)' | runmqsc BENCH >/dev/null");
+}
+
+Server::~Server() {
+  kill();
+  run_command("dltmqm -z BENCH");
+}
+
+void Server::start() {
+  pid_ = fork();
+  require(pid_ >= 0, "cannot start a process");
+  if (pid_ == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    execlp("sh", "sh", "-c", "exec tenace serve BENCH 2>/dev/null", nullptr);
+    _exit(1);
+  }
+  while (std::system("dspmq -m BENCH | grep -q Running") != 0) {
+    require(waitpid(pid_, nullptr, WNOHANG) == 0, "the queue manager did not start");
+    usleep(20'000);
+  }
+}
+
+void Server::kill() {
+  ::kill(pid_, SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+void Server::kill_and_restart() {
+  kill();
+  start();
+}
+
+uint64_t Server::peak_resident_bytes() const {
+  return 1024 * number_printed_by("sed -n s/VmHWM://p /proc/" + std::to_string(pid_) + "/status");
+}
+
+uint64_t Server::disk_bytes() const { return number_printed_by("du -sB1 \"$TENACE_HOME\" 2>/dev/null"); }
+
+Session::Session() {
+  MQLONG completion = 0, reason = 0;
+  MQCHAR48 name = "BENCH";
+  MQCONN(name, &connection_, &completion, &reason);
+  check("MQCONN", reason);
+  MQOD descriptor = {MQOD_DEFAULT};
+  set_field(descriptor.ObjectName, "Q");
+  MQOPEN(connection_, &descriptor, MQOO_OUTPUT | MQOO_INPUT_SHARED, &queue_, &completion, &reason);
+  check("MQOPEN", reason);
+}
+
+Session::~Session() {
+  MQLONG completion = 0, reason = 0;
+  MQDISC(&connection_, &completion, &reason);
+  check("MQDISC", reason);
+}
+
+void Session::put(uint64_t key, std::string_view body) {
+  MQMD md = {MQMD_DEFAULT};
+  md.Persistence = MQPER_PERSISTENT;
+  set_key(md, key);
+  MQPMO options = {MQPMO_DEFAULT};
+  options.Options = MQPMO_SYNCPOINT;
+  MQLONG completion = 0, reason = 0;
+  MQPUT(connection_, queue_, &md, &options, static_cast<MQLONG>(body.size()), const_cast<char*>(body.data()),
+        &completion, &reason);
+  check("MQPUT", reason);
+}
+
+std::optional<std::string> Session::get(std::optional<uint64_t> key, size_t max_size) {
+  MQMD md = {MQMD_DEFAULT};
+  if (key) set_key(md, *key);
+  MQGMO options = {MQGMO_DEFAULT};
+  options.Options = MQGMO_SYNCPOINT;
+  std::string body(max_size, '\0');
+  MQLONG length = 0, completion = 0, reason = 0;
+  MQGET(connection_, queue_, &md, &options, static_cast<MQLONG>(max_size), body.data(), &length, &completion,
+        &reason);
+  if (reason == MQRC_NO_MSG_AVAILABLE) return std::nullopt;
+  check("MQGET", reason);
+  body.resize(length);
+  return body;
+}
+
+void Session::commit() {
+  MQLONG completion = 0, reason = 0;
+  MQCMIT(connection_, &completion, &reason);
+  check("MQCMIT", reason);
+}
+
+}  // namespace tenace::bench
