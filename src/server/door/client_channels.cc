@@ -21,18 +21,18 @@ bool is_stopped(const Engine& engine, const std::string& channel) {
   return engine.channel_state().contains(stopped_key(channel));
 }
 
-bool is_instance(const Session& session, const std::string& channel) {
+bool is_instance(const SocketSession& session, const std::string& channel) {
   return session.admitted() && session.terms().channel == channel;
 }
 
-std::optional<Dismissal> refuse_if_full(const Session& session, const Object& channel) {
+std::optional<Dismissal> refuse_if_full(const SocketSession& session, const Object& channel) {
   const auto most = static_cast<size_t>(channel.number(MQIACH_MAX_INSTANCES));
   const auto most_from_one = static_cast<size_t>(channel.number(MQIACH_MAX_INSTS_PER_CLIENT));
-  const std::list<Session>& sessions = session.doors().sessions();
+  const std::list<SocketSession>& sessions = session.doors().sessions();
   if (sessions.size() <= std::min(most, most_from_one)) return std::nullopt;
   size_t instances = 0;
   size_t from_this_one = 0;
-  for (const Session& other : sessions) {
+  for (const SocketSession& other : sessions) {
     if (&other == &session || !other.in_use() || !is_instance(other, channel.name())) continue;
     ++instances;
     if (other.peer().remote.host == session.peer().remote.host) ++from_this_one;
@@ -49,7 +49,7 @@ std::optional<Dismissal> refuse_if_full(const Session& session, const Object& ch
   return std::nullopt;
 }
 
-ChannelStatus instance_status(const Session& session) {
+ChannelStatus instance_status(const SocketSession& session) {
   const SessionTraffic& traffic = session.traffic();
   ChannelStatus status{.name = session.terms().channel,
                        .type = MQCHT_SVRCONN,
@@ -113,7 +113,7 @@ class ClientChannels final : public Service, private ChannelControl {
 
   size_t stop_instances(const std::string& channel, const StopChannelRequest& request) {
     size_t count = 0;
-    for (Session& session : context_.doors->sessions()) {
+    for (SocketSession& session : context_.doors->sessions()) {
       const bool chosen =
           request.connection_name.empty() || request.connection_name == session.peer().remote.host;
       if (!is_instance(session, channel) || !chosen || !request.queue_manager.empty()) continue;
@@ -130,7 +130,7 @@ class ClientChannels final : public Service, private ChannelControl {
   std::vector<ChannelStatus> statuses() const override {
     std::vector<ChannelStatus> all;
     std::set<std::string> active;
-    for (const Session& session : context_.doors->sessions()) {
+    for (const SocketSession& session : context_.doors->sessions()) {
       if (!session.admitted() || !session.in_use() || session.peer().local) continue;
       all.push_back(instance_status(session));
       active.insert(session.terms().channel);
@@ -156,7 +156,7 @@ class ClientChannels final : public Service, private ChannelControl {
 
 }  // namespace
 
-std::optional<Dismissal> refuse_instance(const Session& session) {
+std::optional<Dismissal> refuse_instance(const SocketSession& session) {
   const Engine& engine = session.doors().context().engine;
   const Object* channel = engine.catalog().find(ObjectType::kChannel, session.proposal().channel);
   if (channel == nullptr) {

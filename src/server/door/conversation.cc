@@ -16,7 +16,7 @@ bool is_call(SegmentType type, bool local) {
 
 }  // namespace
 
-Conversation::Conversation(Session& session, uint32_t id)
+Conversation::Conversation(SocketSession& session, uint32_t id)
     : session_(&session), context_(session.doors().context()), engine_(context_.engine), id_(id) {}
 
 Status Conversation::receive(const Segment& segment) {

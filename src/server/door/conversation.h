@@ -12,13 +12,13 @@
 namespace tenace {
 
 class Engine;
-class Session;
+class SocketSession;
 
 // One MQI connection on a session's socket. It serves its calls one at a time, in the order of their arrival.
 // Callbacks share its ownership, and find it inert once it is abandoned.
 class Conversation : public std::enable_shared_from_this<Conversation> {
  public:
-  Conversation(Session& session, uint32_t id);
+  Conversation(SocketSession& session, uint32_t id);
 
   // An error ends the whole session.
   Status receive(const Segment& segment);
@@ -107,7 +107,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void reply_with(std::string_view payload);
   void finish_call();
 
-  Session* session_;  // Null once abandoned.
+  SocketSession* session_;  // Null once abandoned.
   Context& context_;
   Engine& engine_;
   const uint32_t id_;

@@ -31,7 +31,7 @@ Doors::Doors(Context& context)
 }
 
 Doors::~Doors() {
-  for (Session& session : sessions_)
+  for (SocketSession& session : sessions_)
     session.end({StatusCode::kQueueManagerEnding, "", "the queue manager ended"});
   context_.doors = nullptr;
 }
@@ -45,7 +45,7 @@ Status Doors::start() {
 void Doors::stop() {
   stopping_ = true;
   local_acceptor_.reset();
-  for (Session& session : sessions_) {
+  for (SocketSession& session : sessions_) {
     session.end_after_calls({StatusCode::kQueueManagerEnding, "", "the queue manager is ending"});
   }
 }
@@ -102,11 +102,11 @@ Status Doors::reserve_connection(const Peer& peer) {
 
 bool Doors::has_memory() {
   if (memory_bytes_ < limits_.memory_bytes) return true;
-  for (Session& session : sessions_) session.count_memory();
+  for (SocketSession& session : sessions_) session.count_memory();
   return memory_bytes_ < limits_.memory_bytes;
 }
 
-void Doors::on_session_ended(std::list<Session>::iterator session) {
+void Doors::on_session_ended(std::list<SocketSession>::iterator session) {
   ended_.push_back(session);
   if (ended_.size() > 1) return;
   burial_timer_.start(0, [this] {
@@ -135,7 +135,7 @@ void Doors::sweep() {
     context_.logger.warning("TEN4002", fmt::format("{} more entries about connections were left out.",
                                                    std::exchange(unlogged_, 0)));
   }
-  for (Session& session : sessions_) session.sweep();
+  for (SocketSession& session : sessions_) session.sweep();
   if (!sessions_.empty() || log_allowance_ < kTroubleLogBurst) schedule_sweep();
 }
 

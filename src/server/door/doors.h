@@ -12,7 +12,7 @@
 
 namespace tenace {
 
-class Session;
+class SocketSession;
 
 // Why the server refuses or ends a connection.
 struct Dismissal {
@@ -38,7 +38,7 @@ class Doors final : public Service {
   Context& context() const { return context_; }
   const DoorLimits& limits() const { return limits_; }
   // Those that have ended stay in the list until the end of the batch.
-  std::list<Session>& sessions() { return sessions_; }
+  std::list<SocketSession>& sessions() { return sessions_; }
 
   // For sessions and their conversations.
 
@@ -47,7 +47,7 @@ class Doors final : public Service {
   void release_connection() { --connections_; }
   void adjust_memory(size_t before, size_t after) { memory_bytes_ += after - before; }
   bool has_memory();
-  void on_session_ended(std::list<Session>::iterator session);
+  void on_session_ended(std::list<SocketSession>::iterator session);
   // Peers can cause these entries at will, so a flood of them is counted instead of written.
   void log_trouble(std::string_view id, const std::string& text);
 
@@ -67,8 +67,8 @@ class Doors final : public Service {
   bool sweep_due_ = false;
   Timer sweep_timer_;
   Timer burial_timer_;
-  std::list<Session> sessions_;
-  std::vector<std::list<Session>::iterator> ended_;
+  std::list<SocketSession> sessions_;
+  std::vector<std::list<SocketSession>::iterator> ended_;
   std::unique_ptr<Acceptor> local_acceptor_;
 };
 

@@ -8,24 +8,24 @@
 
 namespace tenace {
 
-Session::Session(Doors& doors, std::unique_ptr<Stream> stream)
+SocketSession::SocketSession(Doors& doors, std::unique_ptr<Stream> stream)
     : doors_(doors), stream_(std::move(stream)), peer_(stream_->peer()) {
   traffic_.started_wall_ms = doors.context().clock.wall_ms();
 }
 
-Session::~Session() = default;
+SocketSession::~SocketSession() = default;
 
-void Session::start(std::list<Session>::iterator place) {
+void SocketSession::start(std::list<SocketSession>::iterator place) {
   place_ = place;
   stream_->start(*this);
 }
 
-std::string Session::describe() const {
+std::string SocketSession::describe() const {
   if (proposal_.channel.empty()) return "the connection from " + peer_.text();
   return fmt::format("channel '{}' from {}", proposal_.channel, peer_.text());
 }
 
-void Session::on_data(std::string_view bytes) {
+void SocketSession::on_data(std::string_view bytes) {
   traffic_.bytes_received += bytes.size();
   while (phase_ != Phase::kEnded) {
     const auto next = reader_.next(bytes);
@@ -35,7 +35,7 @@ void Session::on_data(std::string_view bytes) {
   }
 }
 
-Status Session::on_segment(const Segment& segment) {
+Status SocketSession::on_segment(const Segment& segment) {
   if (phase_ != Phase::kOpen) return on_initial_data(segment);
   const SegmentHeader& header = segment.header;
   if (header.type == SegmentType::kHeartbeat) {
@@ -57,7 +57,7 @@ Status Session::on_segment(const Segment& segment) {
   return {};
 }
 
-Status Session::on_socket_action(const Segment& segment) {
+Status SocketSession::on_socket_action(const Segment& segment) {
   TENACE_ASSIGN(SocketAction action, read_socket_action(segment));
   if (action.action == SocketAction::kEndConversation) {
     if (const auto ended = conversations_.extract(action.conversation)) ended.mapped()->abandon();
@@ -79,7 +79,7 @@ Status Session::on_socket_action(const Segment& segment) {
   return {};
 }
 
-void Session::on_status(const Segment& segment) {
+void SocketSession::on_status(const Segment& segment) {
   if (const auto status = read_status(segment); status.ok() && segment.header.has(kErrorFlag)) {
     doors_.log_trouble("AMQ9527", fmt::format("The peer of {} reported the error {:#04x}.", describe(),
                                               static_cast<uint32_t>(status->code)));
@@ -87,13 +87,13 @@ void Session::on_status(const Segment& segment) {
   if (segment.header.has(kCloseFlag)) close();
 }
 
-void Session::on_drained() {
+void SocketSession::on_drained() {
   // A copy, because a call can end conversations.
   for (const auto& [id, conversation] : std::map(conversations_)) conversation->resume();
   settle();
 }
 
-void Session::on_closed(const Status& status) {
+void SocketSession::on_closed(const Status& status) {
   const std::string cause = status.ok() ? "the peer closed it" : status.error().text;
   if (in_mid_call()) {
     doors_.log_trouble("AMQ9209",
@@ -106,51 +106,51 @@ void Session::on_closed(const Status& status) {
   close();
 }
 
-SegmentHeader Session::header_for(uint32_t conversation) const {
+SegmentHeader SocketSession::header_for(uint32_t conversation) const {
   if (!shared() || phase_ == Phase::kNew) return {};
   return {.kind = HeaderKind::kConversation, .conversation = conversation};
 }
 
-void Session::send(std::string bytes) {
+void SocketSession::send(std::string bytes) {
   if (!stream_) return;
   traffic_.bytes_sent += bytes.size();
   stream_->write(std::move(bytes));
 }
 
-bool Session::may_start_calls() const {
+bool SocketSession::may_start_calls() const {
   return stream_ && !farewell_ && stream_->unsent_bytes() < kMaxSessionBacklogBytes;
 }
 
-void Session::on_call_started() {
+void SocketSession::on_call_started() {
   ++traffic_.calls;
   traffic_.last_call_wall_ms = doors_.context().clock.wall_ms();
 }
 
-bool Session::in_use() const {
+bool SocketSession::in_use() const {
   return phase_ != Phase::kOpen ||
          !std::ranges::all_of(conversations_, [](const auto& entry) { return entry.second->disconnected(); });
 }
 
-bool Session::in_mid_call() const {
+bool SocketSession::in_mid_call() const {
   return reader_.partial_bytes() > 0 ||
          std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->joining(); });
 }
 
-bool Session::any_connected() const {
+bool SocketSession::any_connected() const {
   return std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->connected(); });
 }
 
-bool Session::any_call_under_way() const {
+bool SocketSession::any_call_under_way() const {
   return std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->busy(); });
 }
 
-void Session::count_memory() {
+void SocketSession::count_memory() {
   size_t bytes = stream_ ? stream_->unsent_bytes() : 0;
   for (const auto& [id, conversation] : conversations_) bytes += conversation->held_bytes();
   doors_.adjust_memory(std::exchange(memory_bytes_, bytes), bytes);
 }
 
-void Session::settle() {
+void SocketSession::settle() {
   if (!stream_) return;
   count_memory();
   const size_t unsent = stream_->unsent_bytes();
@@ -160,25 +160,25 @@ void Session::settle() {
   stream_->pause_reading(paused_);
 }
 
-void Session::quiesce() {
+void SocketSession::quiesce() {
   quiescing_ = true;
   for (const auto& [id, conversation] : conversations_) conversation->interrupt_get();
 }
 
-void Session::end_after_calls(Dismissal dismissal) {
+void SocketSession::end_after_calls(Dismissal dismissal) {
   if (!stream_ || farewell_) return;
   farewell_ = std::move(dismissal);
   for (const auto& [id, conversation] : conversations_) conversation->interrupt_get();
   settle();
 }
 
-void Session::end_conversation(uint32_t id, const Dismissal& dismissal) {
+void SocketSession::end_conversation(uint32_t id, const Dismissal& dismissal) {
   if (conversations_.size() <= 1) return end(dismissal);
   // The others on the socket carry on. This one stays, to answer each later call with 2009.
   if (const auto found = conversations_.find(id); found != conversations_.end()) found->second->break_off();
 }
 
-void Session::end(const Dismissal& dismissal) {
+void SocketSession::end(const Dismissal& dismissal) {
   if (!stream_) return;
   if (!dismissal.log_id.empty()) {
     doors_.log_trouble(
@@ -202,7 +202,7 @@ void Session::end(const Dismissal& dismissal) {
   close();
 }
 
-void Session::close() {
+void SocketSession::close() {
   if (std::exchange(phase_, Phase::kEnded) == Phase::kEnded) return;
   stream_.reset();
   for (const auto& [id, conversation] : std::exchange(conversations_, {})) conversation->abandon();

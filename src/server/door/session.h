@@ -24,11 +24,11 @@ struct SessionTraffic {
 
 // One socket of an application: a local connection, or an instance of a SVRCONN channel. It negotiates, hands
 // segments to its conversations, and ends the connection when the peer misbehaves or falls silent.
-class Session final : private StreamHandler {
+class SocketSession final : private StreamHandler {
  public:
-  Session(Doors& doors, std::unique_ptr<Stream> stream);
-  ~Session() override;
-  void start(std::list<Session>::iterator place);
+  SocketSession(Doors& doors, std::unique_ptr<Stream> stream);
+  ~SocketSession() override;
+  void start(std::list<SocketSession>::iterator place);
 
   // Backs out the work of every conversation, tells the peer why, and closes. The object lasts until the end
   // of the batch.
@@ -98,7 +98,7 @@ class Session final : private StreamHandler {
   bool any_call_under_way() const;
 
   Doors& doors_;
-  std::list<Session>::iterator place_;
+  std::list<SocketSession>::iterator place_;
   std::unique_ptr<Stream> stream_;  // Null once ended.
   const Peer peer_;
   SegmentReader reader_;

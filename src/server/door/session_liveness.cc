@@ -8,7 +8,7 @@
 
 namespace tenace {
 
-void Session::sweep() {
+void SocketSession::sweep() {
   if (!stream_) return;
   const SessionTraffic before = std::exchange(swept_traffic_, traffic_);
   const bool received = traffic_.bytes_received != before.bytes_received;
@@ -29,7 +29,7 @@ void Session::sweep() {
   settle();
 }
 
-void Session::watch_for_stall(bool received, bool delivered) {
+void SocketSession::watch_for_stall(bool received, bool delivered) {
   const int64_t limit_ms = doors_.limits().stall_ms;
   const bool introduced = peer_.local ? phase_ == Phase::kOpen : any_connected();
   unintroduced_.tick(!introduced);
@@ -45,7 +45,7 @@ void Session::watch_for_stall(bool received, bool delivered) {
 }
 
 // A client on a socket of its own reads only while it waits for a reply, and IBM's never answers there.
-void Session::keep_alive(bool received, bool sent) {
+void SocketSession::keep_alive(bool received, bool sent) {
   constexpr int64_t kLongestGraceMs = 60'000;
   const int64_t interval_ms = int64_t{terms_.heartbeat_s} * 1000;
   const bool listening = interval_ms > 0 && (shared() || any_call_under_way());
@@ -62,7 +62,7 @@ void Session::keep_alive(bool received, bool sent) {
   if (listening && due) send_heartbeat(answers);
 }
 
-void Session::send_heartbeat(bool asks) {
+void SocketSession::send_heartbeat(bool asks) {
   std::string bytes;
   append_heartbeat(bytes, {.kind = shared() ? HeaderKind::kSocket : HeaderKind::kPlain}, asks);
   send(std::move(bytes));

@@ -30,7 +30,7 @@ InitialData own_terms(const Catalog& catalog, const Object* channel) {
 
 }  // namespace
 
-Status Session::on_initial_data(const Segment& segment) {
+Status SocketSession::on_initial_data(const Segment& segment) {
   TENACE_ASSIGN(InitialData proposal, read_initial_data(segment));
   if (phase_ == Phase::kNew && !proposal.is_client() && !peer_.local) {
     hand_to_message_channel(proposal);
@@ -65,7 +65,7 @@ Status Session::on_initial_data(const Segment& segment) {
   return {};
 }
 
-void Session::hand_to_message_channel(const InitialData& proposal) {
+void SocketSession::hand_to_message_channel(const InitialData& proposal) {
   const auto& take = doors_.context().accept_message_channel;
   if (!take) return end({StatusCode::kChannelUnavailable, "AMQ9558", "message channels are not available"});
   std::unique_ptr<Stream> stream = std::move(stream_);
