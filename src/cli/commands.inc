@@ -13,6 +13,9 @@ TENACE_COMMAND("status", run_status, "Show what each queue holds, and what a res
 // Persistence
 
 // Dead letters
+TENACE_COMMAND("dlq list", run_dlq_list, "Show the dead letters, and why each is one")
+TENACE_COMMAND("dlq retry", run_dlq_retry, "Put dead letters to where they were going")
+TENACE_COMMAND("dlq discard", run_dlq_discard, "Throw dead letters away")
 
 // The store
 

@@ -73,7 +73,8 @@ Status enqueue(State& state, const Route& route, LocalQueue& queue, const Messag
       stage_message(state, queue, route.remote ? behind_transmission_header(state, route, message) : message,
                     work));
   trigger_on_put(state, queue, state.entry(slot).priority, work);
-  if (!route.remote) add_report(state, message, MQFB_COA, work);
+  const bool has_arrived = !route.remote && bytes_of(message.md().Format) != MQFMT_DEAD_LETTER_HEADER;
+  if (has_arrived) add_report(state, message, MQFB_COA, work);
   return {};
 }
 

@@ -14,3 +14,4 @@ TENACE_SERVICE(make_client_channels)
 TENACE_SERVICE(make_listeners)
 
 // Channels
+TENACE_SERVICE(make_message_channels)

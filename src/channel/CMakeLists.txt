@@ -1,0 +1,1 @@
+tenace_layer(channel USES tenace_engine tenace_net tenace_wire)

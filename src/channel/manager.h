@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "admin/control.h"
+#include "channel/supervisor.h"
+
+namespace tenace::mca {
+
+// All the message channels of one queue manager (MQ calls each end a message channel agent, hence `mca`). It
+// has no socket, thread or clock of its own, so it runs alike in the server and in a simulation. It must
+// outlive the engine's last poll().
+class ChannelManager final : public MessageChannelControl {
+ public:
+  explicit ChannelManager(const ChannelServices& services);
+  ~ChannelManager() override;
+
+  // Starts the channels that were started when the queue manager last ran, and from now on those whose
+  // transmission queue triggers.
+  void resume();
+  // Takes a connection whose first segment was `proposal`, and answers or refuses it.
+  void accept(std::unique_ptr<Stream> stream, const InitialData& proposal);
+  // Lets every channel finish its batch, or with `at_once` does not, and starts no more.
+  void shut_down(bool at_once);
+  bool has_sessions() const;
+
+  void start(const Object& channel, Completion done) override;
+  void stop(const Object& channel, const StopChannelRequest& request, Completion done) override;
+  std::vector<ChannelStatus> statuses() const override;
+  void ping(const Object& channel, int32_t data_length, Completion done) override;
+  void reset(const Object& channel, int32_t sequence, Completion done) override;
+  void resolve(const Object& channel, bool commit, Completion done) override;
+
+ private:
+  struct Refusal {
+    StatusCode code;
+    std::string_view id;
+    std::string text;
+  };
+  class Echo;
+
+  Supervisor& supervisor(const std::string& name);
+  void on_trigger(const std::string& queue);
+  void on_channel_deleted(const std::string& name);
+  void complete_when_durable(Completion done);
+  std::optional<Refusal> judge(const InitialData& proposal, const Peer& peer, Principal& principal);
+
+  const ChannelServices services_;
+  Retirement retirement_;
+  std::map<std::string, std::unique_ptr<Supervisor>> supervisors_;
+  std::map<const void*, std::shared_ptr<void>> pings_;  // Made or answered, and under way.
+  std::string last_refusal_;                            // Logged once, however often the partner retries.
+  bool resumed_ = false;
+  bool shutting_down_ = false;
+};
+
+}  // namespace tenace::mca

@@ -1,0 +1,269 @@
+#include "channel/supervisor.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "channel/receiver.h"
+#include "channel/sender.h"
+#include "channel/status.h"
+
+namespace tenace::mca {
+namespace {
+
+// A connection that lasted this long, or moved a batch, shows that the channel works.
+constexpr int64_t kProvenAfterMs = 5'000;
+
+bool makes_calls(const Object& channel) {
+  return channel.subtype() != MQCHT_RECEIVER &&
+         (channel.subtype() != MQCHT_SERVER || !channel.text(MQCACH_CONNECTION_NAME).empty());
+}
+
+bool matches_stop(const Session& session, const StopChannelRequest& request) {
+  const Endpoint& remote = session.line().peer().remote;
+  return (request.queue_manager.empty() || request.queue_manager == session.agreement().partner) &&
+         (request.connection_name.empty() || request.connection_name == remote.host ||
+          request.connection_name == remote.text());
+}
+
+}  // namespace
+
+Supervisor::Supervisor(const ChannelServices& services, Retirement& retirement, std::string name)
+    : services_(services),
+      retirement_(retirement),
+      name_(std::move(name)),
+      retry_alarm_(services.host.make_alarm()) {}
+
+Status Supervisor::start(const Object& channel) {
+  if (has_session() && channel.subtype() != MQCHT_RECEIVER) {
+    return Error{MQRCCF_CHANNEL_IN_USE, fmt::format("Channel '{}' is already running.", name_)};
+  }
+  if (is_sending_end(channel)) unlock_queue(channel);
+  resume(channel);
+  return {};
+}
+
+void Supervisor::resume(const Object& channel) {
+  set_mode(makes_calls(channel) ? ChannelMode::kStarted : ChannelMode::kInactive);
+  if (!makes_calls(channel)) return;
+  hang_up();
+  last_failure_.clear();
+  renew_retries(channel);
+  services_.logger.info("AMQ9002", fmt::format("Channel '{}' is starting.", name_));
+  call();
+}
+
+void Supervisor::stop(const Object& channel, const StopChannelRequest& request, Completion done) {
+  std::vector<Session*> chosen;
+  for (const auto& [partner, session] : sessions_) {
+    if (matches_stop(*session, request)) chosen.push_back(session.get());
+  }
+  const bool filtered = !request.queue_manager.empty() || !request.connection_name.empty();
+  const bool to_stopped = request.status == MQCHS_STOPPED;
+  const ChannelMode target = to_stopped ? ChannelMode::kStopped : ChannelMode::kInactive;
+  if (chosen.empty() && (filtered ? has_session() || !is_active() : !is_active() && mode() == target)) {
+    return done(
+        Error{MQRCCF_CHANNEL_NOT_ACTIVE, fmt::format("Channel '{}' is not currently active.", name_)});
+  }
+  hang_up();
+  if (is_sending_end(channel) && !to_stopped && mode() == ChannelMode::kStopped) unlock_queue(channel);
+  set_mode(target);
+  services_.logger.info("AMQ9528", fmt::format("An operator asked channel '{}' to stop.", name_));
+  stops_.push_back(std::move(done));
+  for (Session* session : chosen) {
+    if (request.mode == MQMODE_QUIESCE) {
+      session->wind_down(StatusCode::kClosedByUser);
+    } else {
+      session->abort(StatusCode::kClosedByUser);
+    }
+  }
+  if (is_sending_end(channel) && to_stopped) lock_queue(channel);
+  complete_stops();
+}
+
+void Supervisor::complete_stops() {
+  if (std::ranges::any_of(sessions_, [](const auto& entry) { return entry.second->stop_requested(); }))
+    return;
+  for (Completion& done : std::exchange(stops_, {})) {
+    services_.engine.when_durable([done = std::move(done)] { done({}); });
+  }
+}
+
+void Supervisor::attach(const Object& channel, Contact contact) {
+  const std::string partner = contact.agreement.partner;
+  if (const auto old = sessions_.find(partner); old != sessions_.end()) {
+    services_.logger.info("TEN6002", fmt::format("Channel '{}': {} has connected again, so its earlier "
+                                                 "connection is replaced.",
+                                                 name_, partner));
+    old->second->abort(StatusCode::kChannelUnavailable);
+  }
+  if (!caller_)
+    services_.logger.info("AMQ9002", fmt::format("Channel '{}' is starting for {}.", name_, partner));
+  SessionSetup setup{channel, std::move(contact.agreement), std::move(contact.principal),
+                     std::move(contact.line)};
+  hang_up();
+  std::unique_ptr<Session>& session = sessions_[partner];
+  if (is_sending_end(setup.definition)) {
+    session = std::make_unique<Sender>(services_, std::move(setup));
+  } else {
+    session = std::make_unique<Receiver>(services_, std::move(setup));
+  }
+  session->begin([this, partner](const Ending& ending) { on_session_end(partner, ending); });
+}
+
+void Supervisor::shut_down(bool at_once) {
+  shutting_down_ = true;
+  hang_up();
+  std::vector<Session*> running;
+  for (const auto& [partner, session] : sessions_) running.push_back(session.get());
+  for (Session* session : running) {
+    if (at_once) {
+      session->abort(StatusCode::kQueueManagerEnding);
+    } else {
+      session->wind_down(StatusCode::kQueueManagerEnding);
+    }
+  }
+}
+
+bool Supervisor::has_other_partner(const std::string& partner) const {
+  return sessions_.size() > sessions_.count(partner);
+}
+
+void Supervisor::call() {
+  const Object* channel = definition();
+  if (channel == nullptr) return;
+  const Purpose purpose = is_sending_end(*channel) ? Purpose::kSend : Purpose::kRequest;
+  caller_ = std::make_unique<Caller>(services_, *channel, purpose);
+  caller_->begin({
+      .on_contact =
+          [this](Contact contact) {
+            if (contact.line) return attach(caller_->definition(), std::move(contact));
+            // A sender has taken the request, and from here on does its own calling and retrying.
+            hang_up();
+            set_mode(ChannelMode::kInactive);
+          },
+      .on_failure =
+          [this](const Caller::Failure& failure) {
+            hang_up();
+            log_failure(failure.id, fmt::format("Channel '{}' could not start: {}.", name_, failure.text));
+            retry_later();
+          },
+  });
+}
+
+void Supervisor::hang_up() {
+  retrying_ = false;
+  retry_alarm_->cancel();
+  if (caller_) caller_->give_up();
+  retirement_.add(std::move(caller_));
+}
+
+void Supervisor::on_session_end(const std::string& partner, const Ending& ending) {
+  const std::shared_ptr<Session> session = std::move(sessions_.extract(partner).mapped());
+  retirement_.add(session);
+  const SessionProgress& progress = session->progress();
+  const bool proven =
+      progress.batches > 0 || services_.clock.wall_ms() - progress.start_wall_ms >= kProvenAfterMs;
+  if (proven) last_failure_.clear();
+  if (ending.kind == Ending::kNormal) {
+    services_.logger.info("AMQ9001", fmt::format("Channel '{}' ended normally{}{}.", name_,
+                                                 ending.text.empty() ? "" : ": ", ending.text));
+  } else {
+    if (ending.kind == Ending::kNeedsOperator) last_failure_.clear();
+    log_failure(ending.id,
+                fmt::format("Channel '{}' with {} ended abnormally: {}.", name_, partner, ending.text));
+  }
+  complete_stops();
+  if (shutting_down_ || session->stop_requested() || has_session()) return;
+  if (ending.kind == Ending::kNeedsOperator && is_sending_end(session->definition())) {
+    // Gets stay allowed, so that the operator can look at the queue and take a message off.
+    services_.logger.error("AMQ9999", fmt::format("Channel '{}' is stopped until START CHANNEL.", name_));
+    return set_mode(ChannelMode::kStopped);
+  }
+  if (mode() != ChannelMode::kStarted) return;
+  if (ending.kind == Ending::kNormal) return set_mode(ChannelMode::kInactive);
+  if (!proven) return retry_later();
+  renew_retries(session->definition());
+  retrying_ = true;
+  retry_alarm_->start(kLeastRetryMs, [this] { call(); });
+}
+
+void Supervisor::retry_later() {
+  const Object* channel = definition();
+  if (channel == nullptr) return;
+  int64_t delay_ms = kRequesterRetryMs;
+  if (is_sending_end(*channel)) {
+    const bool is_short = short_retries_left_ > 0;
+    if (!is_short && long_retries_left_ <= 0) {
+      services_.logger.error("AMQ9999",
+                             fmt::format("Channel '{}' has used up its retries, and is stopped until "
+                                         "START CHANNEL.",
+                                         name_));
+      set_mode(ChannelMode::kStopped);
+      return lock_queue(*channel);
+    }
+    --(is_short ? short_retries_left_ : long_retries_left_);
+    delay_ms = int64_t{channel->number(is_short ? MQIACH_SHORT_TIMER : MQIACH_LONG_TIMER)} * 1000;
+  }
+  retrying_ = true;
+  retry_alarm_->start(std::max(delay_ms, kLeastRetryMs), [this] { call(); });
+}
+
+void Supervisor::renew_retries(const Object& channel) {
+  short_retries_left_ = channel.number(MQIACH_SHORT_RETRY);
+  long_retries_left_ = channel.number(MQIACH_LONG_RETRY);
+}
+
+void Supervisor::log_failure(std::string_view id, const std::string& text) {
+  if (std::exchange(last_failure_, text) != text) services_.logger.error(id, text);
+}
+
+void Supervisor::set_mode(ChannelMode mode) {
+  ControlRecord record = control_record(services_.engine, name_);
+  record.mode = mode;
+  save_control_record(services_.engine, name_, record);
+}
+
+// A stopped channel's transmission queue has GET(DISABLED) and NOTRIGGER until the channel is started.
+void Supervisor::lock_queue(const Object& channel) {
+  const Object* queue = transmission_queue(services_.engine.catalog(), channel);
+  if (queue == nullptr) return;
+  ControlRecord record = control_record(services_.engine, name_);
+  record.restore_trigger = record.restore_trigger || queue->number(MQIA_TRIGGER_CONTROL) == MQTC_ON;
+  save_control_record(services_.engine, name_, record);
+  alter_queue(*queue, MQQA_GET_INHIBITED, MQTC_OFF);
+}
+
+void Supervisor::unlock_queue(const Object& channel) {
+  ControlRecord record = control_record(services_.engine, name_);
+  if (const Object* queue = transmission_queue(services_.engine.catalog(), channel)) {
+    alter_queue(*queue, MQQA_GET_ALLOWED,
+                record.restore_trigger ? MQTC_ON : queue->number(MQIA_TRIGGER_CONTROL));
+  }
+  record.restore_trigger = false;
+  save_control_record(services_.engine, name_, record);
+}
+
+void Supervisor::alter_queue(const Object& queue, int32_t inhibit_get, int32_t trigger_control) {
+  Object altered = queue;
+  altered.set(MQIA_INHIBIT_GET, inhibit_get);
+  altered.set(MQIA_TRIGGER_CONTROL, trigger_control);
+  if (altered == queue) return;
+  if (const Status status = services_.engine.define(std::move(altered)); !status.ok()) {
+    services_.logger.warning("TEN6007", fmt::format("Channel '{}' could not alter its transmission queue: {}",
+                                                    name_, status.error().text));
+  }
+}
+
+void Supervisor::add_statuses(const Object& channel, std::vector<ChannelStatus>& statuses) const {
+  const auto add = [&](ChannelStatus status) {
+    status.short_retries_left = short_retries_left_;
+    status.long_retries_left = long_retries_left_;
+    statuses.push_back(std::move(status));
+  };
+  for (const auto& [partner, session] : sessions_) add(session_status(services_.engine, *session));
+  const int32_t calling = is_sending_end(channel) ? MQCHS_BINDING : MQCHS_REQUESTING;
+  if (!has_session()) add(idle_status(services_.engine, channel, retrying_ ? MQCHS_RETRYING : calling));
+}
+
+}  // namespace tenace::mca
