@@ -5,6 +5,7 @@
 #include "engine/handles.h"
 #include "engine/open_rules.h"
 #include "engine/queues.h"
+#include "engine/subscriptions.h"
 
 // Changes that administration makes.
 namespace tenace {
@@ -28,7 +29,10 @@ Status check_unused(const State& state, ObjectType type, const std::string& name
   if (state.catalog.find(type, name) == nullptr) {
     return Error{MQRC_UNKNOWN_OBJECT_NAME, fmt::format("there is no object '{}'", name)};
   }
-  if (any_handle_uses(state, type, name)) {
+  if (type == ObjectType::kSubscription && state.subscriptions.at(name).status.active_connection != 0) {
+    return Error{MQRC_SUBSCRIPTION_IN_USE, fmt::format("an application has subscription {} open", name)};
+  }
+  if (type != ObjectType::kSubscription && any_handle_uses(state, type, name)) {
     return Error{MQRC_OBJECT_IN_USE,
                  fmt::format("{} is open. DISPLAY CONN(*) TYPE(HANDLE) shows who has it", name)};
   }
@@ -60,6 +64,7 @@ Status Engine::define(Object object) {
     object.set(MQIA_DEFINITION_TYPE, old->number(MQIA_DEFINITION_TYPE));
   }
   if (old == nullptr && object.is_queue(MQQT_LOCAL)) object.set(MQIA_DEFINITION_TYPE, MQQDT_PREDEFINED);
+  if (object.type() == ObjectType::kSubscription) TENACE_TRY(core::complete_subscription(*state_, object));
   core::save_object(*state_, std::move(object));
   return {};
 }
@@ -67,7 +72,11 @@ Status Engine::define(Object object) {
 Status Engine::remove(ObjectType type, const std::string& name, bool purge) {
   TENACE_CHECK(type != ObjectType::kQueueManager);
   TENACE_TRY(core::check_unused(*state_, type, name, purge));
-  core::delete_object(*state_, type, std::string(name));
+  if (type == ObjectType::kSubscription) {
+    core::end_subscription(*state_, std::string(name));
+  } else {
+    core::delete_object(*state_, type, std::string(name));
+  }
   return {};
 }
 

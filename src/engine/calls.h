@@ -66,6 +66,7 @@ struct OpenReply {
   std::string resolved_queue;
   std::string resolved_queue_manager;
   int32_t resolved_type = MQOT_Q;
+  std::string resolved_topic_string;
   // For the wire protocol's open reply. No put may rely on them.
   int32_t default_persistence = 0;
   int32_t default_put_response = MQPRT_SYNC_RESPONSE;
@@ -110,6 +111,42 @@ struct GetReply {
   std::optional<Message> message;
   std::string resolved_queue;
   uint64_t token = 0;  // Unique among this queue manager's messages; never 0.
+};
+
+// The fields of an MQSD.
+struct SubscriptionFields {
+  int32_t options = 0;
+  std::string object_name;
+  std::string topic_string;
+  std::string name;
+  std::string user_data;
+  std::string selection;
+  std::string correlation_id;  // 24 bytes, or empty.
+  int32_t priority = MQPRI_PRIORITY_AS_PUBLISHED;
+  std::string accounting_token;  // 32 bytes, or empty.
+  std::string identity_data;
+  int32_t expiry = MQEI_UNLIMITED;
+  int32_t level = 1;
+};
+
+struct SubscribeRequest {
+  SubscriptionFields fields;
+  std::string alternate_user;
+  HandleId destination = MQHO_NONE;  // An open queue, unless the subscription is managed.
+};
+
+struct SubscribeReply {
+  Outcome outcome;
+  HandleId destination = MQHO_NONE;  // A new handle if the subscription is managed, else the caller's.
+  HandleId subscription = MQHO_UNUSABLE_HOBJ;
+  SubscriptionFields fields;  // As the subscription now has them, with the whole topic string.
+  std::string subscription_id;
+  std::string destination_queue;
+};
+
+struct RetainedReply {
+  Outcome outcome;
+  int32_t publications = 0;
 };
 
 // The selectors of an MQINQ or MQSET with their values: integers in order, and the text fields in order, each

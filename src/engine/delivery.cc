@@ -44,18 +44,20 @@ size_t header_length(const Route& route, const MQMD& md) {
   return route.remote ? sizeof(MQXQH) + (needs_version_2(md) ? sizeof(MQMDE) : 0) : 0;
 }
 
+Status check_limit(size_t length, bool has_header, const Object& owner) {
+  const auto limit = static_cast<size_t>(owner.number(MQIA_MAX_MSG_LENGTH));
+  if (length <= limit) return {};
+  const bool is_queue = owner.type() == ObjectType::kQueue;
+  return Error{is_queue ? MQRC_MSG_TOO_BIG_FOR_Q : MQRC_MSG_TOO_BIG_FOR_Q_MGR,
+               fmt::format("a message of {} bytes{} exceeds MAXMSGL({}) of {} {}. Raise that limit", length,
+                           has_header ? " with its transmission header" : "", limit,
+                           is_queue ? "queue" : "queue manager", owner.name())};
+}
+
 Status check_length(const State& state, const Route& route, const Message& message) {
-  const size_t header = header_length(route, message.md());
-  const size_t length = message.body().size() + header;
-  const auto too_long = [&](const Object& owner, Reason reason, const char* kind) -> Status {
-    const auto limit = static_cast<size_t>(owner.number(MQIA_MAX_MSG_LENGTH));
-    if (length <= limit) return {};
-    return Error{reason,
-                 fmt::format("a message of {} bytes{} exceeds MAXMSGL({}) of {} {}. Raise that limit", length,
-                             header > 0 ? " with its transmission header" : "", limit, kind, owner.name())};
-  };
-  TENACE_TRY(too_long(state.catalog.queue_manager(), MQRC_MSG_TOO_BIG_FOR_Q_MGR, "queue manager"));
-  return too_long(route.last(), MQRC_MSG_TOO_BIG_FOR_Q, "queue");
+  const size_t length = message.body().size() + header_length(route, message.md());
+  TENACE_TRY(check_limit(length, route.remote, state.catalog.queue_manager()));
+  return check_limit(length, route.remote, route.last());
 }
 
 Status check_depth(State& state, LocalQueue& queue, const Object& definition) {
@@ -103,10 +105,14 @@ Status enqueue_segments(State& state, const Route& route, LocalQueue& queue, con
 
 }  // namespace
 
+Status check_queue_manager_length(const State& state, size_t length) {
+  return check_limit(length, false, state.catalog.queue_manager());
+}
+
 Status deliver(State& state, const Route& route, const Message& message, UnitOfWork& work) {
   TENACE_TRY(check_not_inhibited(route, MQIA_INHIBIT_PUT));
   LocalQueue& queue = *state.find_queue(route.last().name());
-  if (queue.temporary && message.persistence().persistent()) {
+  if (queue.temporary && !queue.managed && message.persistence().persistent()) {
     return Error{MQRC_PERSISTENT_NOT_ALLOWED,
                  fmt::format("the message is persistent ({}), and temporary queue {} does not survive a "
                              "restart. Use a model with DEFTYPE(PERMDYN), or a non-persistent message",

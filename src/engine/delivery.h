@@ -7,6 +7,9 @@
 // Placing a finished message on the queue at the end of a route.
 namespace tenace::core {
 
+// Fails with 2031.
+Status check_queue_manager_length(const State& state, size_t length);
+
 // Adds the message to `work`, behind an MQXQH if the route is remote and in segments if it allows that and
 // needs it, with the reports and triggers that its arrival causes. A failure adds nothing.
 Status deliver(State& state, const Route& route, const Message& message, UnitOfWork& work);

@@ -5,6 +5,7 @@
 #include "engine/expiry.h"
 #include "engine/gets.h"
 #include "engine/state.h"
+#include "engine/subscriptions.h"
 
 namespace tenace {
 namespace {
@@ -31,6 +32,7 @@ void Engine::poll() {
   if (const int64_t now_ms = state.clock.steady_ms(); now_ms >= state.next_tick_ms) {
     state.next_tick_ms = now_ms + core::kTickIntervalMs;
     core::sweep_queues(state);
+    core::sweep_subscriptions(state);
     state.store.tick();
   }
   core::time_out_waiters(state);

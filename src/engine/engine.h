@@ -70,6 +70,11 @@ class Engine {
                std::function<void(InquireReply)> done);
   void set(ConnectionId connection, HandleId handle, Attributes attributes, Done done);
 
+  // MQSUB and MQSUBRQ. close() ends the subscription's handle, and takes MQCO_KEEP_SUB and MQCO_REMOVE_SUB.
+  void subscribe(ConnectionId connection, SubscribeRequest request, std::function<void(SubscribeReply)> done);
+  void request_retained(ConnectionId connection, HandleId subscription, int32_t options,
+                        std::function<void(RetainedReply)> done);
+
   // Message channels. Their state is opaque to the engine. A change is visible at once, before it is durable:
   // go through when_durable() before telling a partner what channel_state() or in_doubt() says.
 
@@ -111,6 +116,11 @@ class Engine {
   std::optional<QueueStatus> queue_status(const std::string& name) const;  // Of a local queue.
   std::vector<QueueStatus> queue_statuses() const;
   std::vector<ConnectionStatus> connections() const;
+  // A subscription is a kSubscription in the catalog, whether DEFINE SUB or MQSUB made it. One without a name
+  // is named by its SUBID in hexadecimal.
+  std::optional<SubscriptionStatus> subscription_status(const std::string& name) const;
+  // Removes the retained publication of a topic string. False if there is none.
+  bool clear_retained(std::string_view topic_string);
   size_t application_connection_count() const;
   // Abandons the connection and calls its on_ended. False if there is none.
   bool stop_connection(ConnectionId connection);

@@ -5,11 +5,13 @@
 #include <fmt/core.h>
 
 #include "catalog/attributes.h"
+#include "catalog/topic_tree.h"
 #include "engine/gets.h"
 #include "engine/messages.h"
 #include "engine/open_rules.h"
 #include "engine/queues.h"
 #include "engine/replies.h"
+#include "engine/subscriptions.h"
 #include "engine/triggers.h"
 
 namespace tenace::core {
@@ -25,6 +27,8 @@ bool is_local_name(const State& state, std::string_view queue_manager) {
 Route route_to_object(const State& state, const Handle& handle) {
   const ObjectType type = object_type_of(handle.object_type);
   const bool is_local = is_local_name(state, handle.queue_manager);
+  if (type == ObjectType::kTopic && is_local)
+    return resolve_topic(state.catalog, handle.name, handle.topic_string);
   const Object* object = state.catalog.find(type, handle.name);
   if (type == ObjectType::kQueue && (uses_messages(handle.options) || !is_local || object == nullptr)) {
     return resolve(state.catalog, handle.name, handle.queue_manager);
@@ -45,7 +49,10 @@ Route route_to_object(const State& state, const Handle& handle) {
 
 std::vector<std::string> names_on(const Route& route) {
   std::vector<std::string> names;
-  for (const Step& step : route.path) names.push_back(step.object->name());
+  // Topic objects can come and go above a topic string without changing where it leads.
+  for (const Step& step : route.path) {
+    if (step.object->type() != ObjectType::kTopic) names.push_back(step.object->name());
+  }
   return names;
 }
 
@@ -72,16 +79,17 @@ void count_handle(LocalQueue& queue, const Handle& handle, int step) {
   if (handle.options & MQOO_INPUT_EXCLUSIVE) queue.exclusive = step > 0;
 }
 
-Status authorize_open(State& state, const Connection& connection, const OpenRequest& request,
-                      const Route& route) {
-  Principal principal = connection.request.principal;
-  if ((request.options & MQOO_ALTERNATE_USER_AUTHORITY) != 0) {
+Status authorize_open(State& state, const Principal& principal, int32_t options, const Route& route) {
+  if (route.first().type() != ObjectType::kTopic) {
     TENACE_TRY(require_rights(state, principal,
-                              {ObjectType::kQueueManager, state.catalog.name(), kAlternateUserRight}));
-    principal = Principal{request.alternate_user};
+                              {route.first().type(), route.first().name(), rights_for_open(options)}));
   }
-  return require_rights(state, principal,
-                        {route.first().type(), route.first().name(), rights_for_open(request.options)});
+  if (route.topic_string.empty() || (options & MQOO_OUTPUT) == 0) return {};
+  const auto topic =
+      std::ranges::find(route.path, ObjectType::kTopic, [](const Step& step) { return step.object->type(); });
+  return require_rights(
+      state, principal,
+      {ObjectType::kTopic, topic->object->name(), (rights_for_open(options) & ~kPutRight) | kPublishRight});
 }
 
 // Tenace protects no message, so a queue with a protection policy must not open.
@@ -96,6 +104,41 @@ Status check_policies(State& state, const Route& route) {
   return {};
 }
 
+void leave_queue(State& state, Handle& handle, LocalQueue& queue) {
+  unlock_message(state, handle);
+  count_handle(queue, handle, -1);
+  std::erase(queue.watchers, &handle);
+  if (std::ranges::none_of(queue.watchers, [](const Handle* other) { return other->options & MQOO_CO_OP; })) {
+    queue.co_op_marks.clear();
+  }
+  if (queue.deleted) {
+    collect_if_unused(state, queue);
+  } else if (handle.created_queue && queue.temporary) {
+    const std::string name = queue.name;
+    const bool managed = queue.managed;
+    delete_object(state, ObjectType::kQueue, name);
+    if (managed) end_subscriptions_to(state, name);
+  } else if ((handle.options & kInputOptions) != 0 && queue.input_handles == 0) {
+    trigger_for_backlog(state, queue);
+  }
+}
+
+}  // namespace
+
+Status require_rights(State& state, const Principal& principal, const Access& access) {
+  Status status = check_authority(state.catalog, principal, access);
+  if (!status.ok()) log_refusal(state, "AMQ8077", "Refused with 2035: " + status.error().text);
+  return status;
+}
+
+Result<Principal> acting_principal(State& state, const Connection& connection, bool is_alternate,
+                                   const std::string& alternate_user) {
+  if (!is_alternate) return connection.request.principal;
+  TENACE_TRY(require_rights(state, connection.request.principal,
+                            {ObjectType::kQueueManager, state.catalog.name(), kAlternateUserRight}));
+  return Principal{alternate_user};
+}
+
 Status check_handle_room(const State& state, const Connection& connection) {
   const auto limit = static_cast<size_t>(state.catalog.queue_manager().number(MQIA_MAX_HANDLES));
   if (connection.request.internal || connection.handles.size() < limit) return {};
@@ -106,7 +149,7 @@ Status check_handle_room(const State& state, const Connection& connection) {
                   limit)};
 }
 
-Handle& adopt(State& state, Connection& connection, Handle handle) {
+Handle& adopt_handle(State& state, Connection& connection, Handle handle) {
   do {
     connection.last_handle = connection.last_handle % INT32_MAX + 1;
   } while (connection.handles.contains(connection.last_handle));
@@ -123,30 +166,6 @@ Handle& adopt(State& state, Connection& connection, Handle handle) {
   return adopted;
 }
 
-void leave_queue(State& state, Handle& handle, LocalQueue& queue) {
-  unlock_message(state, handle);
-  count_handle(queue, handle, -1);
-  std::erase(queue.watchers, &handle);
-  if (std::ranges::none_of(queue.watchers, [](const Handle* other) { return other->options & MQOO_CO_OP; })) {
-    queue.co_op_marks.clear();
-  }
-  if (queue.deleted) {
-    collect_if_unused(state, queue);
-  } else if (handle.created_queue && queue.temporary) {
-    delete_object(state, ObjectType::kQueue, std::string(queue.name));
-  } else if ((handle.options & kInputOptions) != 0 && queue.input_handles == 0) {
-    trigger_for_backlog(state, queue);
-  }
-}
-
-}  // namespace
-
-Status require_rights(State& state, const Principal& principal, const Access& access) {
-  Status status = check_authority(state.catalog, principal, access);
-  if (!status.ok()) log_refusal(state, "AMQ8077", "Refused with 2035: " + status.error().text);
-  return status;
-}
-
 Status check_not_quiescing(const State& state, bool fail_if_quiescing) {
   if (!state.quiescing || !fail_if_quiescing) return {};
   return Error{MQRC_Q_MGR_QUIESCING, "the queue manager is stopping. Finish the work in hand and disconnect"};
@@ -160,13 +179,19 @@ Result<Handle*> open_handle(State& state, Connection& connection, const OpenRequ
   handle.object_type = request.object_type;
   handle.name = request.name;
   handle.queue_manager = request.queue_manager;
+  handle.topic_string = request.topic_string;
   handle.options = request.options;
   const bool is_alternate = (request.options & MQOO_ALTERNATE_USER_AUTHORITY) != 0;
-  handle.user = is_alternate ? request.alternate_user : connection.request.principal.user;
+  TENACE_ASSIGN(const Principal principal,
+                acting_principal(state, connection, is_alternate, request.alternate_user));
+  handle.user = principal.user;
+  if ((request.options & (kInputOptions | MQOO_BROWSE)) != 0) {
+    TENACE_ASSIGN(handle.selector, compile_selector(request.selection));
+  }
   handle.route = route_to_object(state, handle);
   TENACE_TRY(handle.route.status);
   if (request.object_type == MQOT_Q) TENACE_TRY(check_options_for_route(request, handle.route));
-  TENACE_TRY(authorize_open(state, connection, request, handle.route));
+  TENACE_TRY(authorize_open(state, principal, request.options, handle.route));
   TENACE_TRY(check_policies(state, handle.route));
   if (handle.route.last().is_queue(MQQT_MODEL)) {
     TENACE_ASSIGN(handle.name, create_dynamic_queue(state, handle.route.last(), request.dynamic_name));
@@ -178,12 +203,13 @@ Result<Handle*> open_handle(State& state, Connection& connection, const OpenRequ
     handle.queue = state.find_queue(handle.route.last().name());
     TENACE_TRY(claim_input(state, handle, *handle.queue));
   }
-  return &adopt(state, connection, std::move(handle));
+  return &adopt_handle(state, connection, std::move(handle));
 }
 
 void close_handle(State& state, Connection& connection, Handle& handle) {
   end_gets(state, handle, Error{MQRC_HOBJ_ERROR, "the handle was closed during the get"});
   if (handle.queue != nullptr) leave_queue(state, handle, *handle.queue);
+  if (!handle.subscription.empty()) release_subscription(state, std::string(handle.subscription));
   connection.handles.erase(HandleId{handle.id});
 }
 
@@ -193,7 +219,8 @@ Status refresh_route(State& state, Handle& handle) {
   if (handle.queue != nullptr && handle.queue->deleted) {
     handle.broken = Error{MQRC_Q_DELETED, fmt::format("queue {} was deleted", handle.queue->name)};
   } else if (!route.status.ok() || names_on(route) != handle.route_names ||
-             route.queue != handle.route.queue || route.queue_manager != handle.route.queue_manager) {
+             route.queue != handle.route.queue || route.queue_manager != handle.route.queue_manager ||
+             route.topic_string != handle.route.topic_string) {
     handle.broken = Error{MQRC_OBJECT_CHANGED,
                           fmt::format("{} leads elsewhere since it was opened. Open it again", handle.name)};
   } else {
@@ -213,7 +240,7 @@ std::pair<std::string, std::string> resolved_names(const State& state, const Han
 Status check_not_inhibited(const Route& route, Selector inhibit) {
   const bool is_put = inhibit == MQIA_INHIBIT_PUT;
   for (const Step& step : route.path) {
-    if (step.object->number(inhibit) == 0) continue;
+    if (step.object->type() != ObjectType::kQueue || step.object->number(inhibit) == 0) continue;
     return Error{is_put ? MQRC_PUT_INHIBITED : MQRC_GET_INHIBITED,
                  fmt::format("queue {0} has {1}(DISABLED). Alter it to {1}(ENABLED)", step.object->name(),
                              is_put ? "PUT" : "GET")};

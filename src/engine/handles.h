@@ -9,6 +9,15 @@ namespace tenace::core {
 // Logs a refusal. Doors that are part of the queue manager pass through it too.
 Status require_rights(State& state, const Principal& principal, const Access& access);
 
+// The connection's principal, or the alternate user if it may act as one.
+Result<Principal> acting_principal(State& state, const Connection& connection, bool is_alternate,
+                                   const std::string& alternate_user);
+
+// Fails with 2017.
+Status check_handle_room(const State& state, const Connection& connection);
+// Gives a finished handle its id, and counts it on its queue.
+Handle& adopt_handle(State& state, Connection& connection, Handle handle);
+
 Result<Handle*> open_handle(State& state, Connection& connection, const OpenRequest& request);
 
 // Never fails. It deletes the temporary queue that the handle created.

@@ -7,6 +7,7 @@
 #include "engine/reports.h"
 #include "engine/triggers.h"
 #include "engine/work.h"
+#include "message/convert.h"
 
 namespace tenace::core {
 namespace {
@@ -20,6 +21,21 @@ Message reassemble(const std::vector<Message>& parts) {
   md.MsgFlags |= parts.back().md().MsgFlags;
   md.OriginalLength = static_cast<int32_t>(body.size());
   return {md, first.persistence(), SharedBytes(std::move(body)), first.put_by()};
+}
+
+// A message that cannot be converted is returned as it is, with a warning.
+Outcome convert_for(const State& state, const MQMD& wanted, Message& message) {
+  const int32_t ccsid = wanted.CodedCharSetId > 0
+                            ? wanted.CodedCharSetId
+                            : state.catalog.queue_manager().number(MQIA_CODED_CHAR_SET_ID);
+  const Result<Content> converted =
+      convert_content({format_of(message.md()), message.body()}, {ccsid, wanted.Encoding});
+  if (!converted.ok()) return Outcome::warning(converted.reason());
+  if (converted->data.size() > kMaxMessageBytes) return Outcome::warning(MQRC_CONVERTED_MSG_TOO_BIG);
+  MQMD md = message.md();
+  set_format(md, converted->format);
+  message = Message(md, message.persistence(), converted->data, message.put_by());
+  return {};
 }
 
 void update_marks(State& state, Handle& handle, const Getter& getter, Slot slot) {
@@ -75,6 +91,7 @@ void hand_over(State& state, Connection& connection, Handle& handle, Getter& get
   const bool syncpoint = getter.has(MQGMO_SYNCPOINT) || (getter.has(MQGMO_SYNCPOINT_IF_PERSISTENT) &&
                                                          persistence == Persistence::kPersistent);
   const GetRequest& request = getter.request;
+  if (getter.has(MQGMO_CONVERT)) reply.outcome = convert_for(state, request.md, *reply.message);
   const size_t length =
       request.visible_length ? request.visible_length(*reply.message) : reply.message->body().size();
   if (length > request.buffer_length) {

@@ -9,6 +9,7 @@ inline constexpr int kMaxPriority = 9;
 inline constexpr size_t kMaxSelectorsPerCall = 256;
 inline constexpr size_t kMaxGetsPerHandle = 64;
 inline constexpr size_t kMaxDefaultedPutKeys = 10'000;
+inline constexpr size_t kMaxSubscriptions = 100'000;
 inline constexpr size_t kMaxDynamicQueues = 100'000;
 
 // A refusal is logged at most this often for one cause, so that a looping program cannot flood the log.

@@ -21,7 +21,8 @@ Summary summarise(State& state, const LocalQueue& queue, const Message& message)
   entry.message_id = to_id(md.MsgId);
   entry.correlation_id = to_id(md.CorrelId);
   entry.priority = std::clamp(is_fifo ? definition.number(MQIA_DEF_PRIORITY) : md.Priority, 0, kMaxPriority);
-  entry.persistent = message.persistence().persistent();
+  // A persistent publication can reach a non-durable subscription, and ends with it.
+  entry.persistent = message.persistence().persistent() && !queue.temporary;
   entry.grouped = !is_none(summary.place.group);
   entry.reports_expiry = (md.Report & MQRO_EXPIRATION) != 0;
   entry.expires_wall_ms = md.Expiry == MQEI_UNLIMITED ? 0 : now_ms + int64_t{md.Expiry} * 100;
@@ -65,8 +66,9 @@ Id new_id(State& state) {
 
 Result<Slot> stage_message(State& state, LocalQueue& queue, const Message& message, UnitOfWork& work) {
   Summary summary = summarise(state, queue, message);
-  TENACE_ASSIGN(const Slot slot,
-                state.store.add(message.persistence().value, encode_summary(summary), message.encode()));
+  TENACE_ASSIGN(const Slot slot, state.store.add(summary.entry.persistent ? Persistence::kPersistent
+                                                                          : Persistence::kNotPersistent,
+                                                 encode_summary(summary), message.encode()));
   while (work.id == 0) work.id = ++state.last_work_id;
   summary.entry.staged = true;
   summary.entry.put_in = work.id;

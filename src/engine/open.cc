@@ -2,6 +2,7 @@
 #include "engine/handles.h"
 #include "engine/queues.h"
 #include "engine/replies.h"
+#include "engine/subscriptions.h"
 
 // MQOPEN and MQCLOSE.
 namespace tenace {
@@ -16,6 +17,7 @@ Result<OpenReply> open_object(State& state, ConnectionId id, const OpenRequest& 
   reply.handle = handle->id;
   reply.name = handle->name;
   reply.resolved_type = route.last().type() == ObjectType::kTopic ? MQOT_TOPIC : request.object_type;
+  reply.resolved_topic_string = route.topic_string;
   if (reply.resolved_type != MQOT_Q) return reply;
   std::tie(reply.resolved_queue, reply.resolved_queue_manager) = resolved_names(state, *handle);
   reply.default_persistence = route.first().number(MQIA_DEF_PERSISTENCE);
@@ -51,6 +53,13 @@ Result<bool> closing_deletes(State& state, const Connection& connection, const H
 Outcome close_object(State& state, ConnectionId id, HandleId handle_id, int32_t options) {
   TENACE_ASSIGN(Connection* const connection, find_connection(state, id));
   TENACE_ASSIGN(Handle* const handle, find_handle(*connection, handle_id));
+  if (!handle->subscription.empty()) {
+    const std::string name = handle->subscription;
+    TENACE_TRY(check_subscription_close(state, name, options));
+    close_handle(state, *connection, *handle);
+    if (options == MQCO_REMOVE_SUB) end_subscription(state, name);
+    return {};
+  }
   TENACE_ASSIGN(const bool deletes, closing_deletes(state, *connection, *handle, options));
   if (deletes) delete_object(state, ObjectType::kQueue, handle->name);
   const Outcome outcome = warning_on_close(*handle);

@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "catalog/topic_tree.h"
 #include "engine/delivery.h"
 #include "engine/groups.h"
 #include "engine/handles.h"
 #include "engine/messages.h"
 #include "engine/open_rules.h"
+#include "engine/publish.h"
 #include "engine/put_rules.h"
 #include "engine/replies.h"
 #include "engine/work.h"
@@ -43,7 +45,10 @@ Result<ResolvedPersistence> persistence_for(State& state, const Connection& conn
 MQMD stored_descriptor(const State& state, const Handle& handle, const PutRequest& request, MQMD returned) {
   returned.BackoutCount = 0;
   if (returned.Priority == MQPRI_PRIORITY_AS_Q_DEF) {
-    returned.Priority = handle.route.first().number(MQIA_DEF_PRIORITY);
+    const Object& first = handle.route.first();
+    const bool is_topic = first.type() == ObjectType::kTopic;
+    returned.Priority =
+        (is_topic ? topic_that_sets(handle.route, MQIA_DEF_PRIORITY) : first).number(MQIA_DEF_PRIORITY);
   }
   if (returned.CodedCharSetId == MQCCSI_Q_MGR || returned.CodedCharSetId == MQCCSI_INHERIT) {
     returned.CodedCharSetId = state.catalog.queue_manager().number(MQIA_CODED_CHAR_SET_ID);
@@ -63,8 +68,10 @@ Status check_transmission_header(const Route& route, const PutRequest& request) 
   return decode_transmission(request.body).status();
 }
 
-Status deliver_put(State& state, const Connection& connection, const Handle& handle, const Message& message,
-                   UnitOfWork& work) {
+Outcome deliver_put(State& state, const Connection& connection, const Handle& handle, int32_t options,
+                    const Message& message, UnitOfWork& work) {
+  if (!handle.route.topic_string.empty())
+    return publish(state, connection, handle.route, options, message, work);
   Status status = deliver(state, handle.route, message, work);
   if (status.reason() == MQRC_MSG_TOO_BIG_FOR_Q || status.reason() == MQRC_MSG_TOO_BIG_FOR_Q_MGR ||
       status.reason() == MQRC_Q_SPACE_NOT_AVAILABLE) {
@@ -101,7 +108,9 @@ Result<PutReply> stage_put(State& state, Connection& connection, Handle& handle,
 
   const Message message(stored_descriptor(state, handle, request, md), reply.persistence, request.body,
                         connection.request.principal.user);
-  TENACE_TRY(deliver_put(state, connection, handle, message, work));
+  const Outcome delivered = deliver_put(state, connection, handle, request.options, message, work);
+  if (delivered.reason != MQRC_NONE) reply.outcome = delivered;
+  if (delivered.failed()) return reply;
   advance(handle, handle.putting, place_of(md, request.body.size()),
           {{}, (request.options & MQPMO_LOGICAL_ORDER) != 0, syncpoint, reply.persistence.value});
   if (!request.decided && !connection.request.internal && md.Persistence == MQPER_PERSISTENCE_AS_Q_DEF) {

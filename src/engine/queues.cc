@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "engine/gets.h"
 #include "engine/messages.h"
+#include "engine/subscriptions.h"
 #include "engine/triggers.h"
 
 namespace tenace::core {
@@ -18,7 +19,9 @@ std::string object_key(ObjectType type, std::string_view name) {
   return static_cast<char>(type) + std::string(name);
 }
 
+// What does not outlive the process, and so is never logged.
 bool is_temporary(const Object& object) {
+  if (object.type() == ObjectType::kSubscription) return !is_durable(object);
   return object.is_queue(MQQT_LOCAL) && object.number(MQIA_DEFINITION_TYPE) == MQQDT_TEMPORARY_DYNAMIC;
 }
 
@@ -61,9 +64,11 @@ void install_object(State& state, Object object, QueueId queue_id) {
     LocalQueue& queue =
         state.queues.try_emplace(queue_id, queue_id, object.name(), state.table, state.store).first->second;
     queue.temporary = is_temporary(object);
+    queue.managed = is_dynamic(object) && object.name().starts_with(kManagedQueuePrefix);
     state.queues_by_name[object.name()] = &queue;
     if (is_dynamic(object)) ++state.dynamic_queue_count;
   }
+  if (object.type() == ObjectType::kSubscription) index_subscription(state, object);
   state.catalog.put(std::move(object));
 }
 
@@ -95,7 +100,7 @@ void save_object(State& state, Object object) {
   install_object(state, std::move(object));
   const Object& saved = *state.catalog.find(type, name);
   LocalQueue* queue = saved.is_queue(MQQT_LOCAL) ? state.find_queue(name) : nullptr;
-  if (queue == nullptr || !queue->temporary) log_change(state, {stored_form(state, saved)});
+  if (!is_temporary(saved)) log_change(state, {stored_form(state, saved)});
   tell_observers(state, type, name);
   if (before && type == ObjectType::kQueue) recheck_waiters(state);
   if (before && queue != nullptr) trigger_after_change(state, *queue, *before);
@@ -104,13 +109,15 @@ void save_object(State& state, Object object) {
 void delete_object(State& state, ObjectType type, const std::string& name) {
   LocalQueue* queue = type == ObjectType::kQueue ? state.find_queue(name) : nullptr;
   const std::vector<Slot> slots = queue != nullptr ? surrender_messages(state, *queue) : std::vector<Slot>();
-  if (queue != nullptr && queue->temporary) {
+  const Object& object = *state.catalog.find(type, name);
+  if (is_temporary(object)) {
     discard_messages(state, slots);
   } else {
     log_change(state, {{StateKind::kObject, object_key(type, name), std::nullopt}}, slots);
   }
   tell_observers(state, type, name);
-  if (is_dynamic(*state.catalog.find(type, name))) --state.dynamic_queue_count;
+  if (type == ObjectType::kSubscription) unindex_subscription(state, object);
+  if (is_dynamic(object)) --state.dynamic_queue_count;
   state.catalog.erase(type, name);
   if (queue == nullptr) return;
   state.queues_by_name.erase(name);

@@ -15,6 +15,7 @@
 #include "engine/engine.h"
 #include "engine/message_list.h"
 #include "engine/slot_set.h"
+#include "message/selector/selector.h"
 
 // The engine's data. The functions that work on it are in the files beside this one, one job to a file.
 namespace tenace::core {
@@ -37,6 +38,7 @@ struct LocalQueue {
   MessageList messages;
   std::vector<Slot> set_aside;  // Damaged. They stay in the store until the queue is cleared.
   bool temporary = false;
+  bool managed = false;  // Made for a subscription.
   bool deleted = false;  // It lives on, nameless, until its handles and uncommitted messages are gone.
 
   int32_t handles = 0;
@@ -78,7 +80,9 @@ struct Handle {
   std::string name;
   std::string queue_manager;
   int32_t options = 0;  // MQOO_INPUT_AS_Q_DEF is replaced by what it stood for.
-  std::string user;     // For default context.
+  std::string topic_string;
+  std::string subscription;  // Its name, if this is the handle from an MQSUB.
+  std::string user;          // For default context.
 
   Route route;  // Valid only after refresh_route().
   uint64_t route_version = 0;
@@ -92,7 +96,7 @@ struct Handle {
   Cursor cursor;
   Slot locked = kNoSlot;
   SlotSet marked;
-  std::function<bool(const Message&)> selector;
+  MessageSelector selector;
   SlotSet judged;  // By the selector.
   SlotSet selected;
 
@@ -139,6 +143,13 @@ struct Getter {
   bool has(int32_t options) const { return (request.options & options) != 0; }
 };
 
+// What the engine adds to a subscription's definition.
+struct Subscription {
+  MessageSelector selector;
+  int64_t expires_wall_ms = INT64_MAX;
+  SubscriptionStatus status;
+};
+
 struct State {
   State(Store& store, const Clock& clock, Random& random, Logger& logger)
       : store(store), clock(clock), random(random), logger(logger) {}
@@ -155,6 +166,9 @@ struct State {
   std::map<ConnectionId, Connection> connections;
   std::map<std::string, std::string> channel_state;
   std::map<std::string, UnitOfWork> in_doubt;
+  std::map<std::string, Subscription> subscriptions;
+  // Their names by topic string. Those with wildcards are all under the empty one.
+  std::multimap<std::string, std::string> subscriptions_by_topic;
 
   struct Read {
     int count = 0;

@@ -62,6 +62,11 @@ std::vector<ConnectionStatus> Engine::connections() const {
   return statuses;
 }
 
+std::optional<SubscriptionStatus> Engine::subscription_status(const std::string& name) const {
+  const auto found = state_->subscriptions.find(name);
+  return found == state_->subscriptions.end() ? std::nullopt : std::optional(found->second.status);
+}
+
 const Counters& Engine::counters() const { return state_->counters; }
 
 void Engine::count_failure(Reason reason) { ++state_->counters.failed_calls[reason]; }

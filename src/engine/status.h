@@ -43,6 +43,12 @@ struct ConnectionStatus {
   std::vector<HandleStatus> handles;
 };
 
+struct SubscriptionStatus {
+  ConnectionId active_connection = 0;  // 0 if no handle has it open.
+  uint64_t publications = 0;           // Since the start.
+  int64_t last_publication_wall_ms = 0;
+};
+
 struct Counters {
   std::map<Reason, uint64_t> failed_calls;
   // Puts that left persistence to DEFPSIST, by application and the queue it opened. Past
