@@ -21,7 +21,7 @@ Status fill_with_zeros(File& file, size_t size, size_t step) {
 }  // namespace
 
 bool is_segment_size(uint64_t bytes) {
-  return std::has_single_bit(bytes) && bytes >= kMinSegmentBytes && bytes <= kMaxSegmentBytes;
+  return std::has_single_bit(bytes) && bytes >= kMinSegmentBytes && bytes <= kMaxSegmentFileBytes;
 }
 
 std::vector<uint64_t> numbered_files(const std::vector<std::string>& names, std::string_view prefix) {
@@ -35,7 +35,7 @@ std::vector<uint64_t> numbered_files(const std::vector<std::string>& names, std:
   return numbers;
 }
 
-SegmentHeader decode_segment_header(std::string_view sealed_body) {
+SegmentFileHeader decode_segment_header(std::string_view sealed_body) {
   ByteReader in(sealed_body);
   return {in.u64(), in.u32()};
 }
@@ -67,7 +67,7 @@ Result<std::unique_ptr<File>> LogDirectory::open_segment(SegmentNumber segment) 
   if (file.reason() == kNoSuchFile) return damage_at(name, 0, "the segment is missing");
   TENACE_TRY(file);
   TENACE_ASSIGN(const std::string body, read_own(**file, name, FileKind::kSegment));
-  const SegmentHeader header = decode_segment_header(body);
+  const SegmentFileHeader header = decode_segment_header(body);
   if (header.number != segment || header.segment_bytes != segment_bytes) {
     return damage_at(name, 0, fmt::format("the file holds segment {}", header.number));
   }

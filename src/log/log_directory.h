@@ -17,7 +17,7 @@ using SegmentNumber = uint64_t;
 
 inline constexpr SegmentNumber kFirstSegment = 1;
 inline constexpr uint32_t kMinSegmentBytes = 64 << 10;
-inline constexpr uint32_t kMaxSegmentBytes = 64 << 20;
+inline constexpr uint32_t kMaxSegmentFileBytes = 64 << 20;
 
 inline constexpr std::string_view kSegmentPrefix = "segment-";
 inline constexpr std::string_view kSparePrefix = "spare-";
@@ -59,10 +59,10 @@ struct LogDirectory {
                                          bool fill) const;
 };
 
-struct SegmentHeader {
+struct SegmentFileHeader {
   SegmentNumber number = 0;
   uint32_t segment_bytes = 0;
 };
-SegmentHeader decode_segment_header(std::string_view sealed_body);
+SegmentFileHeader decode_segment_header(std::string_view sealed_body);
 
 }  // namespace tenace

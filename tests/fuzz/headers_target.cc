@@ -1,0 +1,63 @@
+// What the queue manager reads inside a message. An input is an MQMD and then the message's data.
+#include "base/text.h"
+#include "fuzz/targets.h"
+#include "message/charset.h"
+#include "message/dead_letter.h"
+#include "message/header_chain.h"
+#include "message/message.h"
+#include "message/report.h"
+#include "message/transmission.h"
+
+namespace tenace::fuzz {
+namespace {
+
+std::string with_descriptor(const MQMD& md, std::string_view body) {
+  std::string bytes;
+  ByteWriter out(bytes);
+  write_descriptor(out, md, MQMD_VERSION_2);
+  out.bytes(body);
+  return bytes;
+}
+
+}  // namespace
+
+void fuzz_headers(std::string_view input) {
+  ByteReader in(input);
+  const Result<MQMD> md = read_descriptor(in);
+  if (!md.ok()) return;
+  const SharedBytes body{std::string(in.rest())};
+
+  TENACE_CHECK(headers_length(format_of(*md), body.view()) <= body.size());
+  if (const auto sent = decode_transmission(body); sent.ok()) {
+    TENACE_CHECK(decode_transmission(SharedBytes(encode_transmission(*sent))).ok());
+  }
+  if (const auto dead = unwrap_dead_letter(*md, body); dead.ok()) {
+    const WrappedDeadLetter wrapped = wrap_dead_letter(dead->letter, 0);
+    const auto again = unwrap_dead_letter(wrapped.md, wrapped.body);
+    TENACE_CHECK(again.ok() && again->letter.body.view() == dead->letter.body.view());
+  }
+  if (const auto stored = Message::decode(body); stored.ok()) {
+    TENACE_CHECK(Message::decode(stored->encode()).ok());
+  }
+  for (const int32_t feedback : {MQFB_COA, MQFB_COD, MQFB_EXPIRATION, MQRC_Q_FULL})
+    make_report(*md, body, feedback);
+  (void)convert_text(body.view(), {md->CodedCharSetId, md->Encoding}, {});
+  TENACE_CHECK(is_utf8(printable(body.view())));
+}
+
+std::vector<std::string> headers_seeds() {
+  MQMD text = default_descriptor();
+  set_format(text, {"MQSTR", MQENC_NATIVE, 500});
+  text.Report = MQRO_COA_WITH_DATA | MQRO_EXCEPTION_WITH_FULL_DATA;
+  text.MsgFlags = MQMF_MSG_IN_GROUP;
+  MQMD transmission = text;
+  set_format(transmission, {"MQXMIT", MQENC_NATIVE, kUtf8Ccsid});
+  const SharedBytes body("transfer");
+  const WrappedDeadLetter dead = wrap_dead_letter({.reason = MQRC_Q_FULL, .md = text, .body = body}, 0);
+  return {with_descriptor(text, body.view()), with_descriptor(dead.md, dead.body.view()),
+          with_descriptor(transmission, encode_transmission({"Q", "QM2", dead.md, dead.body})),
+          with_descriptor(transmission, encode_transmission({"Q", "QM2", text, body}, ByteOrder::kBig)),
+          with_descriptor(text, Message(text, {Persistence::kPersistent}, body, "user").encode().view())};
+}
+
+}  // namespace tenace::fuzz
