@@ -100,6 +100,8 @@ struct GetRequest {
   int32_t wait_ms = 0;
   uint64_t token = 0;  // For MQMO_MATCH_MSG_TOKEN.
   size_t buffer_length = SIZE_MAX;
+  // Succeeds, with no message, as soon as the get would find one. It takes nothing and moves no cursor.
+  bool only_wait = false;
   // If set, it gives the length to compare with the buffer: a door may strip properties, or add an MQMDE.
   std::function<size_t(const Message&)> visible_length;
 };

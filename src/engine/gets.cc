@@ -142,7 +142,10 @@ void pursue(State& state, const std::shared_ptr<Getter>& getter) {
     }
     Found found = search(state, connection_of(state, *getter), handle, *getter);
     expire_messages(state, found.expired);
-    if (!found.slots.empty() || found.unjudged != kNoSlot) {
+    if (!found.slots.empty() && getter->request.only_wait) {
+      retire(state, handle, *getter);
+      answer(state, getter->connection, std::move(getter->done), GetReply{});
+    } else if (!found.slots.empty() || found.unjudged != kNoSlot) {
       stop_waiting(state, *getter);
       if (!start_reading(state, getter, *handle.queue, std::move(found))) return;
     } else if (getter->has(MQGMO_MSG_UNDER_CURSOR | MQGMO_BROWSE_MSG_UNDER_CURSOR)) {

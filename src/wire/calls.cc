@@ -284,6 +284,15 @@ Status decode_reply(const SharedBytes& payload, ByteOrder order, AnyCall& call) 
   return decode_call(payload, order, Leg::kReply, call);
 }
 
+std::string encode_with_header(const CallHeader& header, std::string_view body, ByteOrder order) {
+  std::string payload;
+  FieldWriter out(payload, order);
+  transfer_header(out, header);
+  payload.append(body);
+  set_call_length(payload);
+  return payload;
+}
+
 std::string encode_refusal(Reason reason, ByteOrder order) {
   CommitCall bare;
   bare.fail({reason});

@@ -176,6 +176,9 @@ Result<AnyCall> decode_request(const SharedBytes& payload, ByteOrder order);
 template <typename AnyCall>
 Status decode_reply(const SharedBytes& payload, ByteOrder order, AnyCall& call);
 
+// An API header with the outcome and the handle, then `body`.
+std::string encode_with_header(const CallHeader& header, std::string_view body, ByteOrder order);
+
 // The reply that fails a call of any verb without having decoded it.
 std::string encode_refusal(Reason reason, ByteOrder order);
 

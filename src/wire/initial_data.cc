@@ -11,8 +11,8 @@ constexpr std::string_view kInitialDataId = "ID  ";
 constexpr std::string_view kTenaceProduct = "TNCE";
 constexpr size_t kShortestInitialData = 44;
 constexpr size_t kLengthFieldEnd = 102;
-constexpr size_t kLevel10Bytes = 208;
-constexpr size_t kLevel11Bytes = 240;
+constexpr size_t kLevel12Bytes = 208;
+constexpr size_t kLevel13Bytes = 240;
 
 // A list of algorithms whose only entry is 0, none.
 void write_empty_offer(ByteWriter& out, size_t entries, size_t entry_bytes) {
@@ -45,7 +45,7 @@ std::string tenace_product_id() {
 bool InitialData::from_tenace() const { return product.starts_with(kTenaceProduct); }
 
 void append_initial_data(std::string& out, SegmentHeader header, const InitialData& data) {
-  const size_t size = data.fap_level > 10 ? kLevel11Bytes : kLevel10Bytes;
+  const size_t size = data.fap_level > 12 ? kLevel13Bytes : kLevel12Bytes;
   std::string body;
   ByteWriter writer(body, header.order);
   writer.bytes(kInitialDataId);

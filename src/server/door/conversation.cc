@@ -8,7 +8,12 @@
 namespace tenace {
 namespace {
 
+bool is_consumer_flow(SegmentType type) {
+  return type == SegmentType::kRequestMessages || type == SegmentType::kNotification;
+}
+
 bool is_call(SegmentType type, bool local) {
+  if (type == SegmentType::kAwait || is_consumer_flow(type)) return true;
   if (type == SegmentType::kControl) return local;
   return (type >= SegmentType::kConnect && type <= SegmentType::kSubscriptionRequest) ||
          (type >= SegmentType::kFirstXa && type <= SegmentType::kLastXa);
@@ -22,6 +27,10 @@ Conversation::Conversation(SocketSession& session, uint32_t id)
 Status Conversation::receive(const Segment& segment) {
   const SegmentHeader& header = segment.header;
   if (header.type == SegmentType::kConnectionAuth) return on_credentials(segment);
+  if (header.type == SegmentType::kCancelAwait) {
+    cancel_await();
+    return {};
+  }
   if (!is_call(header.type, session_->peer().local)) {
     return protocol_error(
         fmt::format("a segment of type {:#04x} has no place here", static_cast<uint8_t>(header.type)));
@@ -60,13 +69,20 @@ bool Conversation::backlogged() const {
 // A loop and not recursion, because a call that is refused ends inside start().
 void Conversation::resume() {
   if (std::exchange(resuming_, true)) return;
-  while (session_ != nullptr && !current_ && !queue_.empty() && session_->may_start_calls()) {
-    const Pending pending = std::move(queue_.front());
-    queue_.pop_front();
-    queued_bytes_ -= pending.call.body.size();
-    current_ = pending.call.header;
-    session_->on_call_started();
-    start(pending);
+  while (session_ != nullptr && !current_ && session_->may_start_calls()) {
+    if (!queue_.empty()) {
+      const Pending pending = std::move(queue_.front());
+      queue_.pop_front();
+      queued_bytes_ -= pending.call.body.size();
+      current_ = pending.call.header;
+      session_->on_call_started();
+      start(pending);
+    } else if (const auto handle = connected() ? feed_.next_due() : std::nullopt) {
+      current_ = {.type = SegmentType::kRequestMessages};
+      feed_.take(*handle);
+    } else {
+      break;
+    }
   }
   resuming_ = false;
 }
@@ -74,6 +90,7 @@ void Conversation::resume() {
 void Conversation::start(const Pending& pending) {
   const Call& call = pending.call;
   const SegmentType type = call.header.type;
+  if (is_consumer_flow(type) && (connected() || broken_)) return serve_consumer_flow(call);
   if (broken_) return refuse(MQRC_CONNECTION_BROKEN);
   if (!connected() && type != SegmentType::kConnect && type != SegmentType::kControl) {
     return session_->end({StatusCode::kProtocolError, "AMQ9207", "a call came before MQCONN"});
@@ -93,22 +110,41 @@ void Conversation::start(const Pending& pending) {
     case SegmentType::kSet: return decode_and_serve<SetCall>(call);
     case SegmentType::kCommit: return decode_and_serve<CommitCall>(call);
     case SegmentType::kBackout: return decode_and_serve<BackoutCall>(call);
+    case SegmentType::kAwait: return decode_and_serve<AwaitCall>(call);
+    case SegmentType::kSpi: return serve_spi(call);
+    case SegmentType::kStat: return serve_stat(call);
     // clang-format on
     default:
-      session_->doors().log_trouble("TEN4003",
-                                    fmt::format("Refused a call on {}: the verb {:#04x} is not supported.",
-                                                session_->describe(), static_cast<uint8_t>(type)));
-      return refuse(MQRC_FUNCTION_NOT_SUPPORTED);
+      return on_undecodable({MQRC_FUNCTION_NOT_SUPPORTED,
+                             fmt::format("the verb {:#04x} is not supported", static_cast<uint8_t>(type))});
   }
+}
+
+void Conversation::serve_consumer_flow(const Call& call) {
+  const bool is_request = call.header.type == SegmentType::kRequestMessages;
+  const Status status = is_request ? feed_.on_request(call) : feed_.on_notification(call);
+  if (!status.ok()) return session_->end({StatusCode::kProtocolError, "AMQ9207", status.error().text});
+  if (broken_) feed_.fail_all(MQRC_CONNECTION_BROKEN);
+  finish_call();
 }
 
 template <typename AnyCall>
 void Conversation::decode_and_serve(const Call& call) {
   auto decoded = decode_request<AnyCall>(call.body, call.header.order);
   if (decoded.ok()) return serve(std::move(*decoded));
-  // A structure with wrong values is the application's mistake. A call that is cut short is not.
-  if (decoded.reason() != MQRC_DATA_LENGTH_ERROR && connected()) return refuse(decoded.reason());
-  session_->end({StatusCode::kProtocolError, "AMQ9207", decoded.error().text});
+  on_undecodable(decoded.error());
+}
+
+// A structure with wrong values is the application's mistake. A call that is cut short is not.
+void Conversation::on_undecodable(const Error& error) {
+  if (error.reason == MQRC_DATA_LENGTH_ERROR || !connected()) {
+    return session_->end({StatusCode::kProtocolError, "AMQ9207", error.text});
+  }
+  if (error.reason == MQRC_FUNCTION_NOT_SUPPORTED) {
+    session_->doors().log_trouble(
+        "TEN4003", fmt::format("Refused a call on {} with 2298: {}.", session_->describe(), error.text));
+  }
+  refuse(error.reason);
 }
 
 void Conversation::refuse_too_long(const Pending& pending) {
@@ -146,6 +182,7 @@ void Conversation::refuse(Reason reason) { reply_with(encode_refusal(reason, Byt
 
 void Conversation::reply_with(std::string_view payload) {
   if (session_ == nullptr || !current_) return;
+  if (is_consumer_flow(current_->type)) return finish_call();
   SegmentHeader header = session_->header_for(id_);
   header.type = reply_to(current_->type);
   header.request = current_->request;
@@ -157,7 +194,11 @@ void Conversation::reply_with(std::string_view payload) {
 
 void Conversation::finish_call() {
   current_.reset();
-  get_.reset();
+  wait_.reset();
+  carry_on();
+}
+
+void Conversation::carry_on() {
   resume();
   if (session_ != nullptr && !resuming_) session_->settle();
 }
@@ -167,13 +208,13 @@ Status Conversation::check_quiescing(bool fail_if_quiescing) const {
   return Error{MQRC_CONNECTION_QUIESCING, "an operator is stopping the channel"};
 }
 
-void Conversation::interrupt_get() {
-  if (!get_ || (!session_->ending() && check_quiescing(get_->fail_if_quiescing).ok())) return;
-  get_->interrupted = true;
-  engine_.cancel_get(connection_, get_->handle);
+void Conversation::sweep() {
+  feed_.recheck(false);
+  resume();
 }
 
 void Conversation::break_off() {
+  feed_.fail_all(MQRC_CONNECTION_BROKEN);
   leave_engine();
   broken_ = true;
   refuse(MQRC_CONNECTION_BROKEN);

@@ -6,8 +6,10 @@
 #include <string>
 
 #include "engine/calls.h"
+#include "net/event_loop.h"
 #include "server/door/admission.h"
-#include "wire/calls.h"
+#include "server/door/feed.h"
+#include "wire/spi.h"
 
 namespace tenace {
 
@@ -24,8 +26,10 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   Status receive(const Segment& segment);
   // Starts the next call, if one waits and the session allows.
   void resume();
-  // Cuts a waiting get short, if the session's end or quiesce calls for that.
-  void interrupt_get();
+  // Cuts waits short, if the session's end or quiesce calls for that.
+  void interrupt_waits();
+  // Every kSweepMs.
+  void sweep();
   // The engine connection is gone: the call under way and all later ones get 2009.
   void break_off();
   // Backs out and lets go of the session.
@@ -33,7 +37,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
 
   bool connected() const { return connection_ != 0; }
   bool disconnected() const { return disconnected_; }
-  bool getting() const { return get_.has_value(); }
+  bool getting() const { return wait_ || feed_.waiting(); }
   bool busy() const { return current_.has_value(); }
   bool joining() const { return joiner_.joining(); }
   bool backlogged() const;
@@ -42,19 +46,25 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   const std::string& user() const { return user_; }
 
  private:
+  friend class Feed;
+
   struct Pending {
     Call call;
     bool out_of_memory = false;  // Why it is Call::too_long.
   };
 
-  struct GetUnderWay {
-    HandleId handle;
-    bool fail_if_quiescing;
+  // The call under way, if it is a get or an AwaitCall.
+  struct Wait {
+    std::vector<HandleId> handles;
+    bool fail_if_quiescing = false;
+    bool is_await = false;
     bool interrupted = false;
   };
 
   Status on_credentials(const Segment& segment);
   void start(const Pending& pending);
+  void serve_consumer_flow(const Call& call);
+  void on_undecodable(const Error& error);
   void refuse_too_long(const Pending& pending);
   template <typename AnyCall>
   void decode_and_serve(const Call& call);
@@ -72,14 +82,26 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void serve(SetCall call);
   void serve(CommitCall call);
   void serve(BackoutCall call);
+  void serve(AwaitCall call);
+  void serve(SpiQuery call);
+  void serve(SpiOpen call);
+  void serve(SpiNotify call);
+  void serve_spi(const Call& call);
+  void serve_stat(const Call& call);
 
   Applicant applicant() const;
+  std::string connection_identifier() const;
   Status connect_as(Principal principal, ConnectCall& call);
   void run_control(const Principal& principal, ControlCall call);
   void leave_engine();
   // 2202 if the channel is quiescing and the call asks to fail then.
   Status check_quiescing(bool fail_if_quiescing) const;
-  Status begin_get(HandleId handle, const GetRequest& request);
+  void open(OpenRequest request, std::function<void(OpenReply)> done);
+  Status check_get(const GetRequest& request) const;
+  // `then` runs once the get would find a message or fail, or the wait is over, unless the connection is.
+  void await_message(HandleId handle, GetRequest request, int32_t wait_ms, std::function<void()> then);
+  void end_await();
+  void cancel_await();
   void on_got(GetCall& call, const GetReply& answer);
   // 2010, logged, if the channel's MAXMSGL is below `length`.
   Status check_length(size_t length, std::string_view what) const;
@@ -106,6 +128,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void refuse(Reason reason);
   void reply_with(std::string_view payload);
   void finish_call();
+  void carry_on();
 
   SocketSession* session_;  // Null once abandoned.
   Context& context_;
@@ -117,7 +140,12 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   size_t queued_bytes_ = 0;
   std::optional<SegmentHeader> current_;  // Of the call under way.
   bool resuming_ = false;
-  std::optional<GetUnderWay> get_;
+  std::optional<Wait> wait_;
+  std::optional<Timer> await_timer_;
+  uint64_t awaits_ = 0;
+  bool await_cancelled_ = false;
+  Feed feed_{*this};
+  MQSTS async_puts_ = {MQSTS_DEFAULT};  // Since the last MQSTAT.
 
   std::optional<ConnectionAuth> credentials_;
   ConnectionId connection_ = 0;

@@ -6,25 +6,19 @@
 // The calls of a connected application.
 namespace tenace {
 
+void Conversation::open(OpenRequest request, std::function<void(OpenReply)> done) {
+  const Status allowed = check_quiescing(request.options & MQOO_FAIL_IF_QUIESCING);
+  if (!allowed.ok()) return done({allowed.error()});
+  engine_.open(connection_, std::move(request), std::move(done));
+}
+
 void Conversation::serve(OpenCall call) {
-  if (const Status open = check_quiescing(call.options & MQOO_FAIL_IF_QUIESCING); !open.ok())
-    return fail(call, open.error());
   OpenRequest request = open_request(call.object, call.options);
-  engine_.open(connection_, std::move(request),
-               then_reply(std::move(call), [](OpenCall& call, const OpenReply& reply) {
-                 take_outcome(call, reply.outcome);
-                 call.handle = reply.handle;
-                 if (call.failed()) return;
-                 take_opened(call.object, reply);
-                 if (call.object.od.ObjectType == MQOT_Q_MGR) return;
-                 call.default_persistence = reply.default_persistence;
-                 call.default_put_response = reply.default_put_response;
-                 call.default_read_ahead = reply.default_read_ahead;
-                 call.property_control = reply.property_control;
-               }));
+  open(std::move(request), then_reply(std::move(call), take_open_reply));
 }
 
 void Conversation::serve(CloseCall call) {
+  feed_.on_closed(call.handle);
   engine_.close(connection_, call.handle, call.options,
                 then_reply(call, [](CloseCall& call, const Outcome& outcome) {
                   take_outcome(call, outcome);
@@ -65,35 +59,6 @@ void Conversation::serve(Put1Call call) {
                  call.object.od.KnownDestCount = call.pmo.KnownDestCount;
                  call.object.od.UnknownDestCount = call.pmo.UnknownDestCount;
                }));
-}
-
-Status Conversation::begin_get(HandleId handle, const GetRequest& request) {
-  const bool fail_if_quiescing = (request.options & MQGMO_FAIL_IF_QUIESCING) != 0;
-  TENACE_TRY(check_quiescing(fail_if_quiescing));
-  if (!session_->peer().local) TENACE_TRY(check_length(request.buffer_length, "a get's buffer"));
-  if (request.buffer_length > kMaxSessionBacklogBytes && !session_->doors().has_memory())
-    return out_of_memory();
-  get_ = {handle, fail_if_quiescing};
-  return {};
-}
-
-void Conversation::serve(GetCall call) {
-  const GetRequest request = get_request(call);
-  if (const Status begun = begin_get(call.handle, request); !begun.ok()) return fail(call, begun.error());
-  engine_.get(connection_, get_->handle, request,
-              [self = shared_from_this(), call = std::move(call)](const GetReply& answer) mutable {
-                if (self->session_ != nullptr && self->get_) self->on_got(call, answer);
-              });
-}
-
-void Conversation::on_got(GetCall& call, const GetReply& answer) {
-  take_get_reply(call, answer);
-  // "No message" would be untrue of a wait that was cut short.
-  if (get_->interrupted && call.reason == MQRC_NO_MSG_AVAILABLE) {
-    if (session_->ending()) return finish_call();
-    call.fail(check_quiescing(true).error());
-  }
-  reply(call);
 }
 
 void Conversation::serve(InquireCall call) {

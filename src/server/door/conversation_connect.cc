@@ -7,17 +7,14 @@
 
 // The calls that begin and end a connection, and the control call, which needs none.
 namespace tenace {
-namespace {
 
-std::string connection_identifier(std::string_view queue_manager, ConnectionId connection) {
+std::string Conversation::connection_identifier() const {
   std::string id = "AMQC";
   ByteWriter out(id, ByteOrder::kBig);
-  out.padded(queue_manager, 12);
-  out.u64(connection);
+  out.padded(engine_.catalog().name(), 12);
+  out.u64(connection_);
   return id;
 }
-
-}  // namespace
 
 Applicant Conversation::applicant() const {
   return {session_->peer(), session_->terms().channel, session_->asserted_user(), credentials_};
@@ -69,7 +66,7 @@ Status Conversation::connect_as(Principal principal, ConnectCall& call) {
     return connection.error();
   }
   connection_ = *connection;
-  call.tag = connection_identifier(engine_.catalog().name(), connection_);
+  call.tag = connection_identifier();
   call.fcno_version = std::min(call.fcno_version, 3);
   call.fcno_flags |= 1;
   return {};

@@ -162,13 +162,13 @@ void SocketSession::settle() {
 
 void SocketSession::quiesce() {
   quiescing_ = true;
-  for (const auto& [id, conversation] : conversations_) conversation->interrupt_get();
+  for (const auto& [id, conversation] : std::map(conversations_)) conversation->interrupt_waits();
 }
 
 void SocketSession::end_after_calls(Dismissal dismissal) {
   if (!stream_ || farewell_) return;
   farewell_ = std::move(dismissal);
-  for (const auto& [id, conversation] : conversations_) conversation->interrupt_get();
+  for (const auto& [id, conversation] : std::map(conversations_)) conversation->interrupt_waits();
   settle();
 }
 

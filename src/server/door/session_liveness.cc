@@ -20,12 +20,15 @@ void SocketSession::sweep() {
     keep_alive(received, traffic_.bytes_sent != before.bytes_sent);
     const Object* channel = doors_.context().engine.catalog().find(ObjectType::kChannel, terms_.channel);
     const int64_t idle_limit_s = channel != nullptr ? channel->number(MQIACH_DISC_INTERVAL) : 0;
-    without_calls_.tick(idle_limit_s > 0 && !called && !any_call_under_way());
+    const bool any_getting =
+        std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->getting(); });
+    without_calls_.tick(idle_limit_s > 0 && !called && !any_call_under_way() && !any_getting);
     if (without_calls_.elapsed_ms > idle_limit_s * 1000) {
       end({StatusCode::kTimedOut, "AMQ9545",
            fmt::format("no call came for {} s, its DISCINT", idle_limit_s)});
     }
   }
+  for (const auto& [id, conversation] : std::map(conversations_)) conversation->sweep();
   settle();
 }
 

@@ -12,9 +12,13 @@
 namespace tenace {
 namespace {
 
+// From the next level on, IBM's clients insist on a password protection whose algorithm is not public.
+constexpr uint8_t kUnprotectedFapLevel = 12;
+
 // `channel` is null for a local connection.
-InitialData own_terms(const Catalog& catalog, const Object* channel) {
-  InitialData own{.capabilities = kClientCapabilities,
+InitialData own_terms(const Catalog& catalog, const Object* channel, const InitialData& proposal) {
+  InitialData own{.fap_level = proposal.from_tenace() ? kFapLevel : kUnprotectedFapLevel,
+                  .capabilities = kClientCapabilities | kSpiCapability,
                   .max_message_bytes = kMaxMessageBytes,
                   .queue_manager = catalog.name(),
                   .conversations = kMaxConversationsPerSocket,
@@ -51,7 +55,7 @@ Status SocketSession::on_initial_data(const Segment& segment) {
   }
   const Catalog& catalog = doors_.context().engine.catalog();
   const Object* channel = peer_.local ? nullptr : catalog.find(ObjectType::kChannel, proposal_.channel);
-  terms_ = negotiate(proposal_, own_terms(catalog, channel));
+  terms_ = negotiate(proposal_, own_terms(catalog, channel, proposal_));
   if (peer_.local) terms_.channel.clear();
 
   const bool agreed = !is_counter_proposal(terms_);

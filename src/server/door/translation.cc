@@ -49,8 +49,11 @@ OpenRequest open_request(const ObjectDescriptor& object, int32_t options) {
           .options = options};
 }
 
-void take_opened(ObjectDescriptor& object, const OpenReply& reply) {
-  MQOD& od = object.od;
+void take_open_reply(OpenCall& call, const OpenReply& reply) {
+  take_outcome(call, reply.outcome);
+  call.handle = reply.handle;
+  if (call.failed()) return;
+  MQOD& od = call.object.od;
   if (od.ObjectType == MQOT_Q && reply.name != field_text(od.ObjectName)) {
     set_field(od.ObjectName, reply.name);
     set_field(od.ObjectQMgrName, reply.resolved_queue_manager);
@@ -60,6 +63,11 @@ void take_opened(ObjectDescriptor& object, const OpenReply& reply) {
   od.KnownDestCount = 1;
   od.UnknownDestCount = 0;
   od.InvalidDestCount = 0;
+  if (od.ObjectType == MQOT_Q_MGR) return;
+  call.default_persistence = reply.default_persistence;
+  call.default_put_response = reply.default_put_response;
+  call.default_read_ahead = reply.default_read_ahead;
+  call.property_control = reply.property_control;
 }
 
 void take_put_reply(PutCall& call, const PutReply& reply) {

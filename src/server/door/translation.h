@@ -9,8 +9,7 @@ namespace tenace {
 void take_outcome(CallHeader& call, const Outcome& outcome);
 
 OpenRequest open_request(const ObjectDescriptor& object, int32_t options);
-// Requires that the open succeeded.
-void take_opened(ObjectDescriptor& object, const OpenReply& reply);
+void take_open_reply(OpenCall& call, const OpenReply& reply);
 
 void take_put_reply(PutCall& call, const PutReply& reply);
 

@@ -1,0 +1,89 @@
+#include <algorithm>
+
+#include "engine/engine.h"
+#include "server/door/conversation.h"
+#include "server/door/session.h"
+#include "server/door/translation.h"
+
+// The calls that can wait for a message.
+namespace tenace {
+
+Status Conversation::check_get(const GetRequest& request) const {
+  TENACE_TRY(check_quiescing(request.options & MQGMO_FAIL_IF_QUIESCING));
+  if (!session_->peer().local) TENACE_TRY(check_length(request.buffer_length, "a get's buffer"));
+  if (request.buffer_length > kMaxSessionBacklogBytes && !session_->doors().has_memory())
+    return out_of_memory();
+  return {};
+}
+
+void Conversation::serve(GetCall call) {
+  const GetRequest request = get_request(call);
+  if (const Status allowed = check_get(request); !allowed.ok()) return fail(call, allowed.error());
+  const HandleId handle = call.handle;
+  wait_ = {{handle}, (request.options & MQGMO_FAIL_IF_QUIESCING) != 0};
+  engine_.get(connection_, handle, request,
+              [self = shared_from_this(), call = std::move(call)](const GetReply& answer) mutable {
+                if (self->connected()) self->on_got(call, answer);
+              });
+}
+
+void Conversation::on_got(GetCall& call, const GetReply& answer) {
+  take_get_reply(call, answer);
+  // "No message" would be untrue of a wait that was cut short.
+  if (wait_->interrupted && call.reason == MQRC_NO_MSG_AVAILABLE) {
+    if (session_->ending()) return finish_call();
+    call.fail(check_quiescing(true).error());
+  }
+  reply(call);
+}
+
+void Conversation::await_message(HandleId handle, GetRequest request, int32_t wait_ms,
+                                 std::function<void()> then) {
+  request.only_wait = true;
+  request.options |= MQGMO_WAIT;
+  request.wait_ms = wait_ms;
+  engine_.get(connection_, handle, std::move(request),
+              [self = shared_from_this(), then = std::move(then)](const GetReply&) {
+                if (self->connected()) then();
+              });
+}
+
+void Conversation::serve(AwaitCall call) {
+  if (std::exchange(await_cancelled_, false)) return reply(call);
+  wait_ = {.fail_if_quiescing = true, .is_await = true};
+  const auto end_this_wait = [this, number = ++awaits_] {
+    if (wait_ && wait_->is_await && awaits_ == number) end_await();
+  };
+  if (!await_timer_) await_timer_.emplace(context_.loop);
+  await_timer_->start(call.wait_ms, [this, end_this_wait] {
+    if (connected()) end_this_wait();
+  });
+  for (const GetCall& get : call.gets) {
+    wait_->handles.push_back(get.handle);
+    await_message(get.handle, get_request(get), MQWI_UNLIMITED, end_this_wait);
+  }
+}
+
+void Conversation::end_await() {
+  await_timer_->cancel();
+  for (const HandleId handle : wait_->handles) engine_.cancel_get(connection_, handle);
+  reply(AwaitCall());
+}
+
+// It overtakes the calls that wait their turn, and may come too late for the one that it was meant for.
+void Conversation::cancel_await() {
+  if (wait_ && wait_->is_await) return end_await();
+  await_cancelled_ = std::ranges::any_of(
+      queue_, [](const Pending& pending) { return pending.call.header.type == SegmentType::kAwait; });
+}
+
+void Conversation::interrupt_waits() {
+  if (!connected()) return;
+  feed_.recheck(true);
+  if (!wait_ || (!session_->ending() && !wait_->fail_if_quiescing)) return;
+  wait_->interrupted = true;
+  if (wait_->is_await) return end_await();
+  engine_.cancel_get(connection_, wait_->handles.front());
+}
+
+}  // namespace tenace

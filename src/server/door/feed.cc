@@ -1,0 +1,207 @@
+#include "server/door/feed.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "engine/engine.h"
+#include "server/door/conversation.h"
+#include "server/door/session.h"
+
+namespace tenace {
+
+Status Feed::on_request(const Call& call) {
+  TENACE_ASSIGN(MessageRequest request, read_message_request(call.reader()));
+  const HandleId handle = request.handle;
+  Consumer& consumer = consumers_[handle];
+  withdraw(handle, consumer);
+  if (request.selection) consumer.selection = *request.selection;
+  Ask& ask = consumer.ask.emplace(request);
+  if (call.header.has(kConfirmFlag)) ask.confirm = call.header.request;
+  if (!request.for_listener && request.wait_ms >= 0) {
+    ask.deadline_ms = conversation_.context_.clock.steady_ms() + request.wait_ms;
+  }
+  // A delivery crossed this request on the way, and answers it. The indexes wrap.
+  if (consumer.deliveries > 0 && static_cast<int32_t>(consumer.last_delivery - request.last_delivery) > 0) {
+    conclude(handle, consumer, MQRC_NONE);
+  } else if (busy_listener_ == handle) {
+    busy_listener_.reset();
+  }
+  return {};
+}
+
+Status Feed::on_notification(const Call& call) {
+  TENACE_ASSIGN(const Notification notification, read_notification(call.reader()));
+  int32_t reply = 0;
+  if (notification.code == Notification::kConnectionState) {
+    listeners_started_ = notification.value == Notification::kConnectionStarted;
+    reply = Notification::kConnectionStateReply;
+  } else if (notification.code == Notification::kQueueState) {
+    const auto found = consumers_.find(notification.handle);
+    if (found != consumers_.end() && notification.value != Notification::kListenerRegistered) {
+      withdraw(found->first, found->second);
+    }
+    reply = Notification::kQueueStateReply;
+  } else if (notification.code == Notification::kTransactionAllowed) {
+    if (static_cast<uint32_t>(notification.value) == deliveries_) busy_listener_.reset();
+  } else {
+    return protocol_error(fmt::format("the notification {} is not supported", notification.code));
+  }
+  if (call.header.has(kConfirmFlag)) notify(call.header.request, {notification.handle, reply});
+  return {};
+}
+
+bool Feed::is_due(const Consumer& consumer) const {
+  if (!consumer.ask || consumer.ask->state != Ask::State::kDue) return false;
+  return !consumer.ask->request.for_listener || (listeners_started_ && !busy_listener_);
+}
+
+// In rotation, so that one busy queue does not starve the others.
+std::optional<HandleId> Feed::next_due() const {
+  const auto due = [this](const auto& entry) { return is_due(entry.second); };
+  auto next = std::find_if(consumers_.upper_bound(last_served_), consumers_.end(), due);
+  if (next == consumers_.end()) next = std::ranges::find_if(consumers_, due);
+  return next != consumers_.end() ? std::optional(next->first) : std::nullopt;
+}
+
+GetRequest Feed::get_request_for(const Consumer& consumer) const {
+  const MessageRequest& request = consumer.ask->request;
+  const size_t longest = conversation_.session_->terms().max_message_bytes;
+  return {.md = consumer.selection.md,
+          .options = request.options & ~MQGMO_WAIT,
+          .match_options = consumer.selection.match_options,
+          .token = consumer.selection.token,
+          .buffer_length = request.max_length < 0 ? longest : static_cast<size_t>(request.max_length)};
+}
+
+void Feed::take(HandleId handle) {
+  last_served_ = handle;
+  const GetRequest request = get_request_for(consumers_.at(handle));
+  if (const Status allowed = conversation_.check_get(request); !allowed.ok()) {
+    return on_taken(handle, {allowed.error()});
+  }
+  conversation_.engine_.get(conversation_.connection_, handle, request,
+                            [this, handle, alive = conversation_.shared_from_this()](const GetReply& reply) {
+                              if (conversation_.connected()) on_taken(handle, reply);
+                            });
+}
+
+void Feed::on_taken(HandleId handle, const GetReply& reply) {
+  Consumer& consumer = consumers_.at(handle);
+  Ask& ask = *consumer.ask;
+  const Reason reason = reply.outcome.reason;
+  if (reply.message && reason == MQRC_TRUNCATED_MSG_FAILED && ask.request.max_length < 0) {
+    conclude(handle, consumer,
+             conversation_.check_length(reply.message->body().size(), "a message").reason());
+  } else if (reply.message) {
+    deliver(handle, consumer, reply);
+    conclude(handle, consumer, MQRC_NONE);
+  } else if (reason == MQRC_NO_MSG_AVAILABLE && !ask.confirm) {
+    wait_for_message(handle, consumer);
+  } else if (ask.request.for_listener &&
+             (reason == MQRC_GET_INHIBITED || reason == MQRC_STORAGE_NOT_AVAILABLE)) {
+    ask.state = Ask::State::kHeldUp;
+  } else {
+    conclude(handle, consumer, reason);
+    // Or a client could grow the table with handles that it made up.
+    if (reason == MQRC_HOBJ_ERROR) consumers_.erase(handle);
+  }
+  conversation_.finish_call();
+}
+
+void Feed::deliver(HandleId handle, Consumer& consumer, const GetReply& reply) {
+  SocketSession& session = *conversation_.session_;
+  const std::string_view body = reply.message->body().view();
+  consumer.last_delivery = ++deliveries_;
+  Delivery delivery{.handle = handle,
+                    .handle_index = ++consumer.deliveries,
+                    .conversation_index = deliveries_,
+                    .selection_index = consumer.selection.index,
+                    .reason = reply.outcome.reason,
+                    .whole_length = static_cast<uint32_t>(body.size()),
+                    .token = reply.token,
+                    .queue = reply.resolved_queue,
+                    .md = reply.message->md(),
+                    .data = body.substr(0, get_request_for(consumer).buffer_length)};
+  delivery.md.Version = consumer.selection.md.Version;
+  SegmentHeader header = session.header_for(conversation_.id_);
+  header.request = kUnsolicitedRequest;
+  std::string bytes;
+  append_delivery(bytes, header, delivery, session.terms().transmission_bytes);
+  session.send(std::move(bytes));
+  if (consumer.ask->request.for_listener) busy_listener_ = handle;
+}
+
+// When the time is up nothing is sent: the client keeps the time too, and then asks for the outcome.
+void Feed::wait_for_message(HandleId handle, Consumer& consumer) {
+  const int64_t deadline_ms = consumer.ask->deadline_ms;
+  const int64_t left_ms = deadline_ms - conversation_.context_.clock.steady_ms();
+  if (left_ms <= 0) return consumer.ask.reset();
+  consumer.ask->state = Ask::State::kWaiting;
+  conversation_.await_message(handle, get_request_for(consumer),
+                              deadline_ms == INT64_MAX ? MQWI_UNLIMITED : static_cast<int32_t>(left_ms),
+                              [this, handle, number = ++consumer.wait_number] {
+                                const auto found = consumers_.find(handle);
+                                if (found == consumers_.end() || found->second.wait_number != number) return;
+                                found->second.ask->state = Ask::State::kDue;
+                                conversation_.carry_on();
+                              });
+}
+
+void Feed::conclude(HandleId handle, Consumer& consumer, Reason reason) {
+  if (const auto confirm = consumer.ask->confirm) {
+    notify(*confirm, {handle, Notification::kCheckResult, reason});
+  } else if (reason != MQRC_NONE) {
+    notify(kUnsolicitedRequest, {handle, Notification::kGetFailed, reason});
+  }
+  withdraw(handle, consumer);
+}
+
+void Feed::withdraw(HandleId handle, Consumer& consumer) {
+  if (consumer.ask && consumer.ask->state == Ask::State::kWaiting) {
+    ++consumer.wait_number;
+    conversation_.engine_.cancel_get(conversation_.connection_, handle);
+  }
+  consumer.ask.reset();
+}
+
+void Feed::notify(uint32_t request, const Notification& notification) {
+  SegmentHeader header = conversation_.session_->header_for(conversation_.id_);
+  header.request = request;
+  std::string bytes;
+  append_notification(bytes, header, notification);
+  conversation_.session_->send(std::move(bytes));
+}
+
+void Feed::on_closed(HandleId handle) {
+  consumers_.erase(handle);
+  if (busy_listener_ == handle) busy_listener_.reset();
+}
+
+void Feed::wake(Reason reason) {
+  for (auto& [handle, consumer] : consumers_) {
+    if (consumer.ask && !consumer.ask->request.for_listener) conclude(handle, consumer, reason);
+  }
+}
+
+void Feed::fail_all(Reason reason) {
+  for (auto& [handle, consumer] : consumers_) {
+    if (consumer.ask) conclude(handle, consumer, reason);
+  }
+}
+
+void Feed::recheck(bool all) {
+  for (auto& [handle, consumer] : consumers_) {
+    if (!consumer.ask) continue;
+    if (consumer.ask->state == Ask::State::kHeldUp) consumer.ask->state = Ask::State::kDue;
+    if (all && consumer.ask->state == Ask::State::kWaiting) {
+      conversation_.engine_.cancel_get(conversation_.connection_, handle);
+    }
+  }
+}
+
+bool Feed::waiting() const {
+  return std::ranges::any_of(consumers_, [](const auto& entry) { return entry.second.ask.has_value(); });
+}
+
+}  // namespace tenace

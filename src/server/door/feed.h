@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "engine/calls.h"
+#include "wire/consumer_flows.h"
+
+namespace tenace {
+
+class Conversation;
+
+// Hands messages to one conversation of IBM's client, which asks for them with REQUEST_MSGS.
+//
+// A message is taken only by a get that does not wait, in turn with the conversation's calls. So none can
+// slip into the unit of work between a client's decision to commit and the commit. Waiting takes nothing.
+class Feed {
+ public:
+  explicit Feed(Conversation& conversation) : conversation_(conversation) {}
+
+  // Each takes its turn as a call, and is over when it returns.
+  Status on_request(const Call& call);
+  Status on_notification(const Call& call);
+
+  // The consumer that a get should be tried for now, if any.
+  std::optional<HandleId> next_due() const;
+  // Ends in Conversation::finish_call().
+  void take(HandleId handle);
+
+  void on_closed(HandleId handle);
+  // Ends the get in which an application thread waits.
+  void wake(Reason reason);
+  // Fails every get and listener.
+  void fail_all(Reason reason);
+  // Makes consumers try again: all of them, or the listeners whose trouble may have passed.
+  void recheck(bool all);
+  bool waiting() const;
+
+ private:
+  // Credit for one message.
+  struct Ask {
+    MessageRequest request;
+    std::optional<uint32_t> confirm;  // The request id under which the client waits for the outcome.
+    int64_t deadline_ms = INT64_MAX;
+    enum class State : uint8_t { kDue, kWaiting, kHeldUp } state = State::kDue;
+  };
+  struct Consumer {
+    MessageSelection selection;
+    std::optional<Ask> ask;
+    uint32_t deliveries = 0;
+    uint32_t last_delivery = 0;  // Its index in the conversation.
+    uint64_t wait_number = 0;    // Tells the current wait from those that were given up.
+  };
+
+  bool is_due(const Consumer& consumer) const;
+  GetRequest get_request_for(const Consumer& consumer) const;
+  void on_taken(HandleId handle, const GetReply& reply);
+  void deliver(HandleId handle, Consumer& consumer, const GetReply& reply);
+  void wait_for_message(HandleId handle, Consumer& consumer);
+  void conclude(HandleId handle, Consumer& consumer, Reason reason);
+  void withdraw(HandleId handle, Consumer& consumer);
+  void notify(uint32_t request, const Notification& notification);
+
+  Conversation& conversation_;
+  std::map<HandleId, Consumer> consumers_;
+  HandleId last_served_ = 0;
+  uint32_t deliveries_ = 0;
+  bool listeners_started_ = false;
+  // Listeners share one unit of work, so none gets a message while this one may still be busy with its own.
+  std::optional<HandleId> busy_listener_;
+};
+
+}  // namespace tenace

@@ -1,0 +1,172 @@
+#include "wire/spi.h"
+
+#include <fmt/core.h>
+
+#include "wire/call_structures.h"
+
+namespace tenace {
+namespace {
+
+enum SpiVerb : int32_t { kSpiQuery = 1, kSpiNotify = 11, kSpiOpen = 12 };
+
+struct SpiOffer {
+  int32_t verb;
+  int32_t in_out_version;
+  int32_t input_version;
+  int32_t output_version;
+};
+constexpr SpiOffer kSpiOffers[] = {{kSpiQuery, 1, 1, 1}, {kSpiNotify, 1, 1, 1}, {kSpiOpen, 1, 2, 2}};
+
+constexpr size_t kApiHeaderBytes = 16;
+constexpr size_t kSpiPreambleBytes = 24;
+constexpr size_t kSpiBlockHeaderBytes = 12;
+
+// The API header, the preamble and one output block around `contents`.
+std::string spi_reply(const SpiHeader& call, ByteOrder order, std::string_view block_id, int32_t version,
+                      std::string_view contents) {
+  std::string body = call.preamble;
+  ByteWriter out(body, order);
+  out.bytes(block_id);
+  out.i32(version);
+  out.u32(static_cast<uint32_t>(kSpiBlockHeaderBytes + contents.size()));
+  out.bytes(contents);
+  return encode_with_header(call, body, order);
+}
+
+// The message security policy of a queue that has none, in big-endian PCF. Without it the client looks for
+// one on SYSTEM.PROTECTION.POLICY.QUEUE, which few users may read.
+std::string no_protection_policy(std::string_view queue) {
+  constexpr int32_t kPolicyVersion = 5;
+  constexpr int32_t kPolicyName = 6;
+  constexpr int32_t kUnsetSettings[] = {7, 8, 9, 14, 10, 12};
+  std::string policy;
+  ByteWriter out(policy, ByteOrder::kBig);
+  const auto words = [&out](std::initializer_list<int32_t> values) {
+    for (const int32_t value : values) out.i32(value);
+  };
+  words({8, 36, 3, 0, 1, 1, 0, 0, 2 + std::size(kUnsetSettings)});
+  words({3, 16, kPolicyVersion, 1});
+  words({4, 20 + MQ_Q_NAME_LENGTH, kPolicyName, 1208, MQ_Q_NAME_LENGTH});
+  out.padded(queue, MQ_Q_NAME_LENGTH);
+  for (const int32_t setting : kUnsetSettings) words({3, 16, setting, 0});
+  return policy;
+}
+
+template <typename Io>
+void transfer_open_options(Io& io, auto& call) {
+  io.identifier("LPOO", MQRC_OPTIONS_ERROR);
+  io.integer(call.options_version);
+  io.integer(call.open.options);
+  io.integer(call.private_options);
+  io.integer(call.open.default_persistence);
+  io.integer(call.open.default_put_response);
+  io.integer(call.open.default_read_ahead);
+  io.integer(call.open.property_control);
+}
+
+void read_spi_open(FieldReader& in, SpiOpen& call) {
+  constexpr int32_t kOptionsVersion = 3;
+  transfer_open_options(in, call);
+  in.require(call.options_version == kOptionsVersion, MQRC_FUNCTION_NOT_SUPPORTED);
+  in.unused(MQ_Q_NAME_LENGTH + 8);
+  transfer_object(in, call.open.object);
+}
+
+template <typename Io>
+void transfer_stat(Io& io, auto& call) {
+  auto& sts = call.sts;
+  io.integer(call.type);
+  transfer_version(io, sts, MQSTS_STRUC_ID, MQSTS_VERSION_2, MQRC_STS_ERROR);
+  io.integer(sts.CompCode);
+  io.integer(sts.Reason);
+  io.integer(sts.PutSuccessCount);
+  io.integer(sts.PutWarningCount);
+  io.integer(sts.PutFailureCount);
+  io.integer(sts.ObjectType);
+  io.raw(sts.ObjectName);
+  io.raw(sts.ObjectQMgrName);
+  io.raw(sts.ResolvedObjectName);
+  io.raw(sts.ResolvedQMgrName);
+  if (sts.Version >= MQSTS_VERSION_2) io.unused(2 * 20 + 8);  // Two MQCHARV and two sets of options.
+}
+
+}  // namespace
+
+Result<SpiCall> decode_spi_request(const SharedBytes& payload, ByteOrder order) {
+  FieldReader in(payload, order);
+  SpiHeader header;
+  in.unused(kApiHeaderBytes - 4);
+  in.integer(header.handle);
+  in.bytes(header.preamble, kSpiPreambleBytes);
+  int32_t version = 0;
+  in.unused(4);
+  in.integer(version);
+  in.unused(4);
+  TENACE_TRY(in.status());
+  SpiCall call = SpiQuery{header};
+  const int32_t verb = ByteReader(header.preamble, order).i32();
+  if (verb == kSpiOpen) {
+    read_spi_open(in, call.emplace<SpiOpen>(SpiOpen{header, {}, version}));
+  } else if (verb == kSpiNotify) {
+    SpiNotify& notify = call.emplace<SpiNotify>(SpiNotify{header});
+    in.unused(4);  // Options.
+    in.integer(notify.wake_reason);
+    in.bytes(notify.connection_id, MQ_CONNECTION_ID_LENGTH);
+  } else if (verb != kSpiQuery) {
+    return Error{MQRC_FUNCTION_NOT_SUPPORTED, fmt::format("the SPI verb {} is not supported", verb)};
+  }
+  TENACE_TRY(in.status());
+  return call;
+}
+
+std::string encode_reply(const SpiQuery& call, ByteOrder order) {
+  std::string contents;
+  ByteWriter out(contents, order);
+  out.u32(std::size(kSpiOffers));
+  for (const SpiOffer& offer : kSpiOffers) {
+    for (const int32_t word :
+         {offer.verb, offer.in_out_version, offer.input_version, offer.output_version, 1}) {
+      out.i32(word);
+    }
+  }
+  return spi_reply(call, order, "SPQO", 1, contents);
+}
+
+std::string encode_reply(const SpiOpen& call, ByteOrder order) {
+  std::string object;
+  FieldWriter object_out(object, order);
+  transfer_object(object_out, call.open.object);
+  const std::string policy =
+      call.failed() ? "" : no_protection_policy(field_text(call.open.object.od.ObjectName));
+
+  std::string contents;
+  FieldWriter out(contents, order);
+  transfer_open_options(out, call);
+  out.name("", MQ_Q_NAME_LENGTH);  // The queue for messages that break the policy.
+  const size_t policy_offset = kSpiBlockHeaderBytes + contents.size() + 8 + object.size();
+  out.integer(policy.empty() ? 0 : static_cast<int32_t>(policy_offset));
+  out.integer(static_cast<int32_t>(policy.size()));
+  return spi_reply(call, order, "SPOO", call.block_version, contents + object + policy);
+}
+
+std::string encode_reply(const SpiNotify& call, ByteOrder order) {
+  return spi_reply(call, order, "SPNO", 1, "");
+}
+
+Result<StatCall> decode_stat_request(const SharedBytes& payload, ByteOrder order) {
+  FieldReader in(payload, order);
+  StatCall call;
+  in.unused(kApiHeaderBytes);
+  transfer_stat(in, call);
+  TENACE_TRY(in.status());
+  return call;
+}
+
+std::string encode_reply(const StatCall& call, ByteOrder order) {
+  std::string body;
+  FieldWriter out(body, order);
+  transfer_stat(out, call);
+  return encode_with_header(call, body, order);
+}
+
+}  // namespace tenace

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "wire/calls.h"
+
+// The private verbs that IBM's Java client sends as SPI calls, and its MQSTAT. Only the server's side is
+// here.
+namespace tenace {
+
+struct SpiHeader : CallHeader {
+  std::string preamble;  // The verb, its version and the in/out block, which the reply echoes.
+};
+
+// Which verbs the server has.
+struct SpiQuery : SpiHeader {};
+
+struct SpiOpen : SpiHeader {
+  OpenCall open;  // Its CallHeader plays no part.
+  int32_t block_version = 0;
+  int32_t options_version = 0;
+  int32_t private_options = 0;
+
+  bool saves_context() const { return (private_options & 0x07) != 0; }
+};
+
+// Ends the waiting get of a connection with `wake_reason`.
+struct SpiNotify : SpiHeader {
+  Reason wake_reason = MQRC_NONE;
+  std::string connection_id;
+};
+
+using SpiCall = std::variant<SpiQuery, SpiOpen, SpiNotify>;
+
+// Fails with 2298 for any other verb, and as decode_request() does if the payload is malformed.
+Result<SpiCall> decode_spi_request(const SharedBytes& payload, ByteOrder order);
+std::string encode_reply(const SpiQuery& call, ByteOrder order);
+std::string encode_reply(const SpiOpen& call, ByteOrder order);
+std::string encode_reply(const SpiNotify& call, ByteOrder order);
+
+// MQSTAT.
+struct StatCall : CallHeader {
+  int32_t type = MQSTAT_TYPE_ASYNC_ERROR;
+  MQSTS sts = {MQSTS_DEFAULT};  // Only the fields of version 1 travel with values.
+};
+Result<StatCall> decode_stat_request(const SharedBytes& payload, ByteOrder order);
+std::string encode_reply(const StatCall& call, ByteOrder order);
+
+}  // namespace tenace
