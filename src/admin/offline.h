@@ -24,13 +24,20 @@ struct OfflineChange {
 
 struct OfflineProblem {
   int line;
+  Reason reason;
   std::string text;
+  ObjectType type;
+  std::string object;  // Empty if the name could not be read.
 };
+
+inline constexpr size_t kMaxUnknownAttributes = 256;
 
 struct OfflineSummary {
   size_t applied_commands = 0;
   size_t skipped_commands = 0;    // Those that define nothing, and those that Tenace does not know.
   size_t skipped_attributes = 0;  // Those that Tenace does not know.
+  // The first kMaxUnknownAttributes different keywords among those, each with the line where it is first met.
+  std::vector<std::pair<std::string, int>> unknown_attributes;
   // Commands that a queue manager would refuse, such as a bad value or ALTER of nothing. They change nothing.
   std::vector<OfflineProblem> problems;
 };

@@ -78,6 +78,10 @@ void Object::set(Selector selector, Value value) {
   }
 }
 
+void Object::reset(Selector selector) {
+  std::erase_if(values_, [&](const auto& held) { return held.first == selector; });
+}
+
 Object Object::copy_as(int32_t subtype, std::string name) const {
   Object copy(type_, subtype, std::move(name));
   if (subtype == subtype_) {

@@ -68,6 +68,7 @@ class Object {
   int32_t number(Selector selector) const;
   const std::string& text(Selector selector) const;
   void set(Selector selector, Value value);
+  void reset(Selector selector);  // To its default.
   // The values that differ from their defaults, sorted by selector.
   const std::vector<std::pair<Selector, Value>>& changed_values() const { return values_; }
 

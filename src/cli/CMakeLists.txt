@@ -1,5 +1,6 @@
 tenace_layer(cli
   USES
+    edit
     tenace_mqi
     tenace_server
   ALONE

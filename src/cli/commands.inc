@@ -28,6 +28,8 @@ IBM_COMMAND("dspmq", run_dspmq, 36, "List queue managers and their states")
 IBM_COMMAND("dspmqver", run_dspmqver, 20, "Show the version")
 
 // IBM's administration commands
+IBM_COMMAND("runmqsc", run_runmqsc, 20, "Run MQSC commands")
+IBM_COMMAND("dmpmqcfg", run_dmpmqcfg, 20, "Write the definitions as an MQSC script")
 
 // IBM's sample programs
 

@@ -1,5 +1,6 @@
 tenace_layer(server
   USES
+    tenace_admin
     tenace_channel
     tenace_engine
     tenace_net

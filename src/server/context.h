@@ -21,6 +21,9 @@
 namespace tenace {
 
 class Doors;
+namespace admin {
+struct Host;
+}
 class Engine;
 class EventLoop;
 class FileSystem;
@@ -77,6 +80,7 @@ struct Context {
   ControlVerbs verbs;
   Doors* doors = nullptr;
   Controls controls;
+  const admin::Host* admin = nullptr;  // For running commands.
 };
 
 // One part of a running queue manager, listed in services.inc. All are constructed, after recovery, before

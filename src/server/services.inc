@@ -7,6 +7,7 @@ TENACE_SERVICE(make_status_service)
 // The store
 
 // Administration
+TENACE_SERVICE(make_administration)
 
 // Doors: the local socket, listeners
 TENACE_SERVICE(make_doors)

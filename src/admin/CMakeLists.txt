@@ -1,0 +1,1 @@
+tenace_layer(admin USES tenace_engine)

@@ -1,0 +1,113 @@
+#include "admin/command.h"
+
+#include <algorithm>
+#include <bit>
+
+#include <fmt/core.h>
+
+#include "engine/engine.h"
+
+namespace tenace::admin {
+namespace {
+
+constexpr std::pair<Reason, std::string_view> kMessageIds[] = {
+    {MQRC_NOT_AUTHORIZED, "AMQ8135E"},          {MQRC_Q_NOT_EMPTY, "AMQ8143E"},
+    {MQRC_UNKNOWN_OBJECT_NAME, "AMQ8147E"},     {MQRC_OBJECT_IN_USE, "AMQ8148E"},
+    {MQRC_NO_SUBSCRIPTION, "AMQ8096E"},         {MQRC_Q_MGR_QUIESCING, "AMQ8156E"},
+    {MQRCCF_OBJECT_OPEN, "AMQ8148E"},           {MQRCCF_OBJECT_ALREADY_EXISTS, "AMQ8150E"},
+    {MQRCCF_SUB_ALREADY_EXISTS, "AMQ8150E"},    {MQRCCF_OBJECT_WRONG_TYPE, "AMQ8151E"},
+    {MQRCCF_Q_WRONG_TYPE, "AMQ8151E"},          {MQRCCF_LIKE_OBJECT_WRONG_TYPE, "AMQ8152E"},
+    {MQRCCF_CHANNEL_NOT_FOUND, "AMQ8227E"},     {MQRCCF_CHL_STATUS_NOT_FOUND, "AMQ8420I"},
+    {MQRCCF_ATTR_VALUE_ERROR, "AMQ8425E"},      {MQRCCF_CONNECTION_ID_ERROR, "AMQ8461E"},
+    {MQRCCF_Q_STATUS_NOT_FOUND, "AMQ8565E"},    {MQRCCF_LISTENER_RUNNING, "AMQ8730W"},
+    {MQRCCF_LISTENER_STOPPED, "AMQ8731W"},      {MQRCCF_SERVICE_RUNNING, "AMQ8737W"},
+    {MQRCCF_SERVICE_STOPPED, "AMQ8738W"},       {MQRCCF_PROGRAM_NOT_AVAILABLE, "AMQ8734E"},
+    {MQRCCF_LSTR_STATUS_NOT_FOUND, "AMQ8147E"}, {MQRCCF_SERV_STATUS_NOT_FOUND, "AMQ8147E"},
+    {MQRCCF_HOST_NOT_AVAILABLE, "AMQ9202E"},    {MQRCCF_CONNECTION_REFUSED, "AMQ9202E"},
+    {MQRCCF_BIND_FAILED, "AMQ9218E"},           {MQRCCF_PORT_IN_USE, "AMQ9218E"},
+    {MQRCCF_CHANNEL_TYPE_ERROR, "AMQ9502E"},    {MQRCCF_CHANNEL_INDOUBT, "AMQ9507E"},
+    {MQRCCF_CHANNEL_IN_USE, "AMQ9514E"},        {MQRCCF_UNKNOWN_REMOTE_CHANNEL, "AMQ9520E"},
+    {MQRCCF_CHANNEL_NOT_ACTIVE, "AMQ9533W"},
+};
+
+}  // namespace
+
+const Value* find_value(const Record& record, Selector selector) {
+  for (const Parameter& parameter : record) {
+    if (parameter.attribute->selector == selector) return &parameter.value;
+  }
+  return nullptr;
+}
+
+int32_t Command::number(Selector selector, int32_t if_absent) const {
+  const auto* held = std::get_if<int32_t>(find_value(options, selector));
+  return held ? *held : if_absent;
+}
+
+std::string Command::text(Selector selector) const {
+  const auto* held = std::get_if<std::string>(find_value(options, selector));
+  return held ? *held : "";
+}
+
+bool Command::covers(std::string_view candidate) const { return matches_generic(name, candidate); }
+
+bool matches_generic(std::string_view pattern, std::string_view text) {
+  return pattern.ends_with('*') ? text.starts_with(pattern.substr(0, pattern.size() - 1)) : text == pattern;
+}
+
+const Kind* only_kind(Kinds kinds) {
+  if (!std::has_single_bit(kinds)) return nullptr;
+  return &*std::ranges::find(all_kinds(), kinds, &Kind::bit);
+}
+
+const Attribute* subtype_attribute(Kinds kinds) {
+  if (std::popcount(kinds) < 2) return nullptr;
+  return attributes_of(*only_kind(std::bit_floor(kinds)))[1];
+}
+
+const Kind* kind_with_subtype(Kinds kinds, int32_t subtype) {
+  for (const Kind& kind : all_kinds()) {
+    if ((kind.bit & kinds) != 0 && kind.subtype == subtype) return &kind;
+  }
+  return nullptr;
+}
+
+Status check_name(const CommandSpec& spec, std::string_view name) {
+  if (spec.name_rule == NameRule::kNone || spec.kinds == 0) return {};
+  const bool generic = spec.name_rule != NameRule::kExact && name.ends_with('*');
+  if (generic) name.remove_suffix(1);
+  if (generic && name.empty()) return {};
+  const Attribute& attribute = *attributes_of(*only_kind(std::bit_floor(spec.kinds))).front();
+  if (attribute.unpadded) {
+    if (!name.empty() && attribute.check(std::string(name)).ok()) return {};
+    return Error{MQRCCF_SUB_NAME_ERROR, "The name must be " + attribute.describe_values() + "."};
+  }
+  if (is_object_name(name, attribute.width())) return {};
+  return Error{(spec.kinds & kinds::kChannels) != 0 ? MQRCCF_CHANNEL_NAME_ERROR : MQRCCF_OBJECT_NAME_ERROR,
+               fmt::format("'{}' is not a valid name. A name has 1 to {} characters from A-Z a-z 0-9 . / _ %",
+                           name.substr(0, 2 * MQ_OBJECT_NAME_LENGTH), attribute.width())};
+}
+
+Reply failure(const Error& error) {
+  const auto known =
+      std::ranges::find(kMessageIds, error.reason, &std::pair<Reason, std::string_view>::first);
+  return {error.reason, {known == std::end(kMessageIds) ? "TEN3000E" : known->second, error.text}};
+}
+
+void execute(const Host& host, const Principal& principal, const Command& command,
+             std::function<void(Reply)> done) {
+  const CommandSpec& spec = *command.spec;
+  const auto finish = [&engine = host.engine, &spec, done = std::move(done)](Result<Reply> result) {
+    Reply reply = result.ok() ? std::move(*result) : failure(result.error());
+    if (reply.note.id.empty()) reply.note = spec.success;
+    engine.when_durable([done, reply = std::move(reply)]() mutable { done(std::move(reply)); });
+  };
+  const Request request{host, principal, command};
+  if (spec.run) return finish(spec.run(request));
+  const Completion completion = [finish](const Status& status) {
+    finish(status.ok() ? Result<Reply>(Reply{}) : status.error());
+  };
+  if (const Status refused = spec.start(request, completion); !refused.ok()) completion(refused);
+}
+
+}  // namespace tenace::admin

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "admin/control.h"
+#include "auth/principal.h"
+#include "base/clock.h"
+#include "base/logger.h"
+#include "catalog/attribute_rows.h"
+
+namespace tenace {
+class Engine;
+}
+
+// The command model. MQSC and PCF both parse into a Command and render a Reply. A new command is a
+// CommandSpec, added by a function that command_table.cc calls; both syntaxes then know it.
+namespace tenace::admin {
+
+// An Attribute describes options and status fields too. One with an empty name exists only in PCF, and one
+// with a negative selector only in MQSC.
+struct Parameter {
+  const Attribute* attribute;
+  Value value;
+  size_t offset = 0;  // In the MQSC text.
+};
+
+// One object, or one status, in a reply.
+using Record = std::vector<Parameter>;
+
+const Value* find_value(const Record& record, Selector selector);
+
+struct Filter {
+  const Attribute* attribute;
+  int32_t comparison;  // MQCFOP_*.
+  Value value;         // A number or a text.
+};
+
+struct CommandSpec;
+
+struct Command {
+  const CommandSpec* spec = nullptr;
+  const Kind* kind = nullptr;  // Null unless the command is about one kind of object.
+  std::string name;
+  Record attributes;  // To be set on the object.
+  Record options;
+  std::vector<Selector> requested;  // The fields to display.
+  bool all_requested = false;
+  std::optional<Filter> filter;
+
+  // Of an option.
+  int32_t number(Selector selector, int32_t if_absent = 0) const;
+  std::string text(Selector selector) const;
+  bool names(Selector attribute) const { return find_value(attributes, attribute) != nullptr; }
+  // Whether `name`, which may be generic, covers `candidate`.
+  bool covers(std::string_view candidate) const;
+};
+
+// `pattern` may end in '*'.
+bool matches_generic(std::string_view pattern, std::string_view text);
+
+struct Note {
+  std::string_view id;  // With its severity: "AMQ8006I".
+  std::string text;
+};
+
+struct Reply {
+  Reason reason = MQRC_NONE;
+  Note note;  // Says what happened, or heads each record.
+  std::vector<Note> warnings;
+  std::vector<Record> records;
+  std::optional<std::string> script;  // Stands in place of the note.
+};
+
+// A running queue manager, as its commands see it.
+struct Host {
+  Engine& engine;
+  const Controls& controls;
+  const Clock& clock;
+  Logger& logger;
+  int64_t started_wall_ms = 0;
+  int32_t process_id = 0;
+};
+
+// Lasts only for the handler's call.
+struct Request {
+  const Host& host;
+  const Principal& principal;
+  const Command& command;
+};
+
+enum class NameRule : uint8_t {
+  kNone,
+  kExact,
+  kGeneric,
+  kOptional,  // Generic; "*" if it is absent.
+};
+
+// The members are in the order in which designated initialisers must give them.
+struct CommandSpec {
+  std::string_view verb;  // Empty for a command that only PCF has.
+  std::string_view noun;
+  NameRule name_rule = NameRule::kExact;
+  Kinds kinds = 0;  // With several, the subtype attribute chooses.
+  bool sets_attributes = false;
+  std::span<const rows::Row> options;
+  std::vector<const Attribute*> fields;  // What a DISPLAY can show or filter on.
+
+  int32_t pcf_command = MQCMD_NONE;
+  Selector pcf_name = 0;       // The parameter that holds the name.
+  Selector pcf_requested = 0;  // The integer list that says which fields to show.
+
+  Note success;  // Used if the handler sets no note.
+  // One of these does the work, and makes its own authority check. `start` calls `done` unless it fails.
+  Result<Reply> (*run)(const Request& request) = nullptr;
+  Status (*start)(const Request& request, const Completion& done) = nullptr;
+};
+
+const std::vector<CommandSpec>& command_table();
+
+void add_object_commands(std::vector<CommandSpec>& table);
+void add_channel_commands(std::vector<CommandSpec>& table);
+void add_listener_commands(std::vector<CommandSpec>& table);
+void add_status_commands(std::vector<CommandSpec>& table);
+void add_connection_commands(std::vector<CommandSpec>& table);
+void add_dump_command(std::vector<CommandSpec>& table);
+
+// The only kind in `kinds`; null if there are several, or none.
+const Kind* only_kind(Kinds kinds);
+// The attribute that chooses among several kinds; null if there is nothing to choose.
+const Attribute* subtype_attribute(Kinds kinds);
+const Kind* kind_with_subtype(Kinds kinds, int32_t subtype);
+
+// What both syntaxes check once they have read a name.
+Status check_name(const CommandSpec& spec, std::string_view name);
+
+// `done` runs once, from Engine::poll(), when what the command changed is durable.
+void execute(const Host& host, const Principal& principal, const Command& command,
+             std::function<void(Reply)> done);
+
+// The reply that reports an error, under the message id that IBM MQ has for its reason.
+Reply failure(const Error& error);
+
+}  // namespace tenace::admin

@@ -1,0 +1,19 @@
+#include "admin/command.h"
+
+namespace tenace::admin {
+
+const std::vector<CommandSpec>& command_table() {
+  static const std::vector<CommandSpec> table = [] {
+    std::vector<CommandSpec> all;
+    add_object_commands(all);
+    add_channel_commands(all);
+    add_listener_commands(all);
+    add_status_commands(all);
+    add_connection_commands(all);
+    add_dump_command(all);
+    return all;
+  }();
+  return table;
+}
+
+}  // namespace tenace::admin
