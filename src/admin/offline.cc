@@ -29,14 +29,31 @@ OfflineChange report_change(const admin::Statement& statement, const admin::Comm
   return report;
 }
 
+void note_unknown(OfflineSummary& summary, std::string_view words, int line) {
+  constexpr size_t kLongestKept = 32;
+  words = words.substr(0, kLongestKept);
+  auto& unknown = summary.unknown_keywords;
+  const bool is_new = std::ranges::count(unknown, words, &std::pair<std::string, int>::first) == 0;
+  if (is_new && unknown.size() < kMaxUnknownKeywords) unknown.emplace_back(words, line);
+}
+
 void count_skipped(OfflineSummary& summary, const admin::Statement& statement, const admin::Parsed& parsed) {
   summary.skipped_attributes += parsed.skipped.size();
-  auto& unknown = summary.unknown_attributes;
-  for (const admin::Term& term : parsed.skipped) {
-    const bool is_new = std::ranges::count(unknown, term.word, &std::pair<std::string, int>::first) == 0;
-    if (is_new && unknown.size() < kMaxUnknownAttributes)
-      unknown.emplace_back(term.word, statement.line_at(term.begin));
-  }
+  for (const admin::Term& term : parsed.skipped)
+    note_unknown(summary, term.word, statement.line_at(term.begin));
+}
+
+void count_unknown_command(OfflineSummary& summary, const admin::Statement& statement) {
+  // Those of every platform.
+  constexpr std::string_view kVerbs[] = {"ALTER",   "ARCHIVE", "BACKUP", "CLEAR",   "DEFINE",  "DELETE",
+                                         "DISPLAY", "MOVE",    "PING",   "PURGE",   "RECOVER", "REFRESH",
+                                         "RESET",   "RESOLVE", "RESUME", "RVERIFY", "SET",     "START",
+                                         "STOP",    "SUSPEND", "ALT",    "DEF",     "DIS"};
+  const std::vector<admin::Term> terms = admin::split_terms(statement.text).terms;
+  if (terms.empty() || std::ranges::count(kVerbs, terms[0].word) == 0) ++summary.verbless_commands;
+  if (terms.empty()) return;
+  note_unknown(summary, terms[0].word + (terms.size() > 1 ? " " + terms[1].word : ""),
+               statement.first_line());
 }
 
 }  // namespace
@@ -49,11 +66,12 @@ OfflineSummary apply_script(Catalog& catalog, std::string_view script,
     const Planner plan = planner_for(parsed.command.spec);
     if (!plan) {
       ++summary.skipped_commands;
+      if (!parsed.command.spec) count_unknown_command(summary, statement);
       return;
     }
     const auto refuse = [&](int line, const Error& error) {
-      summary.problems.push_back(
-          {line, error.reason, error.text, admin::object_type_of(parsed.command), parsed.command.name});
+      summary.problems.push_back({line, error.reason, error.text, admin::object_type_of(parsed.command),
+                                  parsed.command.name, parsed.command.kind, plan == admin::plan_delete});
     };
     if (parsed.error)
       return refuse(statement.line_at(parsed.error->begin), {MQRCCF_PARM_SYNTAX_ERROR, parsed.error->text});

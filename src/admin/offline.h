@@ -28,16 +28,20 @@ struct OfflineProblem {
   std::string text;
   ObjectType type;
   std::string object;  // Empty if the name could not be read.
+  const Kind* kind;    // Null if the command does not say.
+  bool deletes;
 };
 
-inline constexpr size_t kMaxUnknownAttributes = 256;
+inline constexpr size_t kMaxUnknownKeywords = 256;
 
 struct OfflineSummary {
   size_t applied_commands = 0;
   size_t skipped_commands = 0;    // Those that define nothing, and those that Tenace does not know.
   size_t skipped_attributes = 0;  // Those that Tenace does not know.
-  // The first kMaxUnknownAttributes different keywords among those, each with the line where it is first met.
-  std::vector<std::pair<std::string, int>> unknown_attributes;
+  size_t verbless_commands = 0;   // Skipped commands that do not even start with an MQSC verb.
+  // The first kMaxUnknownKeywords different commands and attributes that Tenace does not know, each with the
+  // line where it is first met.
+  std::vector<std::pair<std::string, int>> unknown_keywords;
   // Commands that a queue manager would refuse, such as a bad value or ALTER of nothing. They change nothing.
   std::vector<OfflineProblem> problems;
 };

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "catalog/kinds.h"
 
 namespace tenace {
 namespace {
@@ -190,8 +191,8 @@ class Resolver {
                      fmt::format("is not defined. To create it: DEFINE QLOCAL('{}') USAGE(XMITQ)", name));
     }
     if (!queue->is_queue(MQQT_LOCAL)) {
-      return failure(reasons.not_local, fmt::format("is a {}. It must be a QLOCAL with USAGE(XMITQ)",
-                                                    destination_keyword(*queue)));
+      return failure(reasons.not_local,
+                     fmt::format("is a {}. It must be a QLOCAL with USAGE(XMITQ)", queue->kind().noun));
     }
     if (queue->number(MQIA_USAGE) != MQUS_TRANSMISSION) {
       return failure(reasons.wrong_usage,
@@ -268,16 +269,9 @@ int32_t default_persistence(const Object& object) {
                                                            : MQIA_DEF_PERSISTENCE);
 }
 
-std::string_view destination_keyword(const Object& object) {
-  if (object.type() == ObjectType::kTopic) return "TOPIC";
-  if (object.is_queue(MQQT_ALIAS)) return "QALIAS";
-  if (object.is_queue(MQQT_REMOTE)) return "QREMOTE";
-  return object.is_queue(MQQT_MODEL) ? "QMODEL" : "QLOCAL";
-}
-
 std::string destination_label(const Object& object) {
   const std::string_view quote = to_upper(object.name()) == object.name() ? "" : "'";
-  return fmt::format("{0}({1}{2}{1})", destination_keyword(object), quote, object.name());
+  return fmt::format("{0}({1}{2}{1})", object.kind().noun, quote, object.name());
 }
 
 }  // namespace tenace

@@ -37,7 +37,8 @@ struct Route {
   const Object& last() const { return *path.back().object; }
 };
 
-// An empty `queue_manager` means this one.
+// An empty `queue_manager` means this one. An error's text is the cause, ". " and the cure; a cure that is a
+// command has the form "To do this: COMMAND".
 Route resolve(const Catalog& catalog, std::string_view queue, std::string_view queue_manager);
 
 // The persistence rule, for a put with this MQMD.Persistence on a route that resolved. Fails with 2047 for
@@ -50,9 +51,6 @@ Status check_required_persistence(const Route& route, const ResolvedPersistence&
 
 // DEFPSIST of a queue or a topic: an MQPER_* value.
 int32_t default_persistence(const Object& object);
-
-// "QLOCAL", "QALIAS", "QREMOTE", "QMODEL" or "TOPIC".
-std::string_view destination_keyword(const Object& object);
 
 // "QALIAS(PAY)", as MQSC would read it: in quotes if the name has lower-case letters.
 std::string destination_label(const Object& object);

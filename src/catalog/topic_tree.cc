@@ -20,6 +20,8 @@ int32_t as_parent_value(Selector selector) {
       return MQPER_PERSISTENCE_AS_PARENT;
     case MQIA_DEF_PRIORITY:
       return MQPRI_PRIORITY_AS_PARENT;
+    case MQIA_CAP_EXPIRY:
+      return MQCEX_AS_PARENT;
     case MQIA_PUB_SCOPE:
     case MQIA_SUB_SCOPE:
       return MQSCOPE_AS_PARENT;

@@ -11,6 +11,8 @@ TENACE_COMMAND("status", run_status, "Show what each queue holds, and what a res
 // Messages
 
 // Persistence
+TENACE_COMMAND("explain", run_explain, "Show which definition decides a put's persistence")
+TENACE_COMMAND("audit", run_audit, "Find routes that can lose messages, live or in MQSC files")
 
 // Dead letters
 TENACE_COMMAND("dlq list", run_dlq_list, "Show the dead letters, and why each is one")

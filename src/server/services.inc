@@ -2,6 +2,7 @@
 // `std::unique_ptr<Service> FACTORY(Context&)`. A factory that only adds control verbs returns null.
 
 // Status
+TENACE_SERVICE(make_snapshot_verb)
 TENACE_SERVICE(make_status_service)
 
 // The store

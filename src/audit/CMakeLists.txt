@@ -1,0 +1,1 @@
+tenace_layer(audit USES tenace_admin)

@@ -1,0 +1,97 @@
+#include "audit/estate.h"
+
+#include <algorithm>
+
+namespace tenace::audit {
+
+std::vector<std::string_view> clusters_of(const Site& site, const Object& object) {
+  if (const std::string& cluster = object.text(MQCA_CLUSTER_NAME); !cluster.empty()) return {cluster};
+  const std::string& list_name = object.text(MQCA_CLUSTER_NAMELIST);
+  const Object* list = list_name.empty() ? nullptr : site.catalog.find(ObjectType::kNamelist, list_name);
+  const auto* names =
+      list == nullptr ? nullptr : std::get_if<std::vector<std::string>>(list->find(MQCA_NAMES));
+  if (names == nullptr) return {};
+  return {names->begin(), names->end()};
+}
+
+Estate::Estate(std::vector<Site> sites) : sites_(std::move(sites)) {
+  for (const Site& site : sites_) {
+    memberships_[&site];
+    index_channels(site);
+    if (site.live) continue;
+    const std::string& repository = site.catalog.queue_manager().text(MQCA_REPOSITORY_NAME);
+    if (!repository.empty()) memberships_[&site].push_back({repository, nullptr});
+    for (const auto& [name, queue] : site.catalog.all(ObjectType::kQueue)) {
+      if (!clusters_of(site, queue).empty()) cluster_queues_[name].push_back({&site, &queue});
+    }
+  }
+}
+
+void Estate::index_channels(const Site& site) {
+  for (const auto& [name, channel] : site.catalog.all(ObjectType::kChannel)) {
+    const int32_t type = channel.subtype();
+    if (type == MQCHT_SENDER || type == MQCHT_SERVER) {
+      const Object* queue = site.catalog.find(ObjectType::kQueue, channel.text(MQCACH_XMIT_Q_NAME));
+      if (queue != nullptr) senders_[queue].push_back(&channel);
+    } else if (type == MQCHT_RECEIVER || type == MQCHT_REQUESTER) {
+      receivers_[name].push_back({&site, &channel});
+    } else if (!site.live) {
+      for (const std::string_view cluster : clusters_of(site, channel)) {
+        memberships_[&site].push_back({cluster, type == MQCHT_CLUSRCVR ? &channel : nullptr});
+      }
+    }
+  }
+}
+
+const Site* Estate::find(std::string_view name) const {
+  auto found = std::ranges::find(sites_, name, &Site::name);
+  if (found == sites_.end()) {
+    found = std::ranges::find_if(sites_, [&](const Site& site) { return site.answers_to(name); });
+  }
+  return found == sites_.end() ? nullptr : &*found;
+}
+
+std::span<const Object* const> Estate::senders(const Object& transmission_queue) const {
+  const auto found = senders_.find(&transmission_queue);
+  if (found == senders_.end()) return {};
+  return found->second;
+}
+
+std::span<const Held> Estate::receivers(std::string_view channel) const {
+  const auto found = receivers_.find(channel);
+  if (found == receivers_.end()) return {};
+  return found->second;
+}
+
+bool Estate::is_member(const Site& site, std::string_view cluster) const {
+  return std::ranges::count(memberships_.at(&site), cluster, &Membership::cluster) > 0;
+}
+
+std::vector<Held> Estate::cluster_instances(const Site& site, std::string_view name) const {
+  std::vector<Held> instances;
+  const auto found = cluster_queues_.find(name);
+  if (found == cluster_queues_.end()) return instances;
+  for (const Held& instance : found->second) {
+    const auto joined = [&](std::string_view cluster) { return is_member(site, cluster); };
+    if (instance.site != &site &&
+        std::ranges::any_of(clusters_of(*instance.site, *instance.object), joined)) {
+      instances.push_back(instance);
+    }
+  }
+  return instances;
+}
+
+bool Estate::share_a_cluster(const Site& one, const Site& other) const {
+  return std::ranges::any_of(memberships_.at(&one), [&](const Membership& membership) {
+    return is_member(other, membership.cluster);
+  });
+}
+
+const Object* Estate::cluster_receiver(const Site& from, const Site& to) const {
+  for (const Membership& membership : memberships_.at(&to)) {
+    if (membership.receiver != nullptr && is_member(from, membership.cluster)) return membership.receiver;
+  }
+  return nullptr;
+}
+
+}  // namespace tenace::audit

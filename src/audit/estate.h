@@ -1,0 +1,63 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "audit/site.h"
+
+namespace tenace::audit {
+
+// A definition, and the queue manager that has it.
+struct Held {
+  const Site* site = nullptr;
+  const Object* object = nullptr;
+};
+
+// Several queue managers, indexed by what joins them: channel names and clusters.
+class Estate {
+ public:
+  using Index = std::map<std::string_view, std::vector<Held>>;
+
+  explicit Estate(std::vector<Site> sites);
+  Estate(Estate&&) = default;
+
+  const std::vector<Site>& sites() const { return sites_; }
+  const Site* find(std::string_view name) const;
+
+  // The SDR and SVR channels that read a transmission queue.
+  std::span<const Object* const> senders(const Object& transmission_queue) const;
+  // The RCVR and RQSTR channels of this name.
+  std::span<const Held> receivers(std::string_view channel) const;
+
+  // Queue definitions that are shared in some cluster, by name. A running Tenace shares none.
+  const Index& cluster_queues() const { return cluster_queues_; }
+  // Those of this name that `site` can reach at other queue managers.
+  std::vector<Held> cluster_instances(const Site& site, std::string_view name) const;
+  bool in_a_cluster(const Site& site) const { return !memberships_.at(&site).empty(); }
+  bool share_a_cluster(const Site& one, const Site& other) const;
+  // The channel by which `to` receives from a cluster that `from` is in; null if there is none.
+  const Object* cluster_receiver(const Site& from, const Site& to) const;
+
+ private:
+  struct Membership {
+    std::string_view cluster;
+    const Object* receiver;  // Null if the membership is known another way.
+  };
+  void index_channels(const Site& site);
+  bool is_member(const Site& site, std::string_view cluster) const;
+
+  std::vector<Site> sites_;
+  std::unordered_map<const Object*, std::vector<const Object*>> senders_;
+  Index receivers_;
+  Index cluster_queues_;
+  std::unordered_map<const Site*, std::vector<Membership>> memberships_;
+};
+
+// From the object's CLUSTER, or the namelist in its CLUSNL.
+std::vector<std::string_view> clusters_of(const Site& site, const Object& object);
+
+}  // namespace tenace::audit

@@ -1,0 +1,227 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "admin/mqsc_values.h"
+#include "audit/explanation.h"
+#include "audit/layout.h"
+#include "audit/subscribers.h"
+#include "base/reason.h"
+#include "base/text.h"
+
+namespace tenace::audit {
+namespace {
+
+std::string joined(std::initializer_list<std::string> parts) {
+  std::string text;
+  for (const std::string& part : parts) {
+    if (!part.empty()) text += (text.empty() ? "" : ", ") + part;
+  }
+  return text;
+}
+
+// Attributes beside DEFPSIST that change what becomes of a put.
+std::string restrictions_of(const Object& object) {
+  const int32_t required = object.number(kRequiredPersistence);
+  return joined({required == kRequireExplicit ? "REQPSIST(EXPLICIT)" : "",
+                 required == kRequirePersistent ? "REQPSIST(PERSISTENT)" : "",
+                 object.number(MQIA_INHIBIT_PUT) == MQQA_PUT_INHIBITED ? "PUT(DISABLED)" : "",
+                 object.number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH ? "NPMCLASS(HIGH)" : ""});
+}
+
+// The rows of the tree, each one level deeper than the last.
+class PathTree {
+ public:
+  void add_journey(const Journey& journey, bool can_decide) {
+    size_t next = 0;
+    for (size_t leg = 0; leg < journey.legs.size(); ++leg) {
+      for (; next < journey.visits.size() && journey.visits[next].leg == leg; ++next) {
+        add_visit(journey.visits[next], can_decide && journey.deciding ? verdict(journey, next) : "ignored");
+      }
+      add_crossing(journey, leg);
+    }
+    if (journey.ending == Ending::kBroken) {
+      add({{"✗ breaks here", Tone::kBad}, {describe_reason(journey.problem.reason), Tone::kBad}}, true);
+    } else if (journey.ending == Ending::kNoChannel) {
+      add({{"✗ no channel reads it: messages wait here", Tone::kCaution}}, true);
+    } else if (journey.ending == Ending::kNotChecked) {
+      add({{"? not checked: " + journey.problem.text, Tone::kCaution}}, true);
+    }
+  }
+
+  void add_subscribers(const std::vector<Subscriber>& all) {
+    const size_t depth = depth_;
+    for (const Subscriber& subscriber : all) {
+      depth_ = depth;
+      add({{label(*subscriber.subscription)}, {}}, false);
+      add_journey(subscriber.journey, false);
+    }
+  }
+
+  const std::vector<Row>& rows() const { return rows_; }
+
+ private:
+  static std::string verdict(const Journey& journey, size_t visit) {
+    if (visit == journey.deciding) return "◀ decides";
+    return visit < journey.deciding ? "passes on" : "ignored";
+  }
+
+  void add(Row row, bool spans) {
+    if (spans && row.size() > 1) row = {{row[0].text + ": " + row[1].text, row[0].tone}};
+    if (depth_ > 0) row[0].text = std::string(3 * (depth_ - 1), ' ') + "└─ " + row[0].text;
+    ++depth_;
+    rows_.push_back(std::move(row));
+  }
+
+  void add_visit(const Visit& visit, const std::string& verdict) {
+    const Object& object = *visit.object;
+    const bool decides = verdict.ends_with("decides");
+    const Tone tone = !decides ? Tone::kFaint : says_yes(object) ? Tone::kGood : Tone::kCaution;
+    const std::string where = visit.leg > 0 ? " on " + visit.site->name() : "";
+    add({{label(object) + where, decides ? Tone::kStrong : Tone::kPlain},
+         {fmt::format("DEFPSIST({})", persistence_word(object)), tone},
+         {verdict, tone},
+         {joined({role_of(visit), restrictions_of(object),
+                  visit.site->places.of(object, persistence_selector(object)).text()}),
+          Tone::kFaint}},
+        false);
+  }
+
+  void add_crossing(const Journey& journey, size_t leg) {
+    const Crossing& crossing = journey.legs[leg].onward;
+    if (crossing.channel() == nullptr && !crossing.by_cluster) return;
+    std::string text = crossing.channel() != nullptr ? label(*crossing.channel()) : "the cluster";
+    if (leg + 1 < journey.legs.size()) text += " to " + journey.legs[leg + 1].site->name();
+    std::string speed;
+    if (crossing.channel() != nullptr) speed = crossing.fast() ? "NPMSPEED(FAST)" : "NPMSPEED(NORMAL)";
+    add({{text}, {speed, Tone::kFaint}}, false);
+  }
+
+  std::vector<Row> rows_;
+  size_t depth_ = 0;
+};
+
+Row fate_row(const Journey& journey, const char* value, int32_t requested) {
+  const Fate fate = fate_of(journey, requested);
+  const auto failure = [](const Status& status) { return describe_reason(status.reason()); };
+  if (!fate.refused.ok())
+    return {value, {"refused", Tone::kBad}, "the put fails with " + failure(fate.refused)};
+  if (!fate.persistence)
+    return {value, {"not checked", Tone::kCaution}, "the deciding definition was not given"};
+  const bool untouched = requested == MQPER_PERSISTENCE_AS_Q_DEF;
+  if (untouched && journey.unpredictable()) {
+    return {value, {"UNPREDICTABLE", Tone::kBad}, "the cluster's instances disagree"};
+  }
+  const bool persistent = fate.persistence->persistent();
+  Cell result = persistent ? "persistent" : "not persistent";
+  if (untouched) result = {to_upper(result.text), persistent ? Tone::kGood : Tone::kCaution};
+  if (!fate.undelivered.ok())
+    return {value, result, "dead-lettered on arrival with " + failure(fate.undelivered)};
+  return {value, result, untouched ? "from " + label(*journey.decider().object) : "set by the application"};
+}
+
+void write_advice(Page& page, const Journey& journey, const std::vector<Subscriber>& subscribers) {
+  if (journey.unpredictable()) {
+    page.blank();
+    std::vector<Row> rows;
+    for (const auto& [site, instance] : journey.instances) {
+      rows.push_back({label(*instance) + " on " + site->name(),
+                      fmt::format("DEFPSIST({})", persistence_word(*instance)),
+                      {site->places.of(*instance, MQIA_DEF_PERSISTENCE).text(), Tone::kFaint}});
+    }
+    page.paragraph(0, "Any of these instances may be chosen:");
+    page.table(2, rows);
+    return;
+  }
+  const Fate untouched = fate_of(journey, MQPER_PERSISTENCE_AS_Q_DEF);
+  if (const Status& failure = untouched.refused.ok() ? untouched.undelivered : untouched.refused;
+      !failure.ok()) {
+    page.blank();
+    page.paragraph(0, "With an untouched MQMD: " + failure.error().text + ".");
+    return;
+  }
+  if (!journey.deciding || journey.persistent()) return;
+  const auto has_yes = [](const Journey& way) {
+    return std::ranges::any_of(way.visits, [](const Visit& visit) { return says_yes(*visit.object); });
+  };
+  const Visit& first = journey.visits.front();
+  const bool is_topic = first.role == Decider::kTopic;
+  if ((is_topic || !has_yes(journey)) && !std::ranges::any_of(subscribers, has_yes, &Subscriber::journey))
+    return;
+  page.blank();
+  page.paragraph(0,
+                 "This route looks persistent and is not: the first definition decides, and a later YES is "
+                 "never read. A restart loses these messages.",
+                 Tone::kCaution);
+  if (is_topic && is_system(*first.object)) {
+    page.paragraph(0, "Set MQMD.Persistence in the application, or define a TOPIC with DEFPSIST(YES).");
+    return;
+  }
+  page.paragraph(0, first.leg == 0
+                        ? "Set MQMD.Persistence in the application, or:"
+                        : "Set MQMD.Persistence in the application, or on " + first.site->name() + ":");
+  page.line(2, {alter(*first.object) + " DEFPSIST(YES)"});
+}
+
+std::string heading_of(const Question& question, const Journey& journey) {
+  const std::string& site = question.site->name();
+  if (question.topic) {
+    const std::string& topic_string = journey.legs.front().route.topic_string;
+    return fmt::format("A publication on {} at {}", admin::quote_mqsc(topic_string), site);
+  }
+  if (question.queue_manager.empty()) return fmt::format("A put to {} on {}", question.name, site);
+  return fmt::format("A put to {} at {}, made on {}", question.name, question.queue_manager, site);
+}
+
+}  // namespace
+
+Journey trace(const Estate& estate, const Question& question) {
+  const Site& site = *question.site;
+  if (!question.topic) return trace(estate, site, question.name, question.queue_manager);
+  const bool is_object = site.catalog.find(ObjectType::kTopic, question.name) != nullptr;
+  return is_object ? trace_publication(site, question.name, "") : trace_publication(site, "", question.name);
+}
+
+std::string role_of(const Visit& visit) {
+  const Object& object = *visit.object;
+  if (visit.role == Decider::kTransmissionQueue) return "transmission queue";
+  if (visit.role == Decider::kQueueManagerAlias) return "queue-manager alias";
+  if (visit.role == Decider::kTopic) {
+    const std::string& topic_string = object.text(MQCA_TOPIC_STRING);
+    return topic_string.empty() ? "root topic" : admin::quote_mqsc(topic_string);
+  }
+  if (object.is_queue(MQQT_MODEL))
+    return is_temporary(object) ? "makes a temporary queue" : "makes a permanent queue";
+  if (is_temporary(object)) return "temporary queue";
+  return visit.site->live || clusters_of(*visit.site, object).empty() ? "" : "cluster queue";
+}
+
+std::string explanation_text(const Estate& estate, const Question& question, const Journey& journey,
+                             bool colour) {
+  Page page(colour);
+  page.line(0, {{heading_of(question, journey), Tone::kStrong}});
+  page.blank();
+  const std::vector<Subscriber> listeners = subscribers(estate, journey);
+  PathTree tree;
+  tree.add_journey(journey, true);
+  tree.add_subscribers(listeners);
+  page.table(2, tree.rows());
+
+  if (!journey.open_fails()) {
+    page.blank();
+    page.table(2, {{{"MQMD.Persistence", Tone::kStrong}, {"The message is", Tone::kStrong}, {}},
+                   fate_row(journey, "untouched (AS_Q_DEF)", MQPER_PERSISTENCE_AS_Q_DEF),
+                   fate_row(journey, "MQPER_PERSISTENT", MQPER_PERSISTENT),
+                   fate_row(journey, "MQPER_NOT_PERSISTENT", MQPER_NOT_PERSISTENT)});
+    write_advice(page, journey, listeners);
+  }
+  if (journey.ending == Ending::kBroken) {
+    page.blank();
+    page.paragraph(0, journey.open_fails()
+                          ? "The open fails: " + journey.problem.text
+                          : "The put succeeds, but the message is not delivered: " + journey.problem.text);
+  }
+  return page.take();
+}
+
+}  // namespace tenace::audit

@@ -1,0 +1,274 @@
+#include "audit/journey.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "catalog/topic_tree.h"
+
+namespace tenace::audit {
+namespace {
+
+constexpr std::string_view kClusterTransmissionQueue = "SYSTEM.CLUSTER.TRANSMIT.QUEUE";
+
+// Where the next leg starts.
+struct Address {
+  const Site* site;
+  std::string queue;
+  std::string queue_manager;
+
+  bool operator==(const Address&) const = default;
+};
+
+// The queue that MQ would look for in its clusters, having failed to find it here.
+std::optional<std::string> queue_sought_in_cluster(const Route& route, const Address& address) {
+  if (route.status.ok() || route.queue == kAnyQueue) return std::nullopt;
+  const Reason reason = route.status.reason();
+  if (route.path.empty()) {
+    if (reason == MQRC_UNKNOWN_OBJECT_NAME && address.queue_manager.empty()) return route.queue;
+    return std::nullopt;
+  }
+  const Object& last = route.last();
+  if (reason == MQRC_UNKNOWN_ALIAS_BASE_Q && last.number(MQIA_BASE_TYPE) != MQOT_TOPIC) {
+    return route.queue.empty() ? std::nullopt : std::optional(route.queue);
+  }
+  if (!last.is_queue(MQQT_REMOTE) || !last.text(MQCA_REMOTE_Q_MGR_NAME).empty()) return std::nullopt;
+  if (reason == MQRC_UNKNOWN_OBJECT_NAME) return route.queue;
+  if (reason == MQRC_UNKNOWN_REMOTE_Q_MGR && !is_queue_manager_alias(last))
+    return last.text(MQCA_REMOTE_Q_NAME);
+  return std::nullopt;
+}
+
+// Whether nothing but DEFXMITQ is left to reach the route's queue manager. A cluster comes before DEFXMITQ.
+bool lacks_a_way(const Site& site, const Route& route) {
+  if (route.queue_manager == site.name()) return false;
+  if (site.catalog.find(ObjectType::kQueue, route.queue_manager) != nullptr) return false;
+  return std::ranges::all_of(route.path,
+                             [](const Step& step) { return step.object->text(MQCA_XMIT_Q_NAME).empty(); });
+}
+
+class Tracer {
+ public:
+  explicit Tracer(const Estate& estate) : estate_(estate) {}
+
+  Journey run(Address start) && {
+    std::vector<Address> visited;
+    for (std::optional<Address> next = std::move(start); next; next = follow(visited.back())) {
+      if (std::ranges::count(visited, *next) > 0 || visited.size() == kMaxLegs) {
+        end(Ending::kBroken, {MQRC_UNKNOWN_REMOTE_Q_MGR,
+                              fmt::format("the message comes back to {} and is never delivered. Correct "
+                                          "RQMNAME or DEFXMITQ on one queue manager of the loop",
+                                          next->site->name())});
+        break;
+      }
+      visited.push_back(std::move(*next));
+    }
+    return std::move(journey_);
+  }
+
+ private:
+  Leg& leg() { return journey_.legs.back(); }
+
+  std::nullopt_t end(Ending ending, Error problem) {
+    journey_.ending = ending;
+    journey_.problem = std::move(problem);
+    return std::nullopt;
+  }
+
+  std::optional<Address> follow(const Address& address) {
+    const Site& site = *address.site;
+    const std::string_view queue_manager =
+        site.answers_to(address.queue_manager) ? site.name() : address.queue_manager;
+    journey_.legs.push_back({&site, resolve(site.catalog, address.queue, queue_manager), {}});
+    const Route& route = leg().route;
+
+    if (estate_.in_a_cluster(site)) {
+      if (const auto queue = queue_sought_in_cluster(route, address)) return to_cluster_queue(*queue);
+      if (lacks_a_way(site, route)) {
+        if (auto next = to_cluster_queue_manager()) return next;
+        if (route.status.reason() == MQRC_UNKNOWN_REMOTE_Q_MGR) {
+          return leave_by_cluster("queue manager " + route.queue_manager);
+        }
+      }
+    }
+    if (route.status.reason() == MQRC_UNKNOWN_OBJECT_NAME && route.queue == kAnyQueue) return std::nullopt;
+    if (!route.status.ok()) return end(Ending::kBroken, route.status.error());
+    return route.remote ? over_channel() : std::nullopt;
+  }
+
+  std::optional<Address> over_channel() {
+    const Object& queue = leg().route.last();
+    const auto senders = estate_.senders(queue);
+    if (senders.empty()) {
+      return end(Ending::kNoChannel, {MQRC_NONE, "no channel reads " + label(queue)});
+    }
+    for (const Object* sender : senders) {
+      if (const Held receiver = choose_receiver(*sender); receiver.site != nullptr) {
+        leg().onward = {sender, receiver.object};
+        return Address{receiver.site, leg().route.queue, leg().route.queue_manager};
+      }
+    }
+    leg().onward.sender = senders.front();
+    const bool several = estate_.receivers(senders.front()->name()).size() > 1;
+    return end(Ending::kNotChecked,
+               {MQRC_NONE, fmt::format(fmt::runtime(several ? "several queue managers have a receiver for {}"
+                                                            : "the other end of {} was not given"),
+                                       label(*senders.front()))});
+  }
+
+  // One receiver's name may be in use at many queue managers. The route's own names then say which is meant.
+  Held choose_receiver(const Object& sender) {
+    const Route& route = leg().route;
+    std::vector<Held> others;
+    for (const Held& receiver : estate_.receivers(sender.name())) {
+      if (receiver.site != leg().site) others.push_back(receiver);
+    }
+    for (const std::string* name : {&route.last().name(), &route.queue_manager}) {
+      for (const Held& receiver : others) {
+        if (receiver.site->answers_to(*name)) return receiver;
+      }
+    }
+    return others.size() == 1 ? others.front() : Held{};
+  }
+
+  std::optional<Address> to_cluster_queue(const std::string& queue) {
+    const Site* host = choose_instance(estate_.cluster_instances(*leg().site, queue));
+    if (host == nullptr) return leave_by_cluster("queue " + queue);
+    return cross_cluster({host, queue, {}});
+  }
+
+  std::optional<Address> to_cluster_queue_manager() {
+    const Site& site = *leg().site;
+    Route& route = leg().route;
+    const Site* host = estate_.find(route.queue_manager);
+    std::vector<Held> instances;
+    if (host != nullptr && estate_.share_a_cluster(site, *host)) {
+      instances = estate_.cluster_instances(site, route.queue);
+      std::erase_if(instances, [&](const Held& instance) { return instance.site != host; });
+    } else {
+      host = nullptr;
+      instances = estate_.cluster_instances(site, route.queue_manager);
+      std::erase_if(instances, [](const Held& alias) { return !is_queue_manager_alias(*alias.object); });
+      if (instances.empty()) return std::nullopt;
+    }
+    if (route.status.ok()) route.path.pop_back();  // DEFXMITQ.
+    if (!instances.empty()) {
+      host = choose_instance(std::move(instances));
+    } else if (const Object* queue = site.catalog.find(ObjectType::kQueue, kClusterTransmissionQueue)) {
+      route.path.push_back({queue, Decider::kTransmissionQueue});
+    }
+    return cross_cluster({host, route.queue, route.queue_manager});
+  }
+
+  // Follows an instance that says NO if there is one: that is the one that loses messages.
+  const Site* choose_instance(std::vector<Held> instances) {
+    if (instances.empty()) return nullptr;
+    const Site* host =
+        std::ranges::min(instances, {}, [](const Held& held) { return says_yes(*held.object); }).site;
+    if (journey_.legs.size() == 1 && leg().route.path.empty()) journey_.instances = std::move(instances);
+    return host;
+  }
+
+  Address cross_cluster(Address next) {
+    leg().route.status = {};
+    leg().onward = {nullptr, estate_.cluster_receiver(*leg().site, *next.site), true};
+    return next;
+  }
+
+  std::nullopt_t leave_by_cluster(const std::string& sought) {
+    leg().route.status = {};
+    return end(Ending::kNotChecked, {MQRC_NONE, fmt::format("{} was not given, and may be in a cluster of {}",
+                                                            sought, leg().site->name())});
+  }
+
+  const Estate& estate_;
+  Journey journey_;
+};
+
+// The leg whose route the persistence rule is asked about. A cluster queue has no definition on the first.
+const Route* deciding_route(const Journey& journey) {
+  if (journey.open_fails() || journey.visits.empty()) return nullptr;
+  return &journey.legs[journey.visits.front().leg].route;
+}
+
+Journey with_visits(Journey journey) {
+  for (size_t leg = 0; leg < journey.legs.size(); ++leg) {
+    for (const Step& step : journey.legs[leg].route.path) {
+      journey.visits.push_back({{journey.legs[leg].site, step.object}, step.role, leg});
+    }
+  }
+  if (const Route* route = deciding_route(journey)) {
+    const ResolvedPersistence decided = *decide_persistence(*route, MQPER_PERSISTENCE_AS_Q_DEF);
+    const auto visit = std::ranges::find_if(journey.visits, [&](const Visit& candidate) {
+      return candidate.role == decided.decider && candidate.object->name() == decided.name;
+    });
+    journey.deciding = visit - journey.visits.begin();
+  }
+  return journey;
+}
+
+Status accept_on(const Route& route, const ResolvedPersistence& persistence) {
+  TENACE_TRY(check_required_persistence(route, persistence));
+  if (!persistence.persistent() || route.path.empty() || !is_temporary(route.last())) return {};
+  return Error{MQRC_PERSISTENT_NOT_ALLOWED, "a temporary dynamic queue takes no persistent message"};
+}
+
+}  // namespace
+
+bool Crossing::fast() const {
+  const auto allows = [](const Object* end) {
+    return end == nullptr || end->number(MQIACH_NPM_SPEED) == MQNPMS_FAST;
+  };
+  return channel() != nullptr && allows(sender) && allows(receiver);
+}
+
+bool Journey::unpredictable() const {
+  return std::ranges::any_of(instances,
+                             [&](const Held& held) { return says_yes(*held.object) != persistent(); });
+}
+
+Journey trace(const Estate& estate, const Site& site, std::string_view queue,
+              std::string_view queue_manager) {
+  return with_visits(Tracer(estate).run({&site, std::string(queue), std::string(queue_manager)}));
+}
+
+Journey trace(const Estate& estate, const Site& site, const Object& first) {
+  if (first.type() == ObjectType::kTopic) return trace_publication(site, first.name(), "");
+  if (is_queue_manager_alias(first) || is_transmission_queue(first)) {
+    return trace(estate, site, kAnyQueue, first.name());
+  }
+  return trace(estate, site, first.name(), "");
+}
+
+Journey trace_publication(const Site& site, std::string_view topic, std::string_view topic_string) {
+  Journey journey;
+  journey.legs.push_back({&site, resolve_topic(site.catalog, topic, topic_string), {}});
+  if (const Status& status = journey.legs.front().route.status; !status.ok()) {
+    journey.ending = Ending::kBroken;
+    journey.problem = status.error();
+  }
+  return with_visits(std::move(journey));
+}
+
+Fate fate_of(const Journey& journey, int32_t requested) {
+  Fate fate;
+  if (journey.open_fails()) {
+    fate.refused = journey.problem;
+    return fate;
+  }
+  const Route* route = deciding_route(journey);
+  if (route == nullptr && requested == MQPER_PERSISTENCE_AS_Q_DEF) return fate;
+  const ResolvedPersistence decided =
+      *decide_persistence(route != nullptr ? *route : journey.legs.front().route, requested);
+  fate.persistence = decided;
+  fate.refused = accept_on(journey.legs.front().route, decided);
+  for (size_t leg = 1; leg < journey.legs.size() && fate.refused.ok() && fate.undelivered.ok(); ++leg) {
+    const Object* channel = journey.legs[leg - 1].onward.channel();
+    const ResolvedPersistence arrived{decided.value, Decider::kChannel,
+                                      channel != nullptr ? channel->name() : ""};
+    fate.undelivered = accept_on(journey.legs[leg].route, arrived);
+  }
+  return fate;
+}
+
+}  // namespace tenace::audit

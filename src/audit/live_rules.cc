@@ -1,0 +1,50 @@
+// The rules that need a running queue manager.
+#include <fmt/core.h>
+
+#include "audit/layout.h"
+#include "audit/rules.h"
+
+namespace tenace::audit {
+
+void check_defaulted_puts(Auditor& auditor, const Site& site, const LiveFacts& facts) {
+  for (const auto& [key, count] : facts.defaulted_puts) {
+    const auto& [application, name] = key;
+    // Administration tools put their commands there.
+    if (name == "SYSTEM.ADMIN.COMMAND.QUEUE") continue;
+    std::string message = fmt::format(
+        "Application '{}' made {} to {} with MQPER_PERSISTENCE_AS_Q_DEF since the "
+        "queue manager started.",
+        application, counted(count, "put"), name);
+    const Object* queue = site.catalog.find(ObjectType::kQueue, name);
+    if (queue != nullptr) {
+      const Journey journey = trace(auditor.estate(), site, *queue);
+      auditor.note_use(journey);
+      message += fmt::format(" {} now makes such a put {}.", label(*queue),
+                             says_yes(*queue) ? "persistent" : "non-persistent");
+    }
+    // The queue may be gone, or at another queue manager.
+    const Object stand_in(ObjectType::kQueue, MQQT_LOCAL, name);
+    Finding& finding =
+        auditor.add(RuleId::kChoiceLeftToInfrastructure, {&site, queue != nullptr ? queue : &stand_in}, 0,
+                    std::move(message),
+                    "Set MQMD.Persistence to MQPER_PERSISTENT or MQPER_NOT_PERSISTENT before each put. Then "
+                    "REQPSIST(EXPLICIT) on the queue keeps it so.");
+    finding.subject = application;
+    if (queue == nullptr) finding.type = "QUEUE";
+  }
+}
+
+void check_depths(Auditor& auditor, const Site& site, const LiveFacts& facts) {
+  for (const auto& [name, depth] : facts.non_persistent_depths) {
+    const Object* queue = site.catalog.find(ObjectType::kQueue, name);
+    if (queue == nullptr || !says_yes(*queue) || !auditor.matters(*queue)) continue;
+    const bool kept = queue->number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
+    auditor.add(RuleId::kNonPersistentOnPersistentQueue, {&site, queue}, 0,
+                fmt::format("{} says DEFPSIST(YES) and holds {}, which a {} would lose.", label(*queue),
+                            counted(depth, "non-persistent message"), kept ? "crash" : "restart"),
+                "* Put them with MQPER_PERSISTENT. To refuse any more of them:\n" + alter(*queue) +
+                    " REQPSIST(PERSISTENT)");
+  }
+}
+
+}  // namespace tenace::audit

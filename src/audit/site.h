@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "catalog/catalog.h"
+
+namespace tenace::audit {
+
+// Where a command begins. `file` is empty for a running queue manager, and for what no command defined.
+struct Place {
+  std::string file;
+  size_t line = 0;
+
+  std::string text() const;  // "qm1.mqsc:12", or nothing.
+};
+
+// Which command made each definition, and which later ones changed its attributes.
+class Places {
+ public:
+  // The commands that follow are in this file.
+  void begin_file(std::string path) { files_.push_back(std::move(path)); }
+  void defined(const Object& object, size_t line);
+  void altered(const Object& object, Selector selector, size_t line);
+
+  // The command that gave the attribute its value. Selector 0 asks for the definition itself.
+  Place of(const Object& object, Selector selector = 0) const;
+  const std::vector<std::string>& files() const { return files_; }
+
+ private:
+  struct Mark {
+    Selector selector;
+    uint32_t file;
+    size_t line;
+  };
+  static std::string key(const Object& object);
+
+  std::vector<std::string> files_;
+  std::unordered_map<std::string, std::vector<Mark>> marks_;
+};
+
+// What only a running queue manager knows.
+struct LiveFacts {
+  std::map<std::string, uint64_t> non_persistent_depths;
+  // Puts that said MQPER_PERSISTENCE_AS_Q_DEF since the start, by application and queue.
+  std::map<std::pair<std::string, std::string>, uint64_t> defaulted_puts;
+};
+
+// A command that bears on routes, and that a queue manager would refuse.
+struct RefusedCommand {
+  Place place;
+  std::string object;
+  std::string problem;
+};
+
+// How the files were used.
+struct Reading {
+  size_t commands = 0;
+  size_t commands_passed_over = 0;
+  size_t attributes_passed_over = 0;
+  // Commands and attributes that MQSC, as Tenace knows it, does not have: a newer MQ's, another platform's,
+  // or misspelt.
+  std::map<std::string, Place> unknown_keywords;
+  std::vector<RefusedCommand> refused;
+};
+
+// One queue manager, as a snapshot of it or its MQSC files describe it.
+struct Site {
+  Catalog catalog;
+  std::optional<LiveFacts> live;
+  Places places;
+  Reading reading;
+  bool named_after_file = false;
+
+  const std::string& name() const { return catalog.name(); }
+  // A name taken from a file may be in the wrong case.
+  bool answers_to(std::string_view other) const;
+};
+
+inline constexpr ObjectType kTypesThatPlayAPart[] = {ObjectType::kQueueManager, ObjectType::kQueue,
+                                                     ObjectType::kChannel,      ObjectType::kTopic,
+                                                     ObjectType::kSubscription, ObjectType::kNamelist};
+
+// Whether explain or audit reads this kind of object, and this attribute.
+bool plays_a_part(ObjectType type);
+bool plays_a_part(Selector selector);
+
+bool is_system(const Object& object);
+bool is_transmission_queue(const Object& object);
+bool is_queue_manager_alias(const Object& object);
+bool is_temporary(const Object& object);  // A temporary dynamic queue, or the model of one.
+bool says_yes(const Object& object);      // To DEFPSIST.
+Selector persistence_selector(const Object& object);
+std::string_view persistence_word(const Object& object);  // "YES", "NO" or "ASPARENT".
+
+// "QALIAS", "CHANNEL", "QMGR" and so on.
+std::string_view keyword(const Object& object);
+// "QALIAS(PAY)" or "CHANNEL('to.b')", as MQSC would read it.
+std::string label(const Object& object);
+// The start of a command that changes it, such as "ALTER CHANNEL(A.B) CHLTYPE(SDR)".
+std::string alter(const Object& object);
+
+}  // namespace tenace::audit

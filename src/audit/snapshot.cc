@@ -1,0 +1,77 @@
+#include "audit/snapshot.h"
+
+#include "base/byte_io.h"
+
+namespace tenace::audit {
+namespace {
+
+// The values are the facts, the queue manager's own object, then the other objects.
+constexpr size_t kFirstObjectValue = 1;
+
+std::string encode_facts(const LiveFacts& facts) {
+  std::string bytes;
+  ByteWriter out(bytes);
+  out.u64(facts.non_persistent_depths.size());
+  for (const auto& [queue, depth] : facts.non_persistent_depths) {
+    out.counted(queue);
+    out.u64(depth);
+  }
+  out.u64(facts.defaulted_puts.size());
+  for (const auto& [key, count] : facts.defaulted_puts) {
+    out.counted(key.first);
+    out.counted(key.second);
+    out.u64(count);
+  }
+  return bytes;
+}
+
+std::optional<LiveFacts> decode_facts(std::string_view bytes) {
+  LiveFacts facts;
+  ByteReader in(bytes);
+  for (uint64_t left = in.u64(); left > 0 && in.ok(); --left) {
+    const std::string queue(in.counted());
+    facts.non_persistent_depths[queue] = in.u64();
+  }
+  for (uint64_t left = in.u64(); left > 0 && in.ok(); --left) {
+    const std::string application(in.counted());
+    const std::string queue(in.counted());
+    facts.defaulted_puts[{application, queue}] = in.u64();
+  }
+  return in.ok() ? std::optional(std::move(facts)) : std::nullopt;
+}
+
+// This also keeps passwords out.
+Object cut_down(const Object& object) {
+  Object copy(object.type(), object.subtype(), object.name());
+  for (const auto& [selector, value] : object.changed_values()) {
+    if (plays_a_part(selector)) copy.set(selector, value);
+  }
+  return copy;
+}
+
+}  // namespace
+
+std::vector<std::string> encode_snapshot(const Catalog& catalog, const LiveFacts& facts) {
+  std::vector<std::string> values = {encode_facts(facts)};
+  for (const ObjectType type : kTypesThatPlayAPart) {
+    for (const auto& [name, object] : catalog.all(type)) values.push_back(cut_down(object).encode());
+  }
+  return values;
+}
+
+Result<Site> decode_snapshot(const std::vector<std::string>& values) {
+  const Error unreadable{
+      MQRC_UNEXPECTED_ERROR,
+      "The queue manager's answer cannot be read. Use the same version of Tenace as it does."};
+  Site site;
+  if (!values.empty()) site.live = decode_facts(values.front());
+  if (!site.live) return unreadable;
+  for (size_t i = kFirstObjectValue; i < values.size(); ++i) {
+    TENACE_ASSIGN(Object object, Object::decode(values[i]));
+    site.catalog.put(std::move(object));
+  }
+  if (site.catalog.all(ObjectType::kQueueManager).empty()) return unreadable;
+  return site;
+}
+
+}  // namespace tenace::audit
