@@ -9,6 +9,9 @@ TENACE_COMMAND("serve", run_serve, "Run a queue manager in the foreground")
 TENACE_COMMAND("status", run_status, "Show what each queue holds, and what a restart would lose")
 
 // Messages
+TENACE_COMMAND("put", run_put, "Put messages from text, files or a pipe")
+TENACE_COMMAND("get", run_get, "Take messages off a queue")
+TENACE_COMMAND("browse", run_browse, "List a queue's messages, and why each is or is not persistent")
 
 // Persistence
 TENACE_COMMAND("explain", run_explain, "Show which definition decides a put's persistence")
@@ -34,5 +37,11 @@ IBM_COMMAND("runmqsc", run_runmqsc, 20, "Run MQSC commands")
 IBM_COMMAND("dmpmqcfg", run_dmpmqcfg, 20, "Write the definitions as an MQSC script")
 
 // IBM's sample programs
+IBM_COMMAND("amqsput", run_amqsput, 99, "Put each line of standard input as a message")
+IBM_COMMAND("amqsget", run_amqsget, 99, "Get and print messages")
+IBM_COMMAND("amqsbcg", run_amqsbcg, 4, "Browse messages, with their descriptors")
+IBM_COMMAND("amqsputc", run_amqsput, 99, "amqsput as a client")
+IBM_COMMAND("amqsgetc", run_amqsget, 99, "amqsget as a client")
+IBM_COMMAND("amqsbcgc", run_amqsbcg, 4, "amqsbcg as a client")
 
 // Access control

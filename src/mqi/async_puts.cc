@@ -1,7 +1,7 @@
 #include "mqi/async_puts.h"
 
 #include "base/text.h"
-#include "mqi/completion.h"
+#include "mqi/call_result.h"
 
 namespace tenace {
 

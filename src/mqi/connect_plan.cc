@@ -4,9 +4,9 @@
 
 #include "base/home.h"
 #include "base/text.h"
+#include "mqi/call_result.h"
 #include "mqi/caller_memory.h"
 #include "mqi/channel_table.h"
-#include "mqi/completion.h"
 #include "mqi/environment.h"
 
 namespace tenace {

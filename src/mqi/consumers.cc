@@ -50,7 +50,7 @@ bool Consumers::any_active() const {
   return std::ranges::any_of(consumers_, [](const auto& entry) { return !entry.second.suspended; });
 }
 
-void Consumers::announce(const Completion& event, int32_t reconnect_delay_ms) {
+void Consumers::announce(const CallResult& event, int32_t reconnect_delay_ms) {
   if (!event_handler_) return;
   MQCBC context = context_for(*event_handler_, MQHO_NONE, MQCBCT_EVENT_CALL, event);
   context.ReconnectDelay = reconnect_delay_ms;
@@ -59,7 +59,7 @@ void Consumers::announce(const Completion& event, int32_t reconnect_delay_ms) {
 }
 
 MQCBC Consumers::context_for(const MQCBD& callback, MQHOBJ object, int32_t call_type,
-                             const Completion& outcome) const {
+                             const CallResult& outcome) const {
   return {.StrucId = {MQCBC_STRUC_ID_ARRAY},
           .Version = MQCBC_VERSION_2,
           .CallType = call_type,

@@ -3,17 +3,17 @@
 #include <map>
 #include <optional>
 
-#include "mqi/completion.h"
+#include "mqi/call_result.h"
 
 namespace tenace {
 
-class Session;
+class MqiSession;
 
 // The callbacks that MQCB registered on one connection, and the dispatcher that MQCTL starts. All of it is
 // for the thread inside the session's gate. A callback may change any registration, its own too.
 class Consumers {
  public:
-  explicit Consumers(Session& session) : session_(session) {}
+  explicit Consumers(MqiSession& session) : session_(session) {}
 
   // Registering again replaces.
   void add(MQHOBJ object, const MQCBD& callback, const MQMD& md, const MQGMO& gmo);
@@ -28,10 +28,10 @@ class Consumers {
   void set_control_options(const MQCTLO& options) { control_ = options; }
   // Delivers until MQCTL stops it. It is called outside the gate, after Gate::start(). With `borrowed_thread`
   // (MQOP_START_WAIT) it also returns on a suspension, and when no consumer is left.
-  Completion dispatch(bool borrowed_thread);
+  CallResult dispatch(bool borrowed_thread);
 
   // Tells the event handler, if there is one.
-  void announce(const Completion& event, int32_t reconnect_delay_ms = 0);
+  void announce(const CallResult& event, int32_t reconnect_delay_ms = 0);
 
  private:
   struct Consumer {
@@ -50,18 +50,18 @@ class Consumers {
   Status step();
   Status consume(MQHOBJ object);
   Status await_messages();
-  void report_failed_get(MQHOBJ object, const Completion& failure);
+  void report_failed_get(MQHOBJ object, const CallResult& failure);
   void report_end(const Error& cause);
   void stop_all();
   static void restart_wait(Consumer& consumer, bool after_message);
 
-  MQCBC context_for(const MQCBD& callback, MQHOBJ object, int32_t call_type, const Completion& outcome) const;
+  MQCBC context_for(const MQCBD& callback, MQHOBJ object, int32_t call_type, const CallResult& outcome) const;
   void invoke(const MQCBD& callback, MQCBC context, MQMD* md = nullptr, MQGMO* gmo = nullptr,
               void* data = nullptr);
   // A call that the callback gets only if it has that MQCBDO_* option.
   void notify(MQCBD callback, MQHOBJ object, int32_t option, int32_t call_type);
 
-  Session& session_;
+  MqiSession& session_;
   std::map<MQHOBJ, Consumer> consumers_;
   std::optional<MQCBD> event_handler_;
   MQCTLO control_ = {MQCTLO_DEFAULT};

@@ -39,19 +39,19 @@ MQGMO options_without_wait(MQGMO gmo, const MQCBD& callback, const MQCTLO& contr
 
 }  // namespace
 
-Completion Consumers::dispatch(bool borrowed_thread) {
+CallResult Consumers::dispatch(bool borrowed_thread) {
   Gate& gate = session_.gate();
-  Completion outcome;
+  CallResult outcome;
   while (true) {
     const Gate::Turn turn = gate.take_turn(!borrowed_thread);
-    if (turn == Gate::Turn::kSuspended) outcome = Completion::warning(MQRC_CONNECTION_SUSPENDED);
+    if (turn == Gate::Turn::kSuspended) outcome = CallResult::warning(MQRC_CONNECTION_SUSPENDED);
     if (turn != Gate::Turn::kDeliver) break;
     if (!any_active()) {
       if (borrowed_thread) {
         outcome = Error{MQRC_NO_CALLBACKS_ACTIVE};
         break;
       }
-      gate.idle();
+      gate.idle(INT32_MAX);
     } else if (const Status stepped = step(); !stepped.ok()) {
       outcome = stepped.error();
       report_end(stepped.error());
@@ -121,7 +121,7 @@ Status Consumers::consume(MQHOBJ object) {
   return {};
 }
 
-void Consumers::report_failed_get(MQHOBJ object, const Completion& failure) {
+void Consumers::report_failed_get(MQHOBJ object, const CallResult& failure) {
   const auto found = consumers_.find(object);
   if (found == consumers_.end()) return;
   Consumer& consumer = found->second;
@@ -173,6 +173,10 @@ Status Consumers::await_messages() {
       const MQGMO gmo = options_without_wait(consumer.gmo, consumer.callback, control_);
       call.gets.push_back(make_get_call(**session_.find_object(object), consumer.md, gmo, 0));
     }
+    if (call.gets.empty()) {
+      session_.gate().idle(std::min(wait_ms, kInhibitedRetryMs));
+      return {};
+    }
     call.wait_ms = static_cast<int32_t>(wait_ms);
     Status sent;
     const auto cancel = [&link] { link.interject(SegmentType::kCancelAwait); };
@@ -181,7 +185,7 @@ Status Consumers::await_messages() {
     session_.gate().end_wait();
     return answered;
   };
-  TENACE_TRY(session_.perform(Effect::kRepeatable, attempt, call));
+  TENACE_TRY(session_.perform(CallEffect::kRepeatable, attempt, call));
   return {};
 }
 

@@ -147,9 +147,10 @@ void Gate::end_wait() {
   interrupt_ = nullptr;
 }
 
-void Gate::idle() {
+void Gate::idle(int64_t longest_ms) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return delivery_ != Delivery::kRunning; });
+  changed_.wait_for(lock, std::chrono::milliseconds(longest_ms),
+                    [this] { return delivery_ != Delivery::kRunning; });
 }
 
 bool Gate::sleep(int64_t duration_ms) {

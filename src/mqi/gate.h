@@ -44,7 +44,7 @@ class Gate {
   // runs `interrupt`.
   bool begin_wait(const std::function<void()>& begin_wait, std::function<void()> interrupt);
   void end_wait();
-  void idle();  // Until delivery is suspended or stopped.
+  void idle(int64_t longest_ms);  // Until delivery is suspended or stopped.
   // For any thread inside. False if a stop cut it short.
   bool sleep(int64_t duration_ms);
 

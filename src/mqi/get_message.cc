@@ -16,15 +16,15 @@ Status check_versions(const MQMD& md, const MQGMO& gmo) {
   return {};
 }
 
-Result<GotMessage> try_get_message(Session& session, MQHOBJ handle, MQMD& md, MQGMO& gmo, int32_t room) {
+Result<GotMessage> try_get_message(MqiSession& session, MQHOBJ handle, MQMD& md, MQGMO& gmo, int32_t room) {
   TENACE_ASSIGN(const auto object, session.find_object(handle));
   TENACE_TRY(check_versions(md, gmo));
   // Only a channel limits the buffer itself.
   if (session.link().agreed().channel.empty()) room = std::min<int32_t>(room, kMaxMessageBytes);
   GetCall call = make_get_call(*object, md, gmo, room);
   const bool may_join = has_option(gmo.Options, MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT);
-  const Completion completion =
-      session.call(call, object.get(), may_join ? Effect::kJoinsWork : Effect::kRepeatable);
+  const CallResult completion =
+      session.call(call, object.get(), may_join ? CallEffect::kJoinsWork : CallEffect::kRepeatable);
   TENACE_TRY(completion);
   if (has_option(gmo.Options, MQGMO_UNLOCK)) return GotMessage{completion};
 
@@ -43,7 +43,7 @@ Result<GotMessage> try_get_message(Session& session, MQHOBJ handle, MQMD& md, MQ
 
 }  // namespace
 
-GotMessage get_message(Session& session, MQHOBJ handle, MQMD& md, MQGMO& gmo, int32_t room) {
+GotMessage get_message(MqiSession& session, MQHOBJ handle, MQMD& md, MQGMO& gmo, int32_t room) {
   Result<GotMessage> got = try_get_message(session, handle, md, gmo, room);
   return got.ok() ? std::move(*got) : GotMessage{got.error()};
 }

@@ -40,7 +40,7 @@ bool worth_retrying(Reason reason) {
 
 }  // namespace
 
-Session::Session(MQHCONN handle, ConnectPlan plan, std::unique_ptr<Link> link, Reconnect reconnect)
+MqiSession::MqiSession(MQHCONN handle, ConnectPlan plan, std::unique_ptr<Link> link, Reconnect reconnect)
     : handle_(handle),
       plan_(std::move(plan)),
       gate_(plan_.sharing),
@@ -48,13 +48,13 @@ Session::Session(MQHCONN handle, ConnectPlan plan, std::unique_ptr<Link> link, R
       reconnect_(reconnect),
       queue_manager_id_(link_->agreed().queue_manager_id) {}
 
-Result<std::shared_ptr<OpenObject>> Session::find_object(MQHOBJ handle) {
+Result<std::shared_ptr<OpenObject>> MqiSession::find_object(MQHOBJ handle) {
   const auto found = objects_.find(handle);
   if (found == objects_.end()) return Error{MQRC_HOBJ_ERROR};
   return found->second;
 }
 
-MQHOBJ Session::add_object(OpenObject object) {
+MQHOBJ MqiSession::add_object(OpenObject object) {
   // Numbered across the process, so that a handle of another connection is not taken for one of this.
   static std::atomic<uint32_t> last = 0;
   MQHOBJ handle = 0;
@@ -63,72 +63,73 @@ MQHOBJ Session::add_object(OpenObject object) {
   return handle;
 }
 
-Completion Session::perform(Effect effect, const std::function<Status()>& attempt, const CallHeader& reply) {
+CallResult MqiSession::perform(CallEffect effect, const std::function<Status()>& attempt,
+                               const CallHeader& reply) {
   while (true) {
     // Finding a dead link before a final call spares the application the doubt of 2549.
-    if (effect == Effect::kFinal && reconnects() && async_puts_.settle(*link_).ok()) link_->alive();
+    if (effect == CallEffect::kFinal && reconnects() && async_puts_.settle(*link_).ok()) link_->alive();
     TENACE_TRY(ensure_connected());
-    if (effect == Effect::kJoinsWork && work_lost_) return Error{MQRC_BACKED_OUT};
+    if (effect == CallEffect::kJoinsWork && work_lost_) return Error{MQRC_BACKED_OUT};
     if (attempt().ok()) return reply;
-    if (effect == Effect::kFinal) {
+    if (effect == CallEffect::kFinal) {
       TENACE_TRY(ensure_connected());
       return Error{MQRC_CALL_INTERRUPTED};
     }
   }
 }
 
-bool Session::take_work_doomed() {
+bool MqiSession::take_work_doomed() {
   const bool spoiled = async_puts_.take_work_spoiled();
   work_open_ = false;
   return std::exchange(work_lost_, false) || spoiled;
 }
 
-Completion Session::begin() {
+CallResult MqiSession::begin() {
   if (!link_->agreed().channel.empty()) return Error{MQRC_ENVIRONMENT_ERROR};  // As IBM MQ's client.
   if (async_puts_.settle(*link_).ok()) link_->alive();
   TENACE_TRY(ensure_connected());
   if (std::exchange(work_open_, true)) return Error{MQRC_UOW_IN_PROGRESS};
-  return Completion::warning(MQRC_NO_EXTERNAL_PARTICIPANTS);
+  return CallResult::warning(MQRC_NO_EXTERNAL_PARTICIPANTS);
 }
 
-Completion Session::commit() {
+CallResult MqiSession::commit() {
   if (async_puts_.settle(*link_).ok() && reconnects()) link_->alive();
   TENACE_TRY(ensure_connected());
   const bool had_work = work_open_;
   if (take_work_doomed()) {
     TENACE_TRY(backout());
-    return Completion::warning(MQRC_BACKED_OUT);
+    return CallResult::warning(MQRC_BACKED_OUT);
   }
   // No probe may come between the decision above and the request: it could reconnect, and commit nothing.
   CommitCall request;
   if (link_->exchange(request).ok()) return request;
   TENACE_TRY(ensure_connected());
-  return had_work ? Error{MQRC_CALL_INTERRUPTED} : Completion();
+  return had_work ? Error{MQRC_CALL_INTERRUPTED} : CallResult();
 }
 
-Completion Session::backout() {
+CallResult MqiSession::backout() {
   BackoutCall request;
-  Completion completion = call(request);
+  CallResult completion = call(request);
   take_work_doomed();
   return completion;
 }
 
-Completion Session::disconnect() {
+CallResult MqiSession::disconnect() {
   const bool had_work = work_open_;
   if (async_puts_.settle(*link_).ok() && reconnects()) link_->alive();
   const bool doomed = take_work_doomed();
   // There is nothing to reconnect for.
   if (link_->broken() && reconnects() && !link_->dismissed()) {
-    return had_work || doomed ? Completion::warning(MQRC_BACKED_OUT) : Completion();
+    return had_work || doomed ? CallResult::warning(MQRC_BACKED_OUT) : CallResult();
   }
   BackoutCall undo;
   if (doomed) TENACE_TRY(link_->exchange(undo));
   DisconnectCall request;
   TENACE_TRY(link_->exchange(request));
-  return doomed ? Completion::warning(MQRC_BACKED_OUT) : request;
+  return doomed ? CallResult::warning(MQRC_BACKED_OUT) : request;
 }
 
-Status Session::ensure_connected() {
+Status MqiSession::ensure_connected() {
   if (!link_->broken()) return {};
   (void)async_puts_.settle(*link_);  // It counts them as failed.
   if (reconnection_state_ == MQRC_RECONNECT_FAILED) return Error{MQRC_RECONNECT_FAILED};
@@ -139,15 +140,15 @@ Status Session::ensure_connected() {
   reconnection_state_ = MQRC_RECONNECTING;
   const Status reconnected = reconnect();
   reconnection_state_ = reconnected.reason() == MQRC_RECONNECT_FAILED ? MQRC_RECONNECT_FAILED : MQRC_NONE;
-  if (reconnected.ok()) consumers_.announce(Completion::warning(MQRC_RECONNECTED));
+  if (reconnected.ok()) consumers_.announce(CallResult::warning(MQRC_RECONNECTED));
   return reconnected;
 }
 
-Status Session::reconnect() {
+Status MqiSession::reconnect() {
   const int64_t deadline_ms = system_clock().steady_ms() + reconnect_timeout_ms();
   int64_t delay_ms = 0;
   while (true) {
-    consumers_.announce(Completion::warning(MQRC_RECONNECTING), static_cast<int32_t>(delay_ms));
+    consumers_.announce(CallResult::warning(MQRC_RECONNECTING), static_cast<int32_t>(delay_ms));
     if (!gate_.sleep(delay_ms)) return Error{MQRC_CONNECTION_STOPPED};
     reconnection_error_ = try_to_reconnect().reason();
     if (reconnection_error_ == MQRC_NONE) return {};
@@ -164,7 +165,7 @@ Status Session::reconnect() {
   return Error{MQRC_RECONNECT_FAILED};
 }
 
-Status Session::try_to_reconnect() {
+Status MqiSession::try_to_reconnect() {
   TENACE_ASSIGN(Connected connected, follow_plan(plan_));
   if (reconnect_ == Reconnect::kSameQueueManager &&
       connected.link->agreed().queue_manager_id != queue_manager_id_) {

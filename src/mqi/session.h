@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "mqi/async_puts.h"
-#include "mqi/completion.h"
+#include "mqi/call_result.h"
 #include "mqi/consumers.h"
 #include "mqi/gate.h"
 
@@ -22,16 +22,16 @@ struct OpenObject {
 };
 
 // What a call means for the unit of work, and so what a lost connection means for the call.
-enum class Effect : uint8_t {
+enum class CallEffect : uint8_t {
   kRepeatable,
   kJoinsWork,  // Repeatable too, unless earlier work was lost.
   kFinal,      // Once sent, it may have happened: a commit, or a persistent put outside syncpoint.
 };
 
 // The state behind an MQHCONN. Only the thread that is inside the gate may use the rest.
-class Session {
+class MqiSession {
  public:
-  Session(MQHCONN handle, ConnectPlan plan, std::unique_ptr<Link> link, Reconnect reconnect);
+  MqiSession(MQHCONN handle, ConnectPlan plan, std::unique_ptr<Link> link, Reconnect reconnect);
 
   MQHCONN handle() const { return handle_; }
   const ConnectPlan& plan() const { return plan_; }
@@ -48,7 +48,8 @@ class Session {
 
   // Makes `call` its reply, reconnecting on the way if that was asked for.
   template <typename AnyCall>
-  Completion call(AnyCall& call, const OpenObject* object = nullptr, Effect effect = Effect::kRepeatable) {
+  CallResult call(AnyCall& call, const OpenObject* object = nullptr,
+                  CallEffect effect = CallEffect::kRepeatable) {
     const auto attempt = [&]() -> Status {
       TENACE_TRY(async_puts_.settle(*link_));
       if (object != nullptr) call.handle = object->opened.handle;
@@ -57,13 +58,13 @@ class Session {
     return perform(effect, attempt, call);
   }
   // The general form: `attempt` fails only if the link does, and leaves the outcome in `reply`.
-  Completion perform(Effect effect, const std::function<Status()>& attempt, const CallHeader& reply);
+  CallResult perform(CallEffect effect, const std::function<Status()>& attempt, const CallHeader& reply);
 
   void note_work() { work_open_ = true; }
-  Completion begin();
-  Completion commit();
-  Completion backout();
-  Completion disconnect();
+  CallResult begin();
+  CallResult commit();
+  CallResult backout();
+  CallResult disconnect();
 
   // How the latest reconnection stands, for MQSTAT.
   Reason reconnection_state() const { return reconnection_state_; }

@@ -9,9 +9,9 @@ namespace {
 
 struct SessionTable {
   std::mutex mutex;
-  std::unordered_map<MQHCONN, std::shared_ptr<Session>> sessions;
+  std::unordered_map<MQHCONN, std::shared_ptr<MqiSession>> sessions;
   // A parent's. Its threads may have been in the middle of changing them, so a child never destroys them.
-  std::vector<std::shared_ptr<Session>> inherited;
+  std::vector<std::shared_ptr<MqiSession>> inherited;
   uint32_t last_handle = 0;
   pthread_key_t thread_end{};
 };
@@ -31,7 +31,7 @@ void forget_parents_sessions() {
 
 void end_this_threads_sessions(void* /*key_value*/) {
   SessionTable& table = session_table();
-  std::vector<std::shared_ptr<Session>> ended;
+  std::vector<std::shared_ptr<MqiSession>> ended;
   {
     const std::lock_guard lock(table.mutex);
     for (const auto& [handle, session] : table.sessions) {
@@ -58,14 +58,14 @@ SessionTable& session_table() {
 
 }  // namespace
 
-std::shared_ptr<Session> add_session(ConnectPlan plan, std::unique_ptr<Link> link, Reconnect reconnect) {
+std::shared_ptr<MqiSession> add_session(ConnectPlan plan, std::unique_ptr<Link> link, Reconnect reconnect) {
   SessionTable& table = session_table();
   if (plan.sharing == Sharing::kNone) pthread_setspecific(table.thread_end, &table);
   const std::lock_guard lock(table.mutex);
   MQHCONN handle = 0;
   while (handle == 0 || table.sessions.contains(handle))
     handle = static_cast<MQHCONN>(++table.last_handle & INT32_MAX);
-  auto session = std::make_shared<Session>(handle, std::move(plan), std::move(link), reconnect);
+  auto session = std::make_shared<MqiSession>(handle, std::move(plan), std::move(link), reconnect);
   table.sessions.emplace(handle, session);
   return session;
 }
@@ -76,7 +76,7 @@ void remove_session(MQHCONN handle) {
   table.sessions.erase(handle);
 }
 
-Result<std::shared_ptr<Session>> find_session(MQHCONN handle) {
+Result<std::shared_ptr<MqiSession>> find_session(MQHCONN handle) {
   SessionTable& table = session_table();
   const std::lock_guard lock(table.mutex);
   const auto found = table.sessions.find(handle);
@@ -84,10 +84,10 @@ Result<std::shared_ptr<Session>> find_session(MQHCONN handle) {
   return found->second;
 }
 
-std::shared_ptr<Session> find_own_session(const std::string& destination) {
+std::shared_ptr<MqiSession> find_own_session(const std::string& destination) {
   SessionTable& table = session_table();
   const std::lock_guard lock(table.mutex);
-  std::shared_ptr<Session> newest;
+  std::shared_ptr<MqiSession> newest;
   for (const auto& [handle, session] : table.sessions) {
     if (!session->gate().belongs_to_this_thread() || session->plan().destination != destination) continue;
     if (!newest || handle > newest->handle()) newest = session;

@@ -8,11 +8,11 @@
 // ends with its thread.
 namespace tenace {
 
-std::shared_ptr<Session> add_session(ConnectPlan plan, std::unique_ptr<Link> link, Reconnect reconnect);
+std::shared_ptr<MqiSession> add_session(ConnectPlan plan, std::unique_ptr<Link> link, Reconnect reconnect);
 void remove_session(MQHCONN handle);
-Result<std::shared_ptr<Session>> find_session(MQHCONN handle);
+Result<std::shared_ptr<MqiSession>> find_session(MQHCONN handle);
 // This thread's unshared connection to that destination, if it has one.
-std::shared_ptr<Session> find_own_session(const std::string& destination);
+std::shared_ptr<MqiSession> find_own_session(const std::string& destination);
 
 // A session whose gate this thread has entered.
 class EnteredSession {
@@ -25,13 +25,13 @@ class EnteredSession {
     if (session_) session_->gate().leave();
   }
 
-  Session& operator*() const { return *session_; }
-  Session* operator->() const { return session_.get(); }
+  MqiSession& operator*() const { return *session_; }
+  MqiSession* operator->() const { return session_.get(); }
 
  private:
-  explicit EnteredSession(std::shared_ptr<Session> session) : session_(std::move(session)) {}
+  explicit EnteredSession(std::shared_ptr<MqiSession> session) : session_(std::move(session)) {}
 
-  std::shared_ptr<Session> session_;
+  std::shared_ptr<MqiSession> session_;
 };
 
 }  // namespace tenace

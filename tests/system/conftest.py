@@ -4,6 +4,7 @@ import tempfile
 
 import pytest
 from harness import Home
+from mqi_fixtures import *  # noqa: F403
 
 
 @pytest.fixture

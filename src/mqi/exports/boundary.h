@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <new>
 
-#include "mqi/completion.h"
+#include "mqi/call_result.h"
 
 #define TENACE_EXPORT extern "C" __attribute__((visibility("default")))
 
@@ -18,7 +18,7 @@ inline void store_code(MQLONG* destination, MQLONG value) {
 // Calls a verb for C or COBOL: its completion goes to the last two parameters, and no exception escapes.
 template <typename Verb, typename... Arguments>
 void cross_boundary(MQLONG* code, MQLONG* reason, Verb verb, Arguments... arguments) {
-  Completion completion;
+  CallResult completion;
   try {
     completion = verb(arguments...);
   } catch (const std::bad_alloc&) {

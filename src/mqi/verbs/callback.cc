@@ -27,7 +27,8 @@ Result<MQCBD> load_callback(const void* caller) {
   return cbd;
 }
 
-Status register_consumer(Session& session, const MQCBD& cbd, MQHOBJ object, const void* md, const void* gmo) {
+Status register_consumer(MqiSession& session, const MQCBD& cbd, MQHOBJ object, const void* md,
+                         const void* gmo) {
   constexpr int32_t kReadingOptions =
       MQOO_INPUT_AS_Q_DEF | MQOO_INPUT_SHARED | MQOO_INPUT_EXCLUSIVE | MQOO_BROWSE;
   constexpr int32_t kCursorOptions = MQGMO_MSG_UNDER_CURSOR | MQGMO_BROWSE_MSG_UNDER_CURSOR | MQGMO_UNLOCK;
@@ -47,7 +48,7 @@ Status register_consumer(Session& session, const MQCBD& cbd, MQHOBJ object, cons
 }
 
 // The host's signals are for its own threads.
-void spawn_dispatcher(std::shared_ptr<Session> session) {
+void spawn_dispatcher(std::shared_ptr<MqiSession> session) {
   sigset_t all, before;
   sigfillset(&all);
   for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
@@ -57,7 +58,7 @@ void spawn_dispatcher(std::shared_ptr<Session> session) {
   std::thread([session = std::move(session)] { (void)session->consumers().dispatch(false); }).detach();
 }
 
-Completion start_delivery(const std::shared_ptr<Session>& session, const MQCTLO& options,
+CallResult start_delivery(const std::shared_ptr<MqiSession>& session, const MQCTLO& options,
                           bool on_this_thread) {
   if (session->gate().in_callback()) return Error{MQRC_ENVIRONMENT_ERROR};
   {
@@ -76,11 +77,11 @@ Completion start_delivery(const std::shared_ptr<Session>& session, const MQCTLO&
   return {};
 }
 
-Completion completion_of(const Status& status) { return status.ok() ? Completion() : status.error(); }
+CallResult completion_of(const Status& status) { return status.ok() ? CallResult() : status.error(); }
 
 }  // namespace
 
-Completion mq_cb(MQHCONN connection, MQLONG operation, const void* cbd, MQHOBJ object, const void* md,
+CallResult mq_cb(MQHCONN connection, MQLONG operation, const void* cbd, MQHOBJ object, const void* md,
                  const void* gmo) {
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   Consumers& consumers = session->consumers();
@@ -91,7 +92,7 @@ Completion mq_cb(MQHCONN connection, MQLONG operation, const void* cbd, MQHOBJ o
       return {};
     }
     TENACE_TRY(register_consumer(*session, callback, object, md, gmo));
-    return operation == MQOP_REGISTER ? Completion() : completion_of(consumers.set_suspended(object, true));
+    return operation == MQOP_REGISTER ? CallResult() : completion_of(consumers.set_suspended(object, true));
   }
   if (operation != MQOP_DEREGISTER && operation != MQOP_SUSPEND && operation != MQOP_RESUME) {
     return Error{MQRC_OPERATION_ERROR};
@@ -103,7 +104,7 @@ Completion mq_cb(MQHCONN connection, MQLONG operation, const void* cbd, MQHOBJ o
   return completion_of(consumers.set_suspended(object, operation == MQOP_SUSPEND));
 }
 
-Completion mq_ctl(MQHCONN connection, MQLONG operation, const void* options) {
+CallResult mq_ctl(MQHCONN connection, MQLONG operation, const void* options) {
   TENACE_ASSIGN(const auto session, find_session(connection));
   TENACE_ASSIGN(const MQCTLO control, load_structure<MQCTLO>(options));
   if (has_option(control.Options, ~(MQCTLO_THREAD_AFFINITY | MQCTLO_FAIL_IF_QUIESCING))) {

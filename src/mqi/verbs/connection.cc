@@ -8,7 +8,7 @@
 namespace tenace {
 namespace {
 
-bool is_usable(Session& session) {
+bool is_usable(MqiSession& session) {
   if (!session.gate().enter().ok()) return true;  // Its callbacks are running.
   const bool alive = session.async_puts().settle(session.link()).ok() && session.link().alive();
   session.gate().leave();
@@ -46,7 +46,7 @@ void report_channel(void* options, const ClientChannel& channel) {
   store_structure(definition, *cd);
 }
 
-Completion connect_session(const char* queue_manager, void* options, MQHCONN* connection) {
+CallResult connect_session(const char* queue_manager, void* options, MQHCONN* connection) {
   if (connection == nullptr) return Error{MQRC_HCONN_ERROR};
   *connection = MQHC_UNUSABLE_HCONN;
   if (queue_manager == nullptr) return Error{MQRC_Q_MGR_NAME_ERROR};
@@ -54,7 +54,7 @@ Completion connect_session(const char* queue_manager, void* options, MQHCONN* co
   if (plan.sharing == Sharing::kNone) {
     if (const auto existing = find_own_session(plan.destination); existing && is_usable(*existing)) {
       *connection = existing->handle();
-      return Completion::warning(MQRC_ALREADY_CONNECTED);
+      return CallResult::warning(MQRC_ALREADY_CONNECTED);
     }
   }
   TENACE_ASSIGN(Connected connected, follow_plan(plan));
@@ -69,30 +69,30 @@ Completion connect_session(const char* queue_manager, void* options, MQHCONN* co
 
 }  // namespace
 
-Completion mq_conn(const char* queue_manager, MQHCONN* connection) {
+CallResult mq_conn(const char* queue_manager, MQHCONN* connection) {
   return connect_session(queue_manager, nullptr, connection);
 }
 
-Completion mq_connx(const char* queue_manager, void* options, MQHCONN* connection) {
+CallResult mq_connx(const char* queue_manager, void* options, MQHCONN* connection) {
   if (options != nullptr) return connect_session(queue_manager, options, connection);
   if (connection != nullptr) *connection = MQHC_UNUSABLE_HCONN;
   return Error{MQRC_CNO_ERROR};
 }
 
-Completion mq_disc(MQHCONN* connection) {
+CallResult mq_disc(MQHCONN* connection) {
   if (connection == nullptr) return Error{MQRC_HCONN_ERROR};
   TENACE_ASSIGN(const auto found, find_session(*connection));
   TENACE_TRY(found->gate().stop());
   TENACE_ASSIGN(const auto session, EnteredSession::enter(*connection));
   session->consumers().remove_all();
-  Completion completion = session->disconnect();
+  CallResult completion = session->disconnect();
   session->gate().close();
   remove_session(session->handle());
   *connection = MQHC_UNUSABLE_HCONN;
   return completion;
 }
 
-Completion mq_begin(MQHCONN connection, const void* options) {
+CallResult mq_begin(MQHCONN connection, const void* options) {
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   if (options != nullptr) {
     TENACE_ASSIGN(const MQBO bo, load_structure<MQBO>(options));
@@ -101,17 +101,17 @@ Completion mq_begin(MQHCONN connection, const void* options) {
   return session->begin();
 }
 
-Completion mq_cmit(MQHCONN connection) {
+CallResult mq_cmit(MQHCONN connection) {
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   return session->commit();
 }
 
-Completion mq_back(MQHCONN connection) {
+CallResult mq_back(MQHCONN connection) {
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   return session->backout();
 }
 
-Completion mq_stat(MQHCONN connection, MQLONG type, void* status) {
+CallResult mq_stat(MQHCONN connection, MQLONG type, void* status) {
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   if (type < MQSTAT_TYPE_ASYNC_ERROR || type > MQSTAT_TYPE_RECONNECTION_ERROR)
     return Error{MQRC_STAT_TYPE_ERROR};
@@ -119,7 +119,7 @@ Completion mq_stat(MQHCONN connection, MQLONG type, void* status) {
   MQSTS answer = {MQSTS_DEFAULT};
   if (type == MQSTAT_TYPE_ASYNC_ERROR) {
     const auto settle = [&] { return session->async_puts().settle(session->link()); };
-    TENACE_TRY(session->perform(Effect::kRepeatable, settle, CallHeader()));
+    TENACE_TRY(session->perform(CallEffect::kRepeatable, settle, CallHeader()));
     answer = session->async_puts().take_status();
   } else {
     answer.Reason =

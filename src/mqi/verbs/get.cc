@@ -5,7 +5,7 @@
 
 namespace tenace {
 
-Completion mq_get(MQHCONN connection, MQHOBJ object, void* md, void* gmo, MQLONG room, void* buffer,
+CallResult mq_get(MQHCONN connection, MQHOBJ object, void* md, void* gmo, MQLONG room, void* buffer,
                   MQLONG* length) {
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   TENACE_TRY(session->find_object(object));

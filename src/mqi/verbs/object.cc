@@ -38,7 +38,7 @@ Status check_attribute_arrays(MQLONG selector_count, const void* selectors, MQLO
 
 }  // namespace
 
-Completion mq_open(MQHCONN connection, void* descriptor, MQLONG options, MQHOBJ* object) {
+CallResult mq_open(MQHCONN connection, void* descriptor, MQLONG options, MQHOBJ* object) {
   if (object != nullptr) *object = MQHO_UNUSABLE_HOBJ;
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   if (object == nullptr) return Error{MQRC_HOBJ_ERROR};
@@ -46,10 +46,10 @@ Completion mq_open(MQHCONN connection, void* descriptor, MQLONG options, MQHOBJ*
   TENACE_ASSIGN(request.object, load_object_descriptor(descriptor));
   request.options = options;
   OpenObject opened{.opened = request};
-  Completion completion = session->call(opened.opened);
+  CallResult completion = session->call(opened.opened);
   TENACE_TRY(completion);
   if (!store_object_descriptor(descriptor, opened.opened.object)) {
-    completion = Completion::warning(MQRC_RES_OBJECT_STRING_ERROR);
+    completion = CallResult::warning(MQRC_RES_OBJECT_STRING_ERROR);
   }
   if (session->reconnects()) {
     opened.reopen = [request](Link& link, OpenObject& self) { return reopen_object(link, self, request); };
@@ -58,14 +58,14 @@ Completion mq_open(MQHCONN connection, void* descriptor, MQLONG options, MQHOBJ*
   return completion;
 }
 
-Completion mq_close(MQHCONN connection, MQHOBJ* object, MQLONG options) {
+CallResult mq_close(MQHCONN connection, MQHOBJ* object, MQLONG options) {
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   if (object == nullptr) return Error{MQRC_HOBJ_ERROR};
   const MQHOBJ handle = *object;
   TENACE_ASSIGN(const auto opened, session->find_object(handle));
   CloseCall call;
   call.options = options;
-  Completion completion = session->call(call, opened.get());
+  CallResult completion = session->call(call, opened.get());
   TENACE_TRY(completion);
   (void)session->consumers().remove(handle);
   session->remove_object(handle);
@@ -73,7 +73,7 @@ Completion mq_close(MQHCONN connection, MQHOBJ* object, MQLONG options) {
   return completion;
 }
 
-Completion mq_inq(MQHCONN connection, MQHOBJ object, MQLONG selector_count, const MQLONG* selectors,
+CallResult mq_inq(MQHCONN connection, MQHOBJ object, MQLONG selector_count, const MQLONG* selectors,
                   MQLONG integer_count, MQLONG* integers, MQLONG character_count, char* characters) {
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   TENACE_ASSIGN(const auto opened, session->find_object(object));
@@ -83,14 +83,14 @@ Completion mq_inq(MQHCONN connection, MQHOBJ object, MQLONG selector_count, cons
   call.selectors.assign(selectors, selectors + selector_count);
   call.integer_room = integer_count;
   call.character_room = character_count;
-  Completion completion = session->call(call, opened.get());
+  CallResult completion = session->call(call, opened.get());
   TENACE_TRY(completion);
   std::copy_n(call.integers.begin(), std::min<size_t>(call.integers.size(), integer_count), integers);
   std::copy_n(call.characters.begin(), std::min<size_t>(call.characters.size(), character_count), characters);
   return completion;
 }
 
-Completion mq_set(MQHCONN connection, MQHOBJ object, MQLONG selector_count, const MQLONG* selectors,
+CallResult mq_set(MQHCONN connection, MQHOBJ object, MQLONG selector_count, const MQLONG* selectors,
                   MQLONG integer_count, const MQLONG* integers, MQLONG character_count,
                   const char* characters) {
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));

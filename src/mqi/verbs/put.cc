@@ -16,7 +16,7 @@ struct PutArguments {
   const void* buffer;
 };
 
-Status load_put(Session& session, const PutArguments& caller, PutCall& call) {
+Status load_put(MqiSession& session, const PutArguments& caller, PutCall& call) {
   TENACE_ASSIGN(call.md, load_structure<MQMD>(caller.md));
   TENACE_ASSIGN(call.pmo, load_structure<MQPMO>(caller.pmo));
   const MQLONG options = call.pmo.Options;
@@ -57,16 +57,18 @@ void store_put(const PutArguments& caller, const PutCall& reply) {
 
 // `object` is null for MQPUT1.
 template <typename AnyPut>
-Completion send_put(Session& session, AnyPut& call, const OpenObject* object, const MQOD& target) {
+CallResult send_put(MqiSession& session, AnyPut& call, const OpenObject* object, const MQOD& target) {
   const MQLONG options = call.pmo.Options;
   const bool in_work = has_option(options, MQPMO_SYNCPOINT);
   // Only the queue manager knows what "as queue default" means at this moment, so that counts as persistent.
   const bool expendable = call.md.Persistence == MQPER_NOT_PERSISTENT;
-  const Effect effect = in_work ? Effect::kJoinsWork : expendable ? Effect::kRepeatable : Effect::kFinal;
+  const CallEffect effect = in_work      ? CallEffect::kJoinsWork
+                            : expendable ? CallEffect::kRepeatable
+                                         : CallEffect::kFinal;
   const bool by_default = object != nullptr && object->opened.default_put_response == MQPRT_ASYNC_RESPONSE &&
                           !has_option(options, MQPMO_SYNC_RESPONSE);
-  Completion completion;
-  if ((has_option(options, MQPMO_ASYNC_RESPONSE) || by_default) && effect != Effect::kFinal) {
+  CallResult completion;
+  if ((has_option(options, MQPMO_ASYNC_RESPONSE) || by_default) && effect != CallEffect::kFinal) {
     call.pmo.Options |= MQPMO_ASYNC_RESPONSE;
     const auto send = [&] {
       if (object != nullptr) call.handle = object->opened.handle;
@@ -83,24 +85,24 @@ Completion send_put(Session& session, AnyPut& call, const OpenObject* object, co
 
 }  // namespace
 
-Completion mq_put(MQHCONN connection, MQHOBJ object, void* md, void* pmo, MQLONG length, const void* buffer) {
+CallResult mq_put(MQHCONN connection, MQHOBJ object, void* md, void* pmo, MQLONG length, const void* buffer) {
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   TENACE_ASSIGN(const auto opened, session->find_object(object));
   const PutArguments caller{md, pmo, length, buffer};
   PutCall call;
   TENACE_TRY(load_put(*session, caller, call));
-  Completion completion = send_put(*session, call, opened.get(), opened->opened.object.od);
+  CallResult completion = send_put(*session, call, opened.get(), opened->opened.object.od);
   if (completion.ok()) store_put(caller, call);
   return completion;
 }
 
-Completion mq_put1(MQHCONN connection, void* od, void* md, void* pmo, MQLONG length, const void* buffer) {
+CallResult mq_put1(MQHCONN connection, void* od, void* md, void* pmo, MQLONG length, const void* buffer) {
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   const PutArguments caller{md, pmo, length, buffer};
   Put1Call call;
   TENACE_ASSIGN(call.object, load_object_descriptor(od));
   TENACE_TRY(load_put(*session, caller, call));
-  Completion completion = send_put(*session, call, nullptr, call.object.od);
+  CallResult completion = send_put(*session, call, nullptr, call.object.od);
   TENACE_TRY(completion);
   store_put(caller, call);
   store_object_descriptor(od, call.object);

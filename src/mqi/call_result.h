@@ -7,16 +7,16 @@
 namespace tenace {
 
 // How an MQI call ended. `return {};` is MQCC_OK.
-struct Completion {
+struct CallResult {
   int32_t code = MQCC_OK;
   Reason reason = MQRC_NONE;
   std::string text;  // The MQI has no place for it, but the sample programs show it.
 
-  Completion() = default;
-  Completion(const Error& error) : code(MQCC_FAILED), reason(error.reason), text(error.text) {}
-  Completion(const CallHeader& reply) : code(reply.completion), reason(reply.reason) {}
-  static Completion warning(Reason reason) {
-    Completion completion;
+  CallResult() = default;
+  CallResult(const Error& error) : code(MQCC_FAILED), reason(error.reason), text(error.text) {}
+  CallResult(const CallHeader& reply) : code(reply.completion), reason(reply.reason) {}
+  static CallResult warning(Reason reason) {
+    CallResult completion;
     completion.code = MQCC_WARNING;
     completion.reason = reason;
     return completion;
