@@ -18,9 +18,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # The first misfires on batched files; the rest on std::string and std::optional when g++ 12 optimises.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>
                       -Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread)
-else()
-  # clang builds only the fuzz targets. g++ is the judge of warnings.
-  add_compile_options(-Wno-error)
 endif()
 add_compile_definitions(TENACE_VERSION="${PROJECT_VERSION}")
 add_link_options(-Wl,--gc-sections)

@@ -16,6 +16,13 @@ inline constexpr int32_t kDefaultMessageLength = 4 << 20;
 inline constexpr int32_t kLongestMessage = 100 << 20;
 
 struct Row : Attribute {
+  template <typename T>
+  constexpr Row with(T Attribute::* field, T value) const {
+    Row changed = *this;
+    changed.*field = value;
+    return changed;
+  }
+
   constexpr Row no_effect() const { return with(&Attribute::effect, Effect::kNone); }
   constexpr Row restricts() const { return with(&Attribute::effect, Effect::kRestricts); }
   constexpr Row read_only() const { return with(&Attribute::role, Role::kReadOnly); }
@@ -28,13 +35,6 @@ struct Row : Attribute {
   constexpr Row list_of(int32_t most) const {
     return with(&Attribute::type, is_numeric() ? ValueType::kIntegerList : ValueType::kTextList)
         .with(&Attribute::max_items, most);
-  }
-
-  template <typename T>
-  constexpr Row with(T Attribute::* field, T value) const {
-    Row changed = *this;
-    changed.*field = value;
-    return changed;
   }
 };
 

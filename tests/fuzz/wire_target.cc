@@ -2,8 +2,11 @@
 #include "fuzz/sample_calls.h"
 #include "fuzz/targets.h"
 #include "wire/calls.h"
+#include "wire/consumer_flows.h"
 #include "wire/flows.h"
 #include "wire/initial_data.h"
+#include "wire/message_flows.h"
+#include "wire/spi.h"
 
 namespace tenace::fuzz {
 namespace {
@@ -36,12 +39,18 @@ void decode_flows(const Segment& segment) {
   (void)read_user_id(segment);
   (void)read_connection_auth(segment);
   (void)read_socket_action(segment);
+  (void)read_resync(segment);
+  (void)read_reset(segment);
+  (void)read_ping(segment);
+  (void)read_message_request(segment.reader());
+  (void)read_notification(segment.reader());
 }
 
 // Returns the number of segments.
 size_t read_in_chunks(std::string_view input, size_t chunk_bytes, bool decode) {
   SegmentReader reader;
   CallJoiner joiner;
+  MessageJoiner messages;
   size_t segments = 0;
   for (size_t offset = 0; offset < input.size(); offset += chunk_bytes) {
     std::string_view chunk = input.substr(offset, chunk_bytes);
@@ -52,9 +61,12 @@ size_t read_in_chunks(std::string_view input, size_t chunk_bytes, bool decode) {
       ++segments;
       if (!decode) continue;
       decode_flows(**segment);
+      if (!messages.add(**segment, kMaxJoinedBytes).ok()) messages = {};
       const auto call = joiner.add(**segment, kMaxJoinedBytes);
       if (!call.ok()) joiner = {};
       if (!call.ok() || !*call) continue;
+      (void)decode_spi_request((*call)->body, (*call)->header.order);
+      (void)decode_stat_request((*call)->body, (*call)->header.order);
       decode_as_any_of<ConnectCall, DisconnectCall, OpenCall, CloseCall, PutCall, Put1Call, GetCall,
                        InquireCall, SetCall, CommitCall, BackoutCall, ControlCall, AwaitCall>(**call);
     }
@@ -78,6 +90,11 @@ std::vector<std::string> wire_seeds() {
   append_user_id(seeds.emplace_back(), {}, {"user", "password"});
   append_connection_auth(seeds.emplace_back(), {}, {.user = "user", .password = "password"});
   append_socket_action(seeds.emplace_back(), {.kind = HeaderKind::kSocket}, {2, 0, 1});
+  append_message(seeds.emplace_back(), {}, 1, std::string(kMinTransmissionBytes, 'x'), kMinTransmissionBytes);
+  append_resync(seeds.emplace_back(), {1, 2});
+  append_reset(seeds.emplace_back(), 1, 2);
+  append_ping(seeds.emplace_back(), "ping");
+  append_notification(seeds.emplace_back(), {}, {1, Notification::kQueueState});
   return seeds;
 }
 

@@ -105,7 +105,8 @@ class Runtime {
       ++started_;
     }
     if (const Status applied = apply_configured_scripts(context_); !applied.ok()) {
-      log_.error("TEN5010", applied.error().text);  // As in IBM MQ, the queue manager starts all the same.
+      // As in IBM MQ, the queue manager starts all the same.
+      log_.error("TEN5010", "Not all of the MQSC named by crtmqm -ic was applied: " + applied.error().text);
     }
     return options_.after_start ? options_.after_start(context_) : Status();
   }

@@ -4,7 +4,9 @@
 
 #include <climits>
 
+#include "admin/mqsc_parser.h"
 #include "base/file_system.h"
+#include "server/runtime/host.h"
 #include "server/runtime/plain_files.h"
 
 namespace tenace {
@@ -32,8 +34,32 @@ Result<std::vector<StartScript>> read_scripts(const std::string& path) {
   return scripts;
 }
 
-Status apply_scripts(Context&, const std::vector<StartScript>&) {
-  return Error{MQRC_FUNCTION_NOT_SUPPORTED, "This build cannot run MQSC"};
+// The event loop does not run between the commands, so no application sees a script half applied.
+Status apply_scripts(Context& context, const std::vector<StartScript>& scripts) {
+  const Principal owner{"mqm", {}, true};
+  Status first_failure;
+  size_t unanswered = 0;
+  const auto fail = [&](const std::string& place, Reason reason, const admin::Note& note) {
+    const std::string text = place + std::string(note.id) + ": " + note.text;
+    context.logger.error("TEN5009", text);
+    if (first_failure.ok()) first_failure = Error{reason, text};
+  };
+  for (const StartScript& script : scripts) {
+    admin::for_each_statement(script.text, [&](const admin::Statement& statement) {
+      const std::string place =
+          script.origin.empty() ? "" : script.origin + ":" + std::to_string(statement.first_line()) + ": ";
+      const admin::Parsed parsed = admin::parse_mqsc(statement);
+      if (parsed.error) return fail(place, MQRCCF_PARM_SYNTAX_ERROR, {"AMQ8405I", parsed.error->text});
+      ++unanswered;
+      admin::execute(*context.admin, owner, parsed.command, [&, place](const admin::Reply& reply) {
+        --unanswered;
+        if (reply.reason != MQRC_NONE) fail(place, reply.reason, reply.note);
+        for (const admin::Note& warning : reply.warnings) context.logger.warning("TEN5009", place + warning.text);
+      });
+    });
+  }
+  run_engine_until(context.loop, context.engine, [&] { return unanswered == 0; });
+  return first_failure;
 }
 
 Status configure_scripts(const QueueManagerPaths& paths, const std::string& path) {
