@@ -1,7 +1,7 @@
 // What the queue manager reads inside a message. An input is an MQMD and then the message's data.
 #include "base/text.h"
 #include "fuzz/targets.h"
-#include "message/charset.h"
+#include "message/convert.h"
 #include "message/dead_letter.h"
 #include "message/header_chain.h"
 #include "message/message.h"
@@ -17,6 +17,22 @@ std::string with_descriptor(const MQMD& md, std::string_view body) {
   write_descriptor(out, md, MQMD_VERSION_2);
   out.bytes(body);
   return bytes;
+}
+
+void read_content(const Content& content) {
+  constexpr int32_t kEbcdic = 500, kBigEndian = 273;
+  (void)convert_content(content, {});
+  (void)convert_content(content, {kEbcdic, kBigEndian});
+  (void)read_properties(content);
+  if (const auto split = split_properties(content); split.ok()) {
+    (void)read_properties(add_properties(split->rest, split->properties));
+  }
+}
+
+std::string with_folders(MQMD md, const std::vector<std::string>& folders) {
+  const std::string header = write_rfh2(folders, format_of(md), MQENC_NATIVE);
+  set_format(md, {"MQHRF2", MQENC_NATIVE, kUtf8Ccsid});
+  return with_descriptor(md, header + "transfer");
 }
 
 }  // namespace
@@ -41,7 +57,7 @@ void fuzz_headers(std::string_view input) {
   }
   for (const int32_t feedback : {MQFB_COA, MQFB_COD, MQFB_EXPIRATION, MQRC_Q_FULL})
     make_report(*md, body, feedback);
-  (void)convert_text(body.view(), {md->CodedCharSetId, md->Encoding}, {});
+  read_content({format_of(*md), body});
   TENACE_CHECK(is_utf8(printable(body.view())));
 }
 
@@ -54,7 +70,12 @@ std::vector<std::string> headers_seeds() {
   set_format(transmission, {"MQXMIT", MQENC_NATIVE, kUtf8Ccsid});
   const SharedBytes body("transfer");
   const WrappedDeadLetter dead = wrap_dead_letter({.reason = MQRC_Q_FULL, .md = text, .body = body}, 0);
-  return {with_descriptor(text, body.view()), with_descriptor(dead.md, dead.body.view()),
+  return {with_descriptor(text, body.view()),
+          with_folders(text,
+                       {"<mcd><Msd>jms_text</Msd></mcd>", "<psc><Command>Publish</Command></psc>",
+                        "<usr><a dt='i4'>1</a><b dt=\"r8\">1.5</b><c xsi:nil='true'/><d>&lt;&#x41;</d></usr>",
+                        "<own content='properties'><g><e dt='bin.hex' support='required'>00</e></g></own>"}),
+          with_descriptor(dead.md, dead.body.view()),
           with_descriptor(transmission, encode_transmission({"Q", "QM2", dead.md, dead.body})),
           with_descriptor(transmission, encode_transmission({"Q", "QM2", text, body}, ByteOrder::kBig)),
           with_descriptor(text, Message(text, {Persistence::kPersistent}, body, "user").encode().view())};
