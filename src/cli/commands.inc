@@ -31,6 +31,7 @@ IBM_COMMAND("endmqm", run_endmqm, 39, "Stop a queue manager")
 IBM_COMMAND("dltmqm", run_dltmqm, 39, "Delete a queue manager, with all its messages")
 IBM_COMMAND("dspmq", run_dspmq, 36, "List queue managers and their states")
 IBM_COMMAND("dspmqver", run_dspmqver, 20, "Show the version")
+IBM_COMMAND("runmqtrm", run_runmqtrm, 20, "Start programs when their queues have messages")
 
 // IBM's administration commands
 IBM_COMMAND("runmqsc", run_runmqsc, 20, "Run MQSC commands")
