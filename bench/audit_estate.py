@@ -30,7 +30,7 @@ def commands(index: int, estate: int, objects: int) -> Iterator[str]:
         yield f"DEFINE CHANNEL(QM{index}.QM{to}) CHLTYPE(SDR) XMITQ(QM{to}) CONNAME('localhost(1414)')"
         yield f"DEFINE CHANNEL(QM{source}.QM{index}) CHLTYPE(RCVR)"
     for i in range(local_queues):
-        yield f"DEFINE QLOCAL('APP.QUEUE.{i}') {psist()} MAXDEPTH(50000) DESCR('Requests of kind {i}') REPLACE"
+        yield f"DEFINE QLOCAL('APP.QUEUE.{i}') {psist()} MAXDEPTH(50000) DESCR('Requests {i}') REPLACE"
     for i in range(objects - local_queues - 3 * NEIGHBOURS):
         if i % 2 == 0:
             to = (index + rng.randint(1, NEIGHBOURS + 2)) % estate  # The last two take several hops.
@@ -72,8 +72,9 @@ def measure(tenace: Path, files: list[Path], runs: int) -> None:
             seconds.append(time.perf_counter() - start)
             if result.returncode != 1:
                 raise SystemExit(f"The audit should have found warnings:\n{result.stderr.decode()}")
+        form = "JSON" if output else "text"
         print(
-            f"{megabytes:4.0f} MB, {'JSON' if output else 'text'}: median {statistics.median(seconds):.2f} s, "
+            f"{megabytes:4.0f} MB, {form}: median {statistics.median(seconds):.2f} s, "
             f"worst {max(seconds):.2f} s"
         )
         if not output:

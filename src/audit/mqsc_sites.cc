@@ -90,6 +90,8 @@ void note_problem(Site& site, const std::string& path, const OfflineProblem& pro
 }
 
 Status apply_file(Site& site, const MqscFile& file) {
+  // A failed export must not pass for a clean queue manager.
+  if (file.bytes.empty()) return Error{MQRC_FORMAT_ERROR, file.path + " is empty."};
   site.places.begin_file(file.path);
   const OfflineSummary summary =
       apply_script(site.catalog, file.bytes, [&](const OfflineChange& change) { note_change(site, change); });

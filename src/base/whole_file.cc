@@ -16,7 +16,7 @@ namespace {
 using StdioFile = std::unique_ptr<FILE, int (*)(FILE*)>;
 
 Error whole_file_error(std::string_view verb, const std::string& name) {
-  return {MQRC_RESOURCE_PROBLEM, fmt::format("Cannot {} {}: {}.", verb, name, std::strerror(errno))};
+  return {MQRC_RESOURCE_PROBLEM, fmt::format("cannot {} {}: {}", verb, name, std::strerror(errno))};
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ Result<std::string> read_whole_file(const std::string& path, size_t max_bytes) {
     if (std::ferror(file) != 0) return whole_file_error("read", name);
     if (bytes.size() > max_bytes) {
       return Error{MQRC_DATA_LENGTH_ERROR,
-                   fmt::format("Cannot read {}: it has more than {} bytes.", name, max_bytes)};
+                   fmt::format("cannot read {}: it has more than {} bytes", name, max_bytes)};
     }
   }
   return bytes;

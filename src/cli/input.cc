@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
-#include <memory>
 
+#include "base/whole_file.h"
 #include "message/message.h"
 
 namespace tenace {
@@ -46,19 +46,9 @@ std::string read_secret_line() {
 }
 
 Result<std::string> read_message_file(const std::string& path) {
-  const bool is_standard = path == "-";
-  const std::string name = is_standard ? "standard input" : path;
-  const std::unique_ptr<FILE, int (*)(FILE*)> opened(is_standard ? nullptr : std::fopen(path.c_str(), "rbe"),
-                                                     std::fclose);
-  FILE* file = is_standard ? stdin : opened.get();
-  if (file == nullptr) return unreadable_input(name);
-  std::string data;
-  char block[65536];
-  while (std::feof(file) == 0) {
-    data.append(block, std::fread(block, 1, sizeof block, file));
-    if (std::ferror(file) != 0) return unreadable_input(name);
-    if (data.size() > kMaxMessageBytes) return input_too_long(name);
-  }
+  Result<std::string> data = read_whole_file(path, kMaxMessageBytes);
+  if (data.reason() == MQRC_DATA_LENGTH_ERROR) return input_too_long(path == "-" ? "standard input" : path);
+  if (!data.ok()) return Error{MQRC_BUFFER_ERROR, data.error().text};
   return data;
 }
 

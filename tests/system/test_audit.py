@@ -131,6 +131,7 @@ def test_it_exits_with_2_when_it_could_not_run(offline):
     for args, cause in [
         (["NOSUCH"], "NOSUCH"),
         (["--mqsc", "missing.mqsc"], "missing.mqsc"),
+        (["--mqsc", offline.write("empty.mqsc", "")], "empty.mqsc is empty"),
         (["--mqsc", offline.write("notes.txt", "Dear all,\nplease find the queues attached.\n")], "not MQSC"),
         (["--mqsc", good, "--baseline", "missing.txt"], "missing.txt"),
         (["--mqsc", good, "--baseline", offline.write("bad.txt", "\nno-such-rule A Q\n")], "line 2"),

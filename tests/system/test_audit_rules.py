@@ -49,14 +49,22 @@ CASES = {
         ("A.R", route(target=YES), route(YES, target=YES)),
         ("A.X", sender("B", "A.B", YES) + "DEFINE QREMOTE(X) RQMNAME(B)", sender("B", "A.B", YES)),
         ("A.X", TOPIC_ALIAS, TOPIC_ALIAS + YES),
-        ("A.S", "DEFINE TOPIC(T) TOPICSTR('t')\n" + SUBSCRIBED, f"DEFINE TOPIC(T) TOPICSTR('t') {YES}\n" + SUBSCRIBED),
+        (
+            "A.S",
+            "DEFINE TOPIC(T) TOPICSTR('t')\n" + SUBSCRIBED,
+            f"DEFINE TOPIC(T) TOPICSTR('t') {YES}\n" + SUBSCRIBED,
+        ),
     ],
     "persistent-temporary-model": [
         ("A.M", f"DEFINE QMODEL(M) {YES}", f"DEFINE QMODEL(M) {YES} DEFTYPE(PERMDYN)"),
     ],
     "replace-resets-defpsist": [
         ("A.Q", WAS_YES + "DEFINE QLOCAL(Q) REPLACE", WAS_YES + f"DEFINE QLOCAL(Q) {YES} REPLACE"),
-        ("A.Q", WAS_YES + "DEFINE QLOCAL(Q) REPLACE\n" * 2, WAS_YES + "DEFINE QLOCAL(Q) DEFPSIST(NO) REPLACE"),
+        (
+            "A.Q",
+            WAS_YES + "DEFINE QLOCAL(Q) REPLACE\n" * 2,
+            WAS_YES + "DEFINE QLOCAL(Q) DEFPSIST(NO) REPLACE",
+        ),
         ("A.Q", WAS_YES + "DEFINE QLOCAL(Q) MAXDEPTH(9) REPLACE", WAS_YES + "ALTER QLOCAL(Q) MAXDEPTH(9)"),
     ],
     "cluster-defpsist-differs": [
@@ -69,7 +77,11 @@ CASES = {
     ],
     "npmclass-for-persistence": [
         ("A.Q", "DEFINE QLOCAL(Q) NPMCLASS(HIGH)", f"DEFINE QLOCAL(Q) NPMCLASS(HIGH) {YES}"),
-        ("A.SYSTEM.DEAD.LETTER.QUEUE", SYSTEM_QUEUE + "DEFINE QALIAS(X) TARGET(SYSTEM.DEAD.LETTER.QUEUE)", SYSTEM_QUEUE),
+        (
+            "A.SYSTEM.DEAD.LETTER.QUEUE",
+            SYSTEM_QUEUE + "DEFINE QALIAS(X) TARGET(SYSTEM.DEAD.LETTER.QUEUE)",
+            SYSTEM_QUEUE,
+        ),
     ],
     "default-defpsist-changed": [
         (
@@ -77,12 +89,20 @@ CASES = {
             f"ALTER QLOCAL(SYSTEM.DEFAULT.LOCAL.QUEUE) {YES}",
             "ALTER QLOCAL(SYSTEM.DEFAULT.LOCAL.QUEUE) MAXDEPTH(9)",
         ),
-        ("A.SYSTEM.BASE.TOPIC", f"ALTER TOPIC(SYSTEM.BASE.TOPIC) {YES}", f"ALTER TOPIC(SYSTEM.ADMIN.TOPIC) {YES}"),
+        (
+            "A.SYSTEM.BASE.TOPIC",
+            f"ALTER TOPIC(SYSTEM.BASE.TOPIC) {YES}",
+            f"ALTER TOPIC(SYSTEM.ADMIN.TOPIC) {YES}",
+        ),
     ],
     "unresolved-route": [
         ("A.X", "DEFINE QALIAS(X) TARGET(Q)", alias("NO", "NO")),
         ("A.R", {"A": route()["A"], "B": receiver("A.B")}, route()["A"]),
-        ("A.R", "DEFINE QREMOTE(R) RNAME(Q) RQMNAME(B)", member("A") + "DEFINE QREMOTE(R) RNAME(Q) RQMNAME(B)"),
+        (
+            "A.R",
+            "DEFINE QREMOTE(R) RNAME(Q) RQMNAME(B)",
+            member("A") + "DEFINE QREMOTE(R) RNAME(Q) RQMNAME(B)",
+        ),
         ("A.A", "ALTER QMGR DEFXMITQ(B)", sender("B", "A.B") + "ALTER QMGR DEFXMITQ(B)"),
     ],
     "xmitq-without-channel": [
@@ -93,7 +113,11 @@ CASES = {
         ("A.IN", "DEFINE CHANNEL(IN) CHLTYPE(RCVR)", receiver("IN")),
         ("A.IN", receiver("IN", "USEDLQ(NO)"), "DEFINE CHANNEL(IN) CHLTYPE(SVRCONN)"),
         ("A.IN", dead_letters(""), dead_letters("DEFINE QLOCAL(DLQ)")),
-        ("A.IN", dead_letters("DEFINE QLOCAL(DLQ) PUT(DISABLED)"), dead_letters("DEFINE QLOCAL(DLQ) GET(DISABLED)")),
+        (
+            "A.IN",
+            dead_letters("DEFINE QLOCAL(DLQ) PUT(DISABLED)"),
+            dead_letters("DEFINE QLOCAL(DLQ) GET(DISABLED)"),
+        ),
         ("A.IN", dead_letters("DEFINE QLOCAL(DLQ) MAXMSGL(9000)"), dead_letters(f"DEFINE QLOCAL(DLQ) {BIG}")),
     ],
     "maxmsgl-shrinks": [
@@ -116,14 +140,18 @@ CASES = {
     "non-persistent-default": [
         ("A.Q", "DEFINE QLOCAL(Q)", WAS_YES),
         ("A.X", alias("NO", "YES"), alias("NO", "YES") + "ALTER QLOCAL(Q) REQPSIST(EXPLICIT)"),
-        ("A.T", "DEFINE TOPIC(T) TOPICSTR('a/b')", f"DEFINE TOPIC(T) TOPICSTR('a/b')\nDEFINE TOPIC(U) TOPICSTR('a') {YES}"),
+        (
+            "A.T",
+            "DEFINE TOPIC(T) TOPICSTR('a/b')",
+            f"DEFINE TOPIC(T) TOPICSTR('a/b')\nDEFINE TOPIC(U) TOPICSTR('a') {YES}",
+        ),
     ],
     "yes-before-no": [("A.X", alias("YES", "NO"), alias("YES", "YES"))],
     "fast-channel": [
         ("A.A.B", route(), route(YES)),
         ("A.A.B", route()["A"], route(rcvr="NPMSPEED(NORMAL)")),
     ],
-}  # fmt: skip
+}
 LIVE_RULES = ["persistence-left-to-default", "non-persistent-on-yes-queue"]
 
 

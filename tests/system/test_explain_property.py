@@ -72,9 +72,7 @@ class Model:
                 f"DEFINE {queue.type}({name}) DEFPSIST({'YES' if queue.yes else 'NO'}) {values} REPLACE"
             )
         for other in self.queues.keys() & NAMES:
-            lines.append(
-                f"DEFINE CHANNEL({self.name}.{other}) CHLTYPE(SDR) XMITQ({other}) CONNAME('localhost') REPLACE"
-            )
+            lines.append(f"DEFINE CHANNEL({self.name}.{other}) CHLTYPE(SVR) XMITQ({other}) REPLACE")
         lines += [
             f"DEFINE CHANNEL({other}.{self.name}) CHLTYPE(RCVR) REPLACE"
             for other in NAMES
