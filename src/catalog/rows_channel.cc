@@ -95,10 +95,9 @@ constexpr Row kChannelRows[] = {
     count("SHARECNV", MQIACH_SHARING_CONVERSATIONS, kSvrconn | kClntconn, 10),
     count("SHORTRTY", MQIACH_SHORT_RETRY, kSending, 10),
     count("SHORTTMR", MQIACH_SHORT_TIMER, kSending, 60),
-    choice("SSLCAUTH", MQIACH_SSL_CLIENT_AUTH, kSvr | kReceiving | kSvrconn | kAmqp, kClientCertificate)
-        .no_effect(),
-    text("SSLCIPH", MQCACH_SSL_CIPHER_SPEC, kChannels, 32).restricts(),
-    text("SSLPEER", MQCACH_SSL_PEER_NAME, kChannels, 1024).restricts(),
+    choice("SSLCAUTH", MQIACH_SSL_CLIENT_AUTH, kSvr | kReceiving | kSvrconn | kAmqp, kClientCertificate),
+    text("SSLCIPH", MQCACH_SSL_CIPHER_SPEC, kChannels, 32),
+    text("SSLPEER", MQCACH_SSL_PEER_NAME, kChannels, 1024),
     choice("STATCHL", MQIA_STATISTICS_CHANNEL, kMoving, kMonitoring).no_effect(),
     object_name("TMPMODEL", MQCACH_TEMPORARY_MODEL_Q, kAmqp, "SYSTEM.DEFAULT.MODEL.QUEUE"),
     text("TMPQPRFX", MQCACH_TEMPORARY_Q_PREFIX, kAmqp, 32, "AMQP.*"),

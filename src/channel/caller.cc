@@ -6,6 +6,7 @@
 
 #include "catalog/attributes.h"
 #include "channel/records.h"
+#include "channel/tls_rules.h"
 #include "wire/message_flows.h"
 
 namespace tenace::mca {
@@ -25,6 +26,9 @@ constexpr CallFailureKind kCallFailureKinds[] = {
     {"AMQ9505", MQRCCF_SEQ_NUMBER_WRAP_ERROR, StatusCode::kWrapMismatch},
     {"AMQ9558", MQRCCF_REMOTE_QM_UNAVAILABLE, StatusCode::kChannelUnavailable},
     {"AMQ9524", MQRCCF_REMOTE_QM_TERMINATING, StatusCode::kQueueManagerEnding},
+    {"AMQ9641", MQRCCF_BIND_FAILED, StatusCode::kCipherMismatch},
+    {"AMQ9642", MQRCCF_BIND_FAILED, StatusCode::kBadClientCertificate},
+    {"AMQ9643", MQRCCF_BIND_FAILED, StatusCode::kPeerNameMismatch},
     {"AMQ9503", MQRCCF_BIND_FAILED},
 };
 
@@ -88,7 +92,8 @@ void Caller::try_next() {
 }
 
 void Caller::on_dialled(Result<std::unique_ptr<Stream>> stream) {
-  if (!stream.ok()) return on_lost("AMQ9202", stream.error().text);
+  const std::string_view tls_id = tls_failure_id(stream.reason());
+  if (!stream.ok()) return on_lost(tls_id.empty() ? "AMQ9202" : tls_id, stream.error().text);
   line_ = std::make_unique<Line>(services_, std::move(*stream));
   line_->listen(*this);
   std::string proposal;

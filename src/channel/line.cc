@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "channel/tls_rules.h"
+
 namespace tenace::mca {
 namespace {
 
@@ -59,6 +61,7 @@ void Line::close() {
 }
 
 void Line::on_data(std::string_view bytes) {
+  if (traffic_.bytes_received == 0) peer_ = stream_->peer();
   traffic_.bytes_received += bytes.size();
   last_heard_ms_ = clock_.steady_ms();
   while (stream_) {
@@ -79,7 +82,8 @@ void Line::on_data(std::string_view bytes) {
 void Line::on_drained() { listener_->on_room(); }
 
 void Line::on_closed(const Status& status) {
-  if (!status.ok()) return lose("AMQ9208", status.error().text);
+  const std::string_view tls_id = tls_failure_id(status.reason());
+  if (!status.ok()) return lose(tls_id.empty() ? "AMQ9208" : tls_id, status.error().text);
   lose("AMQ9209", reader_.partial_bytes() > 0 ? "the partner closed the connection in the middle of a segment"
                                               : "the partner closed the connection");
 }

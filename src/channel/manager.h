@@ -6,6 +6,7 @@
 
 #include "admin/control.h"
 #include "channel/supervisor.h"
+#include "channel/tls_rules.h"
 
 namespace tenace::mca {
 
@@ -34,11 +35,6 @@ class ChannelManager final : public MessageChannelControl {
   void resolve(const Object& channel, bool commit, Completion done) override;
 
  private:
-  struct Refusal {
-    StatusCode code;
-    std::string_view id;
-    std::string text;
-  };
   class Echo;
 
   Supervisor& supervisor(const std::string& name);

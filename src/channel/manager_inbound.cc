@@ -70,8 +70,8 @@ void ChannelManager::accept(std::unique_ptr<Stream> stream, const InitialData& p
   }
 }
 
-std::optional<ChannelManager::Refusal> ChannelManager::judge(const InitialData& proposal, const Peer& peer,
-                                                             Principal& principal) {
+std::optional<Refusal> ChannelManager::judge(const InitialData& proposal, const Peer& peer,
+                                             Principal& principal) {
   const std::string& own_name = services_.engine.catalog().name();
   if (const Status status = check_partner(proposal); !status.ok()) {
     return Refusal{StatusCode::kNegotiationFailed, "AMQ9503", status.error().text};
@@ -87,6 +87,7 @@ std::optional<ChannelManager::Refusal> ChannelManager::judge(const InitialData& 
         StatusCode::kWrongChannelType, "AMQ9502",
         fmt::format("on {} it must be of type {}", own_name, is_request ? "SVR or SDR" : "RCVR or RQSTR")};
   }
+  if (std::optional<Refusal> refusal = judge_tls(*channel, peer)) return refusal;
   if (const Status status = check_enforceable(*channel); !status.ok()) {
     return Refusal{StatusCode::kSecurityFailure, "TEN6006", status.error().text};
   }

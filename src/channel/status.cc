@@ -49,6 +49,10 @@ ChannelStatus session_status(const Engine& engine, const Session& session) {
   status.connection_name = is_sending_end(channel) ? peer.remote.text() : peer.remote.host;
   status.local_address = peer.own.text();
   status.remote_queue_manager = agreement.partner;
+  if (peer.tls) {
+    status.cipher = peer.tls->cipher;
+    status.peer_name = peer.tls->subject;
+  }
   status.user = session.principal().user;
   status.started_wall_ms = progress.start_wall_ms;
   status.last_message_wall_ms = progress.last_message_wall_ms;

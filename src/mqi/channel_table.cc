@@ -72,6 +72,7 @@ Result<ChannelTableEntry> table_entry(const Json& definition) {
     return table_error("transmissionSecurity must be an object");
   }
   TENACE_ASSIGN(channel.cipher, table_text(security, "cipherSpecification"));
+  TENACE_ASSIGN(channel.peer_pattern, table_text(security, "certificatePeerName"));
   TENACE_ASSIGN(entry.queue_manager, table_text(client, "queueManager"));
   TENACE_ASSIGN(channel.connection_name, table_addresses(client["connection"]));
   TENACE_ASSIGN(channel.max_message_bytes, table_number(definition["general"], "maximumMessageLength",

@@ -65,6 +65,17 @@ Result<std::optional<Credentials>> load_credentials(const void* caller) {
   return std::optional(std::move(credentials));
 }
 
+Result<TlsKeys> load_tls_keys(const void* caller) {
+  if (caller == nullptr) return TlsKeys();
+  TENACE_ASSIGN(const MQSCO sco, load_structure<MQSCO>(caller));
+  TlsKeys keys{std::string(field_text(sco.KeyRepository))};
+  TENACE_ASSIGN(keys.password, load_counted(caller, sco.KeyRepoPasswordPtr, sco.KeyRepoPasswordOffset,
+                                            sco.KeyRepoPasswordLength, kMaxCredentialBytes, MQRC_SCO_ERROR));
+  keys.asks_for_more = sco.AuthInfoRecCount != 0 || sco.FipsRequired != MQSSL_FIPS_NO ||
+                       sco.EncryptionPolicySuiteB[0] > MQ_SUITE_B_NONE;
+  return keys;
+}
+
 Result<ClientChannel> load_channel(const void* caller) {
   TENACE_ASSIGN(const MQCD cd, load_structure<MQCD>(caller));
   ClientChannel channel;
@@ -74,6 +85,9 @@ Result<ClientChannel> load_channel(const void* caller) {
   channel.max_message_bytes = cd.MaxMsgLength;
   channel.heartbeat_seconds = cd.HeartbeatInterval;
   channel.cipher = field_text(cd.SSLCipherSpec);
+  TENACE_ASSIGN(channel.peer_pattern, load_counted(caller, cd.SSLPeerNamePtr, 0, cd.SSLPeerNameLength,
+                                                   MQ_SSL_PEER_NAME_LENGTH, MQRC_SSL_PEER_NAME_ERROR));
+  channel.peer_pattern = std::string(unpadded(channel.peer_pattern));
   channel.default_reconnect = cd.DefReconnect;
   if (channel.name.empty() || channel.connection_name.empty() || cd.HeartbeatInterval < 0 ||
       static_cast<size_t>(cd.MaxMsgLength) > kMaxMessageBytes) {
@@ -134,8 +148,7 @@ Result<ConnectPlan> plan_connection(const std::string& queue_manager, const void
   target.application = field_text(cno.ApplName);
   TENACE_ASSIGN(target.credentials,
                 load_credentials(locate(options, cno.SecurityParmsPtr, cno.SecurityParmsOffset)));
-  if (const void* tls = locate(options, cno.SSLConfigPtr, cno.SSLConfigOffset))
-    TENACE_TRY(load_structure<MQSCO>(tls));
+  TENACE_ASSIGN(target.keys, load_tls_keys(locate(options, cno.SSLConfigPtr, cno.SSLConfigOffset)));
 
   ConnectPlan plan;
   if (has_option(cno.Options, MQCNO_HANDLE_SHARE_BLOCK)) plan.sharing = Sharing::kBlock;

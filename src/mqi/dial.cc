@@ -5,8 +5,30 @@
 #include "base/home.h"
 #include "base/text.h"
 #include "mqi/environment.h"
+#include "net/tls_stream.h"
 
 namespace tenace {
+namespace {
+
+Result<TlsSession> client_tls_session(const ClientChannel& channel, const TlsKeys& keys) {
+  if (channel.cipher.empty()) {
+    return Error{MQRC_SSL_PEER_NAME_ERROR,
+                 "the channel names a peer but no cipher, so no certificate can match"};
+  }
+  if (keys.asks_for_more) {
+    return Error{MQRC_SSL_CONFIG_ERROR, "this library has no FIPS mode, Suite B or revocation checks"};
+  }
+  const std::string repository = keys.repository.empty() ? environment("MQSSLKEYR") : keys.repository;
+  if (repository.empty()) {
+    return Error{MQRC_KEY_REPOSITORY_ERROR, "TLS needs a key repository: set MQSSLKEYR to a PEM file"};
+  }
+  TENACE_ASSIGN(
+      const TlsContext context,
+      KeyRepository().load(repository, keys.password.empty() ? environment("MQKEYRPWD") : keys.password));
+  return TlsSession::call(context, {channel.cipher, channel.peer_pattern});
+}
+
+}  // namespace
 
 int64_t connect_timeout_ms() {
   constexpr int64_t kUsualSeconds = 20;
@@ -23,11 +45,13 @@ Result<std::unique_ptr<BlockingStream>> dial_local(const std::string& queue_mana
                "queue manager " + paths.name + " is not running; start it with: strmqm " + paths.name};
 }
 
-Result<std::unique_ptr<BlockingStream>> dial_channel(const ClientChannel& channel, const Endpoint& endpoint) {
-  if (!channel.cipher.empty()) {
-    return Error{MQRC_SSL_NOT_ALLOWED, "this library cannot make TLS connections"};
-  }
-  return connect_tcp(endpoint, connect_timeout_ms());
+Result<std::unique_ptr<BlockingStream>> dial_channel(const ConnectTarget& target, const Endpoint& endpoint) {
+  const ClientChannel& channel = *target.channel;
+  if (channel.cipher.empty() && channel.peer_pattern.empty())
+    return connect_tcp(endpoint, connect_timeout_ms());
+  TENACE_ASSIGN(TlsSession session, client_tls_session(channel, target.keys));
+  TENACE_ASSIGN(auto stream, connect_tcp(endpoint, connect_timeout_ms()));
+  return call_over_tls(std::move(stream), std::move(session), connect_timeout_ms());
 }
 
 }  // namespace tenace

@@ -12,6 +12,6 @@ namespace tenace {
 int64_t connect_timeout_ms();
 
 Result<std::unique_ptr<BlockingStream>> dial_local(const std::string& queue_manager);
-Result<std::unique_ptr<BlockingStream>> dial_channel(const ClientChannel& channel, const Endpoint& endpoint);
+Result<std::unique_ptr<BlockingStream>> dial_channel(const ConnectTarget& target, const Endpoint& endpoint);
 
 }  // namespace tenace

@@ -56,7 +56,7 @@ Result<std::unique_ptr<Link>> Link::connect(const ConnectTarget& target) {
                 parse_connection_name(target.channel->connection_name));
   Error failure{MQRC_HOST_NOT_AVAILABLE};
   for (const Endpoint& endpoint : endpoints) {
-    auto link = greet(dial_channel(*target.channel, endpoint), target, true);
+    auto link = greet(dial_channel(target, endpoint), target, true);
     // A refused password is not shown to more hosts.
     if (link.ok() || link.reason() == MQRC_NOT_AUTHORIZED) return link;
     // What a queue manager said tells more than a host that could not be reached.

@@ -18,13 +18,21 @@ struct ClientChannel {
   std::string connection_name;  // "host(port)", or several with commas between them.
   int32_t max_message_bytes = kMaxMessageBytes;
   int32_t heartbeat_seconds = 300;
-  std::string cipher;  // Not empty asks for TLS.
+  std::string cipher;        // Not empty asks for TLS.
+  std::string peer_pattern;  // SSLPEER.
   int32_t default_reconnect = MQRCN_NO;
 };
 
 struct Credentials {
   std::string user;
   std::string password;
+};
+
+// From an MQSCO, or else MQSSLKEYR and MQKEYRPWD.
+struct TlsKeys {
+  std::string repository;
+  std::string password;
+  bool asks_for_more = false;  // For FIPS, Suite B or revocation checks, which the library cannot give.
 };
 
 // Where to connect, and as whom.
@@ -34,6 +42,7 @@ struct ConnectTarget {
   std::optional<Credentials> credentials;
   std::string application;  // Empty for the program's name.
   int32_t options = 0;      // MQCNO_*.
+  TlsKeys keys;
 };
 
 // "CHANNEL/TCP/host(port)", as in the variable MQSERVER. Fails with 2058.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,14 @@ struct Endpoint {
 // A CONNAME: "host", "host(port)", or several of these with commas between. Never empty. Fails with 2538.
 Result<std::vector<Endpoint>> parse_connection_name(std::string_view name);
 
+struct TlsInfo {
+  std::string cipher;    // By its name in SSLCIPH.
+  std::string protocol;  // "TLSv1.2" or "TLSv1.3".
+  // Of the peer's certificate, which was verified, as net/peer_name.h writes them. Empty if it showed none.
+  std::string subject;
+  std::string issuer;
+};
+
 // The other end of a connection, as the kernel reports it.
 struct Peer {
   bool local = false;    // A Unix socket.
@@ -31,6 +40,7 @@ struct Peer {
   Endpoint remote;  // These three for TCP only. An IPv4 peer of an IPv6 listener appears as IPv4.
   Endpoint own;
   bool loopback = false;
+  std::optional<TlsInfo> tls;  // Known once the first data has come.
 
   std::string text() const;  // For log lines.
 };

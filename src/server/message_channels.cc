@@ -2,6 +2,7 @@
 #include "channel/manager.h"
 #include "net/event_loop.h"
 #include "server/context.h"
+#include "server/door/doors.h"
 
 namespace tenace {
 namespace {
@@ -47,9 +48,14 @@ class MessageChannels final : public Service, mca::ChannelHost {
 
   std::unique_ptr<mca::Alarm> make_alarm() override { return std::make_unique<LoopAlarm>(context_.loop); }
 
-  std::unique_ptr<Dialer> dial(const Object& /*channel*/, const Endpoint& endpoint,
-                               Dialer::Done done) override {
-    return tenace::dial(context_.loop, endpoint, mca::kChannelConnectLimitMs, std::move(done));
+  std::unique_ptr<Dialer> dial(const Object& channel, const Endpoint& endpoint, Dialer::Done done) override {
+    const auto secure = [this, channel](Result<std::unique_ptr<Stream>> stream) -> decltype(stream) {
+      TENACE_TRY(stream);
+      TENACE_ASSIGN(std::optional<TlsSession> session, context_.doors->tls().session_for_call(channel));
+      return session ? call_over_tls(std::move(*stream), std::move(*session)) : std::move(*stream);
+    };
+    return tenace::dial(context_.loop, endpoint, mca::kChannelConnectLimitMs,
+                        [secure, done = std::move(done)](auto stream) { done(secure(std::move(stream))); });
   }
 
   Result<Principal> admit(const Object& channel, const mca::PartnerIdentity& partner) override {

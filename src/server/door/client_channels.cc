@@ -7,6 +7,7 @@
 
 #include "admin/control.h"
 #include "catalog/attributes.h"
+#include "channel/tls_rules.h"
 #include "engine/engine.h"
 #include "server/door/conversation.h"
 
@@ -66,6 +67,10 @@ ChannelStatus instance_status(const SocketSession& session) {
                        .heartbeat_s = static_cast<int32_t>(session.terms().heartbeat_s),
                        .max_message_length = static_cast<int32_t>(session.terms().max_message_bytes),
                        .max_conversations = static_cast<int32_t>(session.terms().conversations)};
+  if (const auto& tls = session.peer().tls) {
+    status.cipher = tls->cipher;
+    status.peer_name = tls->subject;
+  }
   if (session.quiescing()) status.status = MQCHS_STOPPING;
   for (const auto& [id, conversation] : session.conversations()) {
     if (!conversation->connected()) continue;
@@ -166,6 +171,9 @@ std::optional<Dismissal> refuse_instance(const SocketSession& session) {
   }
   if (channel->subtype() != MQCHT_SVRCONN) {
     return Dismissal{StatusCode::kWrongChannelType, "AMQ9502", "clients need a channel of CHLTYPE(SVRCONN)"};
+  }
+  if (const auto refusal = mca::judge_tls(*channel, session.peer())) {
+    return Dismissal{refusal->code, refusal->id, refusal->text};
   }
   if (const Status enforceable = check_enforceable(*channel); !enforceable.ok()) {
     return Dismissal{StatusCode::kSecurityFailure, "TEN4006", enforceable.error().text};

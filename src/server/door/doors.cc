@@ -77,6 +77,7 @@ void Doors::accept(std::unique_ptr<Stream> stream) {
   if (sessions_.size() >= (peer.local ? limits_.sockets : limits_.tcp_sockets)) {
     return refuse("AMQ9513", StatusCode::kChannelUnavailable, full_error(peer));
   }
+  if (!peer.local) stream = tls_.offer(std::move(stream));
   sessions_.emplace_front(*this, std::move(stream)).start(sessions_.begin());
   schedule_sweep();
 }

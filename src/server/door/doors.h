@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "net/acceptor.h"
+#include "server/channel_tls.h"
 #include "server/context.h"
 #include "server/door/limits.h"
 #include "wire/flows.h"
@@ -36,6 +37,7 @@ class Doors final : public Service {
   AcceptHandlers accept_handlers();
 
   Context& context() const { return context_; }
+  ChannelTls& tls() { return tls_; }
   const DoorLimits& limits() const { return limits_; }
   // Those that have ended stay in the list until the end of the batch.
   std::list<SocketSession>& sessions() { return sessions_; }
@@ -58,6 +60,7 @@ class Doors final : public Service {
   void sweep();
 
   Context& context_;
+  ChannelTls tls_{context_};
   DoorLimits limits_;
   size_t connections_ = 0;
   size_t memory_bytes_ = 0;  // Never less than the truth: a session learns late that its replies have gone.

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "channel/tls_rules.h"
 #include "server/door/conversation.h"
 
 namespace tenace {
@@ -26,6 +27,7 @@ std::string SocketSession::describe() const {
 }
 
 void SocketSession::on_data(std::string_view bytes) {
+  if (traffic_.bytes_received == 0) peer_.tls = stream_->peer().tls;
   traffic_.bytes_received += bytes.size();
   while (phase_ != Phase::kEnded) {
     const auto next = reader_.next(bytes);
@@ -95,7 +97,9 @@ void SocketSession::on_drained() {
 
 void SocketSession::on_closed(const Status& status) {
   const std::string cause = status.ok() ? "the peer closed it" : status.error().text;
-  if (in_mid_call()) {
+  if (const std::string_view id = mca::tls_failure_id(status.reason()); !id.empty()) {
+    doors_.log_trouble(id, fmt::format("Refused {}: {}.", describe(), cause));
+  } else if (in_mid_call()) {
     doors_.log_trouble("AMQ9209",
                        fmt::format("Lost {} in the middle of a segment or call: {}.", describe(), cause));
   } else if (any_connected() && !peer_.local) {

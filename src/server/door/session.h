@@ -100,7 +100,7 @@ class SocketSession final : private StreamHandler {
   Doors& doors_;
   std::list<SocketSession>::iterator place_;
   std::unique_ptr<Stream> stream_;  // Null once ended.
-  const Peer peer_;
+  Peer peer_;
   SegmentReader reader_;
   Phase phase_ = Phase::kNew;
   int negotiation_rounds_ = 0;

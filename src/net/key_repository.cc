@@ -1,0 +1,171 @@
+#include "net/key_repository.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <vector>
+
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/sha.h>
+#include <openssl/ssl.h>
+
+#include "net/socket.h"
+
+namespace tenace {
+namespace {
+
+constexpr std::string_view kPemEndings[] = {".pem", ".crt", ".key"};
+
+template <typename T>
+using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+bool is_of_type(const std::string& path, mode_t type) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
+std::vector<std::string> repository_files(const std::string& location) {
+  if (is_of_type(location, S_IFREG)) return {location};
+  std::vector<std::string> files;
+  if (const Owned<DIR> folder{opendir(location.c_str()), [](DIR* open) { closedir(open); }}) {
+    while (const dirent* entry = readdir(folder.get())) {
+      const std::string_view name = entry->d_name;
+      if (std::ranges::any_of(kPemEndings, [&](std::string_view ending) { return name.ends_with(ending); })) {
+        files.push_back(location + "/" + entry->d_name);
+      }
+    }
+    std::ranges::sort(files);
+  } else {
+    for (const std::string_view ending : kPemEndings) files.push_back(location + std::string(ending));
+  }
+  std::erase_if(files, [](const std::string& path) { return !is_of_type(path, S_IFREG); });
+  return files;
+}
+
+Error repository_error(const std::string& location, const std::string& problem) {
+  ERR_clear_error();
+  return {MQRC_KEY_REPOSITORY_ERROR, "the key repository '" + location + "' " + problem};
+}
+
+Result<std::string> read_repository(const std::string& location) {
+  const std::vector<std::string> files = repository_files(location);
+  if (files.empty()) {
+    return repository_error(
+        location,
+        "names no PEM file that can be seen: neither a file, a folder of .pem, .crt and .key "
+        "files, nor the stem of such files. Tenace does not read .kdb or .p12 files");
+  }
+  std::string text;
+  for (const std::string& path : files) {
+    const Owned<FILE> file{std::fopen(path.c_str(), "rbe"), [](FILE* open) { std::fclose(open); }};
+    if (!file) return socket_error(MQRC_KEY_REPOSITORY_ERROR, "cannot read " + path, errno);
+    char block[4096];
+    while (const size_t count = std::fread(block, 1, sizeof block, file.get())) {
+      text.append(block, count);
+      if (text.size() > kMaxKeyRepositoryBytes) return repository_error(location, "is larger than 4 MiB");
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+Owned<BIO> pem_reader(const std::string& text) {
+  return {BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free_all};
+}
+
+size_t count_private_keys(const std::string& text) {
+  constexpr std::string_view kMark = "PRIVATE KEY-----";  // In the first line of each, and in the last.
+  size_t marks = 0;
+  for (size_t at = text.find(kMark); at != std::string::npos; at = text.find(kMark, at + 1)) ++marks;
+  return (marks + 1) / 2;
+}
+
+// Without this, OpenSSL would ask at the terminal.
+int supply_password(char* buffer, int room, int /*encrypting*/, void* password) {
+  return static_cast<int>(static_cast<const std::string*>(password)->copy(buffer, static_cast<size_t>(room)));
+}
+
+TlsContext empty_context() {
+  // A host program may still have threads on connections while it exits.
+  OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, nullptr);
+  TlsContext context(SSL_CTX_new(TLS_method()), SSL_CTX_free);
+  if (!context) return nullptr;
+  // Every connection shows its certificate afresh, so that a change of trust counts at once.
+  SSL_CTX_set_options(context.get(),
+                      SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION | SSL_OP_CIPHER_SERVER_PREFERENCE);
+  SSL_CTX_set_num_tickets(context.get(), 0);
+  SSL_CTX_set_session_cache_mode(context.get(), SSL_SESS_CACHE_OFF);
+  SSL_CTX_set_mode(context.get(), SSL_MODE_RELEASE_BUFFERS);
+  SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
+  return context;
+}
+
+Result<TlsContext> parse_repository(const std::string& location, const std::string& text,
+                                    std::string password) {
+  const TlsContext context = empty_context();
+  if (!context) return repository_error(location, "cannot be used: " + take_tls_error());
+  const size_t keys = count_private_keys(text);
+  if (keys > 1)
+    return repository_error(location, "holds more than one private key; keep this end's own only");
+  const Owned<EVP_PKEY> key{
+      keys == 0 ? nullptr
+                : PEM_read_bio_PrivateKey(pem_reader(text).get(), nullptr, supply_password, &password),
+      EVP_PKEY_free};
+  if (keys > 0 && !key) {
+    return repository_error(location,
+                            "has a private key that is damaged, or that needs another password (KEYRPWD)");
+  }
+  size_t certificates = 0;
+  const Owned<BIO> reader = pem_reader(text);
+  while (const Owned<X509> certificate{PEM_read_bio_X509(reader.get(), nullptr, supply_password, &password),
+                                       X509_free}) {
+    ++certificates;
+    X509_STORE_add_cert(SSL_CTX_get_cert_store(context.get()), certificate.get());
+    if (!key || has_own_certificate(context) || X509_check_private_key(certificate.get(), key.get()) != 1)
+      continue;
+    if (SSL_CTX_use_cert_and_key(context.get(), certificate.get(), key.get(), nullptr, 1) != 1) {
+      return repository_error(location, "has a certificate that cannot be used: " + take_tls_error());
+    }
+  }
+  if (ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) {
+    return repository_error(location, "has a damaged certificate");
+  }
+  if (certificates == 0) return repository_error(location, "holds no certificate in PEM form");
+  if (key && !has_own_certificate(context)) {
+    return repository_error(location, "has no certificate that fits its private key");
+  }
+  ERR_clear_error();
+  return context;
+}
+
+}  // namespace
+
+Result<TlsContext> KeyRepository::load(const std::string& location, const std::string& password) {
+  TENACE_ASSIGN(std::string text, read_repository(location));
+  text += password;
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(),
+         reinterpret_cast<unsigned char*>(digest.data()));
+  text.resize(text.size() - password.size());
+  if (digest != digest_) {
+    TENACE_ASSIGN(context_, parse_repository(location, text, password));
+    digest_ = digest;
+  }
+  return context_;
+}
+
+bool has_own_certificate(const TlsContext& context) {
+  return SSL_CTX_get0_certificate(context.get()) != nullptr;
+}
+
+std::string take_tls_error() {
+  const char* reason = ERR_reason_error_string(ERR_peek_error());
+  ERR_clear_error();
+  return reason == nullptr ? "an unknown OpenSSL error" : reason;
+}
+
+}  // namespace tenace

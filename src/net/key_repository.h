@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/result.h"
+
+struct ssl_ctx_st;
+
+namespace tenace {
+
+inline constexpr size_t kMaxKeyRepositoryBytes = size_t{4} << 20;
+
+using TlsContext = std::shared_ptr<ssl_ctx_st>;
+
+// The PEM files that SSLKEYR or MQSSLKEYR names: a file, every .pem, .crt and .key file in a folder, or those
+// three endings after a stem. They hold at most one private key. The certificate that fits it is this end's
+// own, and every certificate is trusted. The system's authorities are not.
+class KeyRepository {
+ public:
+  // Reads the files each time, and parses them again if they have changed. `password` is for an encrypted
+  // key. Fails with 2381.
+  Result<TlsContext> load(const std::string& location, const std::string& password);
+
+ private:
+  std::string digest_;  // Of what context_ was made from.
+  TlsContext context_;
+};
+
+bool has_own_certificate(const TlsContext& context);
+
+// The cause of this thread's last OpenSSL failure, which it then forgets.
+std::string take_tls_error();
+
+}  // namespace tenace

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "catalog/object.h"
+#include "net/tls_stream.h"
+#include "server/context.h"
+
+namespace tenace {
+
+// The queue manager's side of TLS, for channels of every type. Its key repository is SSLKEYR, or else ssl/key
+// in its folder. A changed file counts from the next connection.
+class ChannelTls {
+ public:
+  explicit ChannelTls(Context& context) : context_(context) {}
+
+  // Lets a TCP peer open with a TLS handshake.
+  std::unique_ptr<Stream> offer(std::unique_ptr<Stream> stream);
+  // For a call by this channel. None if it has no SSLCIPH.
+  Result<std::optional<TlsSession>> session_for_call(const Object& channel);
+
+ private:
+  Result<TlsContext> load();
+
+  Context& context_;
+  KeyRepository repository_;
+};
+
+}  // namespace tenace
