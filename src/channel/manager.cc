@@ -42,7 +42,7 @@ void ChannelManager::resume() {
   resumed_ = true;
   for (const auto& [name, channel] : services_.engine.catalog().all(ObjectType::kChannel)) {
     if (control_record(services_.engine, name).mode == ChannelMode::kStarted)
-      supervisor(name).resume(channel);
+      supervisor(name).resume(channel, true);
   }
 }
 

@@ -43,12 +43,14 @@ Status Supervisor::start(const Object& channel) {
   return {};
 }
 
-void Supervisor::resume(const Object& channel) {
+void Supervisor::resume(const Object& channel, bool was_running) {
   set_mode(makes_calls(channel) ? ChannelMode::kStarted : ChannelMode::kInactive);
   if (!makes_calls(channel)) return;
   hang_up();
   last_failure_.clear();
   renew_retries(channel);
+  has_run_ = was_running;
+  early_retry_ms_ = was_running ? kLeastRetryMs : 0;
   services_.logger.info("AMQ9002", fmt::format("Channel '{}' is starting.", name_));
   call();
 }
@@ -182,31 +184,39 @@ void Supervisor::on_session_end(const std::string& partner, const Ending& ending
   }
   if (mode() != ChannelMode::kStarted) return;
   if (ending.kind == Ending::kNormal) return set_mode(ChannelMode::kInactive);
-  if (!proven) return retry_later();
-  renew_retries(session->definition());
-  retrying_ = true;
-  retry_alarm_->start(kLeastRetryMs, [this] { call(); });
+  if (proven) renew_retries(session->definition());
+  const bool first_run = progress.state != MQCHS_BINDING && !std::exchange(has_run_, true);
+  if (proven || first_run) early_retry_ms_ = kLeastRetryMs;
+  retry_later();
 }
 
 void Supervisor::retry_later() {
   const Object* channel = definition();
   if (channel == nullptr) return;
-  int64_t delay_ms = kRequesterRetryMs;
-  if (is_sending_end(*channel)) {
-    const bool is_short = short_retries_left_ > 0;
-    if (!is_short && long_retries_left_ <= 0) {
-      services_.logger.error("AMQ9999",
-                             fmt::format("Channel '{}' has used up its retries, and is stopped until "
-                                         "START CHANNEL.",
-                                         name_));
-      set_mode(ChannelMode::kStopped);
-      return lock_queue(*channel);
-    }
-    --(is_short ? short_retries_left_ : long_retries_left_);
-    delay_ms = int64_t{channel->number(is_short ? MQIACH_SHORT_TIMER : MQIACH_LONG_TIMER)} * 1000;
+  const std::optional<int64_t> delay_ms = is_sending_end(*channel) ? take_retry(*channel) : kRequesterRetryMs;
+  if (!delay_ms) {
+    services_.logger.error("AMQ9999",
+                           fmt::format("Channel '{}' has used up its retries, and is stopped until "
+                                       "START CHANNEL.",
+                                       name_));
+    set_mode(ChannelMode::kStopped);
+    return lock_queue(*channel);
   }
   retrying_ = true;
-  retry_alarm_->start(std::max(delay_ms, kLeastRetryMs), [this] { call(); });
+  retry_alarm_->start(std::max(*delay_ms, kLeastRetryMs), [this] { call(); });
+}
+
+std::optional<int64_t> Supervisor::take_retry(const Object& channel) {
+  if (short_retries_left_ > 0) {
+    const int64_t interval_ms = int64_t{channel.number(MQIACH_SHORT_TIMER)} * 1000;
+    if (early_retry_ms_ > 0 && early_retry_ms_ < interval_ms)
+      return std::exchange(early_retry_ms_, early_retry_ms_ * 2);
+    --short_retries_left_;
+    return interval_ms;
+  }
+  if (long_retries_left_ <= 0) return std::nullopt;
+  --long_retries_left_;
+  return int64_t{channel.number(MQIACH_LONG_TIMER)} * 1000;
 }
 
 void Supervisor::renew_retries(const Object& channel) {

@@ -24,7 +24,7 @@ class Supervisor {
   // Ends a stop, and calls the partner if this kind of channel does.
   Status start(const Object& channel);
   // Calls the partner, if this kind of channel does, without an operator's asking.
-  void resume(const Object& channel);
+  void resume(const Object& channel, bool was_running = false);
   // `done` runs when the instances have ended and the new state is durable.
   void stop(const Object& channel, const StopChannelRequest& request, Completion done);
   // Runs the channel on an agreed connection, in place of any that it has to the same partner.
@@ -45,6 +45,8 @@ class Supervisor {
   void on_session_end(const std::string& partner, const Ending& ending);
   void complete_stops();
   void retry_later();
+  // The wait before the next try; none if the retries are used up.
+  std::optional<int64_t> take_retry(const Object& channel);
   void renew_retries(const Object& channel);
   void log_failure(std::string_view id, const std::string& text);
   void set_mode(ChannelMode mode);
@@ -63,6 +65,10 @@ class Supervisor {
   bool shutting_down_ = false;
   int32_t short_retries_left_ = 0;
   int32_t long_retries_left_ = 0;
+  // A channel that was running does not wait a whole SHORTTMR for a partner that only restarts: it first
+  // tries at intervals that double up to that. These tries are not counted. 0 if none is due.
+  int64_t early_retry_ms_ = 0;
+  bool has_run_ = false;      // Since it was started.
   std::string last_failure_;  // Logged once, however often it repeats.
   std::vector<Completion> stops_;
 };

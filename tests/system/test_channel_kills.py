@@ -1,4 +1,4 @@
-"""Persistent messages cross two hops through SIGKILLs and dropped connections. scripts/soak-channels runs it long."""
+"""Persistent messages cross two hops through SIGKILLs and cuts. scripts/soak-channels runs it long."""
 
 import os
 import random

@@ -62,6 +62,25 @@ def test_a_message_arrives_whole_and_its_reply_finds_the_way_back(ends):
     assert there.status("LSTSEQNO", end=b) == "1"
 
 
+def test_properties_and_reports_cross_a_channel(ends):
+    a, b = ends
+    Channel(a, b, xmitq="PROPCTL(NONE)"), Channel(b, a)
+    a.mqsc("DEFINE QLOCAL(REPORTS)")
+    folder = b"<usr><colour>red</colour></usr> "
+    header = struct.pack(
+        "<4s4i8s3i", b"RFH ", 2, 40 + len(folder), 546, 1208, b"MQSTR   ", 0, 1208, len(folder)
+    )
+    asks = {"Report": mqi.MQRO_COA | mqi.MQRO_EXCEPTION, "ReplyToQ": "REPORTS"}
+    send(header + folder + b"body", Format="MQHRF2", **asks)
+    send("astray", queue="MISSING", **asks)
+    reports = await_messages(a, "REPORTS", 2)
+    assert [(report.md.Feedback, report.md.Persistence) for report in reports] == [
+        (mqi.MQFB_COA, 1),
+        (2085, 1),
+    ]
+    assert b"<colour>red</colour>" in await_messages(b, "IN", 1)[0].data
+
+
 def test_a_running_channel_comes_back_after_either_end_restarts(ends):
     a, b = ends
     Channel(a, b)
@@ -213,7 +232,7 @@ def test_tshark_reads_the_queue_names_and_persistence_of_channel_messages(ends):
 def test_the_two_queue_manager_example_runs_and_leaves_nothing(home):
     script = ROOT / "examples" / "two-queue-managers" / "run.sh"
     output = home.run(script, env={"TENACE_BUILD": str(BUILD), "TMPDIR": str(home.path)}).stdout
-    _, _, first, _, after_crash = output.split("\n== ")
+    _, _, _, first, _, after_restart = output.split("\n== ")
     assert "transfer 100 EUR" in first and "balance enquiry" in first
-    assert "transfer 250 EUR" in after_crash and "balance enquiry" not in after_crash
+    assert "transfer 250 EUR" in after_restart and "balance enquiry" not in after_restart
     assert list(home.path.iterdir()) == []

@@ -163,6 +163,34 @@ TEST(Channel, RetriesShortThenLongThenStops) {
   EXPECT_TRUE(pair.a.logged("AMQ9202E"));
 }
 
+TEST(Channel, OneThatWasRunningComesBackLongBeforeItsShortTimer) {
+  Pair pair;
+  pair.alter_sender({{MQIACH_SHORT_TIMER, 60}});
+  ASSERT_TRUE(pair.a.start(kAToB).ok() && pair.reaches(MQCHS_RUNNING) && pair.b.stop(kAToB).ok());
+  pair.simulation.run_for(2000);
+  ASSERT_TRUE(pair.b.start(kAToB).ok());
+  pair.simulation.run_for(2000);
+  EXPECT_EQ(pair.a.status(kAToB).status, MQCHS_RUNNING);
+  EXPECT_EQ(pair.a.status(kAToB).short_retries_left, 10);
+}
+
+TEST(Channel, WaitsForRoomOnAFullDiskAndSetsNothingAside) {
+  Pair pair;
+  pair.alter_sender({{MQIACH_SHORT_RETRY, 1000}});
+  pair.b.define(ObjectType::kQueue, MQQT_LOCAL, "DLQ");
+  pair.b.alter(ObjectType::kQueueManager, "B", {{MQCA_DEAD_LETTER_Q_NAME, "DLQ"}});
+  pair.b.disk().set_capacity(pair.b.disk().used_bytes());
+  const std::vector<std::string> bodies(40, std::string(30'000, 'x'));
+  pair.send(bodies);
+  ASSERT_TRUE(pair.a.start(kAToB).ok());
+  pair.simulation.run_for(10'000);
+  EXPECT_TRUE(pair.a.logged("2056"));
+  pair.b.disk().set_capacity(UINT64_MAX);
+  ASSERT_TRUE(pair.settles());
+  EXPECT_EQ(pair.b.depth("IN"), bodies.size());
+  EXPECT_EQ(pair.b.depth("DLQ"), 0U);
+}
+
 TEST(Channel, TriesEachAddressOfItsConnectionName) {
   Pair pair;
   pair.simulation.add("C");

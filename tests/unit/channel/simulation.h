@@ -41,6 +41,7 @@ class SimulatedManager {
   Status resolve(const std::string& channel, bool commit);
 
   Engine& engine();
+  SimulatedDisk& disk() { return *disk_; }
   uint64_t depth(const std::string& queue);
   ChannelStatus status(const std::string& channel);  // MQCHS_INACTIVE if it has none.
   uint64_t log_syncs() const;
