@@ -135,6 +135,7 @@ struct SubscribeRequest {
   SubscriptionFields fields;
   std::string alternate_user;
   HandleId destination = MQHO_NONE;  // An open queue, unless the subscription is managed.
+  bool shared = false;               // Others that say so too may have it open at the same time, as in JMS.
 };
 
 struct SubscribeReply {

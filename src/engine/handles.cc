@@ -113,7 +113,7 @@ void leave_queue(State& state, Handle& handle, LocalQueue& queue) {
   }
   if (queue.deleted) {
     collect_if_unused(state, queue);
-  } else if (handle.created_queue && queue.temporary) {
+  } else if (handle.created_queue && queue.temporary && (!queue.managed || queue.input_handles == 0)) {
     const std::string name = queue.name;
     const bool managed = queue.managed;
     delete_object(state, ObjectType::kQueue, name);
@@ -209,7 +209,8 @@ Result<Handle*> open_handle(State& state, Connection& connection, const OpenRequ
 void close_handle(State& state, Connection& connection, Handle& handle) {
   end_gets(state, handle, Error{MQRC_HOBJ_ERROR, "the handle was closed during the get"});
   if (handle.queue != nullptr) leave_queue(state, handle, *handle.queue);
-  if (!handle.subscription.empty()) release_subscription(state, std::string(handle.subscription));
+  if (!handle.subscription.empty())
+    release_subscription(state, std::string(handle.subscription), connection.id);
   connection.handles.erase(HandleId{handle.id});
 }
 

@@ -148,6 +148,8 @@ struct Subscription {
   MessageSelector selector;
   int64_t expires_wall_ms = INT64_MAX;
   SubscriptionStatus status;
+  std::vector<ConnectionId> holders;  // One for each handle. Only a shared subscription has several.
+  bool shared = false;
 };
 
 struct State {

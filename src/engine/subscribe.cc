@@ -107,13 +107,15 @@ Result<Object> new_subscription(State& state, const Principal& principal, const 
   return subscription;
 }
 
-Status check_can_resume(State& state, const Principal& principal, const SubscriptionFields& fields,
+Status check_can_resume(State& state, const Principal& principal, const SubscribeRequest& request,
                         const Object& existing) {
+  const SubscriptionFields& fields = request.fields;
   if (!asks(fields, MQSO_RESUME) && !asks(fields, MQSO_ALTER)) {
     return Error{MQRC_SUB_ALREADY_EXISTS,
                  fmt::format("subscription '{}' exists. Add MQSO_RESUME", fields.name)};
   }
-  if (state.subscriptions.at(fields.name).status.active_connection != 0) {
+  const Subscription& held = state.subscriptions.at(fields.name);
+  if (!held.holders.empty() && !(held.shared && request.shared)) {
     return Error{MQRC_SUBSCRIPTION_IN_USE, fmt::format("subscription '{}' is open already", fields.name)};
   }
   if (existing.number(MQIACF_VARIABLE_USER_ID) == MQVU_FIXED_USER &&
@@ -179,7 +181,10 @@ HandleId open_managed_queue(State& state, Connection& connection, const Object& 
 SubscribeReply attach(State& state, Connection& connection, const SubscribeRequest& request,
                       const std::string& name) {
   const Object& subscription = *state.catalog.find(ObjectType::kSubscription, name);
-  state.subscriptions.at(name).status.active_connection = connection.id;
+  Subscription& held = state.subscriptions.at(name);
+  held.status.active_connection = connection.id;
+  held.holders.push_back(connection.id);
+  held.shared = request.shared;
   Handle handle;
   handle.object_type = MQOT_TOPIC;
   handle.topic_string = subscription.text(MQCA_TOPIC_STRING);
@@ -210,7 +215,7 @@ Result<Subscribed> subscribe_to(State& state, ConnectionId id, const SubscribeRe
                                  request.alternate_user));
   const Object* existing = state.catalog.find(ObjectType::kSubscription, fields.name);
   if (existing != nullptr) {
-    TENACE_TRY(check_can_resume(state, principal, fields, *existing));
+    TENACE_TRY(check_can_resume(state, principal, request, *existing));
   } else if (!asks(fields, MQSO_CREATE)) {
     return Error{MQRC_NO_SUBSCRIPTION,
                  fmt::format("there is no subscription '{}'. Add MQSO_CREATE", fields.name)};

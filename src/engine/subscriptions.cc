@@ -129,12 +129,12 @@ Status complete_subscription(State& state, Object& subscription) {
 
 void index_subscription(State& state, const Object& subscription) {
   const std::string& name = subscription.name();
-  SubscriptionStatus status;
+  Subscription kept;
   if (const Object* old = state.catalog.find(ObjectType::kSubscription, name)) {
-    status = state.subscriptions.at(name).status;
+    kept = state.subscriptions.at(name);
     unindex_subscription(state, *old);
   }
-  Subscription& indexed = state.subscriptions[name] = {{}, INT64_MAX, status};
+  Subscription& indexed = state.subscriptions[name] = {{}, INT64_MAX, kept.status, kept.holders, kept.shared};
   if (is_template(subscription)) return;
   Result<MessageSelector> selector = compile_selector(subscription.text(MQCACF_SUB_SELECTOR));
   indexed.selector = selector.ok() ? std::move(*selector) : [](const Message&) { return false; };
@@ -163,11 +163,14 @@ Status check_subscription_close(const State& state, const std::string& name, int
   return {};
 }
 
-void release_subscription(State& state, const std::string& name) {
+void release_subscription(State& state, const std::string& name, ConnectionId holder) {
   const Object* subscription = state.catalog.find(ObjectType::kSubscription, name);
   if (subscription == nullptr) return;
-  state.subscriptions.at(name).status.active_connection = 0;
-  if (!is_durable(*subscription)) end_subscription(state, name);
+  Subscription& held = state.subscriptions.at(name);
+  if (const auto own = std::ranges::find(held.holders, holder); own != held.holders.end())
+    held.holders.erase(own);
+  held.status.active_connection = held.holders.empty() ? 0 : held.holders.back();
+  if (held.holders.empty() && !is_durable(*subscription)) end_subscription(state, name);
 }
 
 void end_subscription(State& state, const std::string& name) {
@@ -175,8 +178,9 @@ void end_subscription(State& state, const std::string& name) {
   if (subscription == nullptr) return;
   const std::string queue = is_managed(*subscription) ? subscription->text(MQCACF_DESTINATION) : "";
   // A handle that outlives its subscription must not touch a later one of the same name.
-  const auto holder = state.connections.find(state.subscriptions.at(name).status.active_connection);
-  if (holder != state.connections.end()) {
+  for (const ConnectionId connection : state.subscriptions.at(name).holders) {
+    const auto holder = state.connections.find(connection);
+    if (holder == state.connections.end()) continue;
     for (auto& [id, handle] : holder->second.handles) {
       if (handle.subscription == name) handle.subscription = kEndedSubscription;
     }

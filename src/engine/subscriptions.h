@@ -26,7 +26,7 @@ void unindex_subscription(State& state, const Object& subscription);
 // Fails with 2045 or 2046.
 Status check_subscription_close(const State& state, const std::string& name, int32_t options);
 // Its handle has closed. A non-durable subscription ends.
-void release_subscription(State& state, const std::string& name);
+void release_subscription(State& state, const std::string& name, ConnectionId holder);
 // Does nothing if it has ended already.
 void end_subscription(State& state, const std::string& name);
 void end_subscriptions_to(State& state, const std::string& queue);

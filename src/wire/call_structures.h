@@ -100,6 +100,30 @@ void transfer_object(Io& io, Object& object) {
   texts.contents();
 }
 
+template <typename Io, typename Subscription>
+void transfer_subscription(Io& io, Subscription& subscription) {
+  constexpr int32_t kVersion1Length = 312;
+  auto& sd = subscription.sd;
+  VariableTexts<Io> texts(io, kVersion1Length);
+  transfer_version(io, sd, MQSD_STRUC_ID, MQSD_VERSION_1, MQRC_SD_ERROR);
+  io.integer(sd.Options);
+  io.raw(sd.ObjectName);
+  io.raw(sd.AlternateUserId);
+  io.raw(sd.AlternateSecurityId);
+  io.integer(sd.SubExpiry);
+  texts.field(sd.ObjectString, subscription.object_string, MQRC_OBJECT_STRING_ERROR);
+  texts.field(sd.SubName, subscription.name, MQRC_SUB_NAME_ERROR);
+  texts.field(sd.SubUserData, subscription.user_data, MQRC_SUB_USER_DATA_ERROR);
+  io.raw(sd.SubCorrelId);
+  io.integer(sd.PubPriority);
+  io.raw(sd.PubAccountingToken);
+  io.raw(sd.PubApplIdentityData);
+  texts.field(sd.SelectionString, subscription.selection, MQRC_SELECTION_STRING_ERROR);
+  io.integer(sd.SubLevel);
+  texts.field(sd.ResObjectString, subscription.resolved_string, MQRC_RES_OBJECT_STRING_ERROR);
+  texts.contents();
+}
+
 template <typename Io, typename Options>
 void transfer_put_options(Io& io, Options& pmo) {
   transfer_version(io, pmo, MQPMO_STRUC_ID, MQPMO_VERSION_3, MQRC_PMO_ERROR);

@@ -151,6 +151,12 @@ template <typename AnyCall>
   requires Is<AnyCall, DisconnectCall> || Is<AnyCall, CommitCall> || Is<AnyCall, BackoutCall>
 void transfer_body(auto& /*io*/, AnyCall& /*call*/, Leg /*leg*/) {}
 
+void transfer_body(auto& io, Is<SubscribeCall> auto& call, Leg /*leg*/) {
+  io.integer(call.subscription);
+  io.unused(4);
+  transfer_subscription(io, call.descriptor);
+}
+
 template <typename Io>
 void transfer_strings(Io& io, auto& strings) {
   auto count = static_cast<int32_t>(strings.size());
@@ -317,6 +323,7 @@ TENACE_CALL_CODEC(InquireCall);
 TENACE_CALL_CODEC(SetCall);
 TENACE_CALL_CODEC(CommitCall);
 TENACE_CALL_CODEC(BackoutCall);
+TENACE_CALL_CODEC(SubscribeCall);
 TENACE_CALL_CODEC(ControlCall);
 TENACE_CALL_CODEC(AwaitCall);
 

@@ -59,6 +59,16 @@ struct ObjectDescriptor {
   std::string resolved_string;
 };
 
+// An MQSD with the contents of its MQCHARV fields.
+struct SubscriptionDescriptor {
+  MQSD sd = {MQSD_DEFAULT};
+  std::string object_string;
+  std::string name;
+  std::string user_data;
+  std::string selection;
+  std::string resolved_string;
+};
+
 struct ConnectCall : CallHeader {
   static constexpr SegmentType kType = SegmentType::kConnect;
   std::string queue_manager;
@@ -144,6 +154,13 @@ struct CommitCall : CallHeader {
 
 struct BackoutCall : CallHeader {
   static constexpr SegmentType kType = SegmentType::kBackout;
+};
+
+// CallHeader::handle is the destination queue's: the caller's, or in the reply a managed one.
+struct SubscribeCall : CallHeader {
+  static constexpr SegmentType kType = SegmentType::kSubscribe;
+  SubscriptionDescriptor descriptor;
+  MQHOBJ subscription = MQHO_NONE;
 };
 
 // How Tenace's commands reach a running queue manager. On a local connection it needs no MQCONN before it.

@@ -6,7 +6,8 @@ namespace tenace {
 namespace {
 
 constexpr int32_t kConsumerFlowVersion = 1;
-constexpr uint32_t kListenerRequestFlag = 0x01;
+constexpr uint32_t kTransactionAllowedFlag = 0x01;
+constexpr uint32_t kThreadWaitsFlag = 0x08;
 constexpr uint32_t kSelectionFollowsFlag = 0x10;
 constexpr size_t kDeliveryPrefixBytes = 24;
 
@@ -32,8 +33,8 @@ std::string delivery_introduction(const Delivery& delivery, ByteOrder order) {
   std::string bytes;
   ByteWriter out(bytes, order);
   out.i32(delivery.reason);
-  out.u32(delivery.whole_length);
   out.u32(static_cast<uint32_t>(delivery.data.size()));
+  out.u32(delivery.whole_length);
   out.bytes(bytes_of(delivery.token));
   out.zeros(MQ_MSG_TOKEN_LENGTH - sizeof delivery.token);
   out.u16(1);  // The status, as IBM's server sends it.
@@ -57,7 +58,8 @@ Result<MessageRequest> read_message_request(ByteReader in) {
   request.wait_ms = in.i32();
   in.skip(4);  // The queue's status.
   const uint32_t flags = in.u32();
-  request.for_listener = (flags & kListenerRequestFlag) != 0;
+  request.for_listener = (flags & kThreadWaitsFlag) == 0;
+  request.transaction_allowed = (flags & kTransactionAllowedFlag) != 0;
   request.last_delivery = in.u32();
   if ((flags & kSelectionFollowsFlag) != 0) request.selection = read_selection(in);
   if (!in.ok()) return protocol_error("a request for messages is cut short");

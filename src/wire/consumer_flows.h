@@ -27,8 +27,9 @@ struct MessageRequest {
   int32_t max_length = -1;  // -1 for any.
   int32_t options = 0;      // MQGMO_*.
   int32_t wait_ms = 0;
-  bool for_listener = false;   // Otherwise an application thread waits in a get.
-  uint32_t last_delivery = 0;  // The latest on this conversation that the client knows of.
+  bool for_listener = false;         // Otherwise an application thread waits in a get.
+  bool transaction_allowed = false;  // As Notification::kTransactionAllowed.
+  uint32_t last_delivery = 0;        // The latest on this conversation that the client knows of.
   std::optional<MessageSelection> selection;
 };
 Result<MessageRequest> read_message_request(ByteReader in);
@@ -58,6 +59,7 @@ struct Notification {
     kTransactionAllowed = 8,
     kCheckResult = 11,
     kGetFailed = 14,
+    kReconnected = 17,
   };
   static constexpr int32_t kConnectionStarted = 2;  // Else it is stopped or suspended.
   static constexpr int32_t kListenerRegistered = 16;

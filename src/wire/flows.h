@@ -77,7 +77,12 @@ Result<ConnectionAuth> read_connection_auth(const Segment& segment);
 void append_heartbeat(std::string& out, SegmentHeader header, bool asks);
 
 struct SocketAction {
-  enum Action : uint32_t { kStartConversation = 1, kEndConversation = 2, kConversationStarted = 8 };
+  enum Action : uint32_t {
+    kStartConversation = 1,
+    kEndConversation = 2,
+    kQuiesce = 3,
+    kConversationStarted = 8
+  };
 
   uint32_t conversation = 0;
   uint32_t request = 0;

@@ -7,7 +7,7 @@
 namespace tenace {
 namespace {
 
-enum SpiVerb : int32_t { kSpiQuery = 1, kSpiNotify = 11, kSpiOpen = 12 };
+enum SpiVerb : int32_t { kSpiQuery = 1, kSpiSubscribe = 7, kSpiNotify = 11, kSpiOpen = 12 };
 
 struct SpiOffer {
   int32_t verb;
@@ -15,8 +15,10 @@ struct SpiOffer {
   int32_t input_version;
   int32_t output_version;
 };
-constexpr SpiOffer kSpiOffers[] = {{kSpiQuery, 1, 1, 1}, {kSpiNotify, 1, 1, 1}, {kSpiOpen, 1, 2, 2}};
+constexpr SpiOffer kSpiOffers[] = {
+    {kSpiQuery, 1, 1, 1}, {kSpiSubscribe, 1, 1, 1}, {kSpiNotify, 1, 1, 1}, {kSpiOpen, 1, 2, 2}};
 
+constexpr uint32_t kSharedSubscriptionOptions = 0x50;
 constexpr size_t kApiHeaderBytes = 16;
 constexpr size_t kSpiPreambleBytes = 24;
 constexpr size_t kSpiBlockHeaderBytes = 12;
@@ -31,25 +33,6 @@ std::string spi_reply(const SpiHeader& call, ByteOrder order, std::string_view b
   out.u32(static_cast<uint32_t>(kSpiBlockHeaderBytes + contents.size()));
   out.bytes(contents);
   return encode_with_header(call, body, order);
-}
-
-// The message security policy of a queue that has none, in big-endian PCF. Without it the client looks for
-// one on SYSTEM.PROTECTION.POLICY.QUEUE, which few users may read.
-std::string no_protection_policy(std::string_view queue) {
-  constexpr int32_t kPolicyVersion = 5;
-  constexpr int32_t kPolicyName = 6;
-  constexpr int32_t kUnsetSettings[] = {7, 8, 9, 14, 10, 12};
-  std::string policy;
-  ByteWriter out(policy, ByteOrder::kBig);
-  const auto words = [&out](std::initializer_list<int32_t> values) {
-    for (const int32_t value : values) out.i32(value);
-  };
-  words({8, 36, 3, 0, 1, 1, 0, 0, 2 + std::size(kUnsetSettings)});
-  words({3, 16, kPolicyVersion, 1});
-  words({4, 20 + MQ_Q_NAME_LENGTH, kPolicyName, 1208, MQ_Q_NAME_LENGTH});
-  out.padded(queue, MQ_Q_NAME_LENGTH);
-  for (const int32_t setting : kUnsetSettings) words({3, 16, setting, 0});
-  return policy;
 }
 
 template <typename Io>
@@ -70,6 +53,13 @@ void read_spi_open(FieldReader& in, SpiOpen& call) {
   in.require(call.options_version == kOptionsVersion, MQRC_FUNCTION_NOT_SUPPORTED);
   in.unused(MQ_Q_NAME_LENGTH + 8);
   transfer_object(in, call.open.object);
+}
+
+void transfer_spi_subscription(auto& io, auto& call) {
+  constexpr size_t kPrivateBlockBytes = 196;
+  io.integer(call.subscribe.subscription);
+  io.bytes(call.private_block, kPrivateBlockBytes);
+  transfer_subscription(io, call.subscribe.descriptor);
 }
 
 template <typename Io>
@@ -107,6 +97,13 @@ Result<SpiCall> decode_spi_request(const SharedBytes& payload, ByteOrder order) 
   const int32_t verb = ByteReader(header.preamble, order).i32();
   if (verb == kSpiOpen) {
     read_spi_open(in, call.emplace<SpiOpen>(SpiOpen{header, {}, version}));
+  } else if (verb == kSpiSubscribe) {
+    SpiSubscribe& spi = call.emplace<SpiSubscribe>(SpiSubscribe{header});
+    spi.subscribe.handle = header.handle;
+    transfer_spi_subscription(in, spi);
+    ByteReader options(spi.private_block, order);
+    options.skip(8);
+    spi.shared = (options.u32() & kSharedSubscriptionOptions) != 0;
   } else if (verb == kSpiNotify) {
     SpiNotify& notify = call.emplace<SpiNotify>(SpiNotify{header});
     in.unused(4);  // Options.
@@ -133,24 +130,31 @@ std::string encode_reply(const SpiQuery& call, ByteOrder order) {
 }
 
 std::string encode_reply(const SpiOpen& call, ByteOrder order) {
-  std::string object;
-  FieldWriter object_out(object, order);
-  transfer_object(object_out, call.open.object);
-  const std::string policy =
-      call.failed() ? "" : no_protection_policy(field_text(call.open.object.od.ObjectName));
-
   std::string contents;
   FieldWriter out(contents, order);
   transfer_open_options(out, call);
-  out.name("", MQ_Q_NAME_LENGTH);  // The queue for messages that break the policy.
-  const size_t policy_offset = kSpiBlockHeaderBytes + contents.size() + 8 + object.size();
-  out.integer(policy.empty() ? 0 : static_cast<int32_t>(policy_offset));
-  out.integer(static_cast<int32_t>(policy.size()));
-  return spi_reply(call, order, "SPOO", call.block_version, contents + object + policy);
+  // No message security policy: neither its error queue, nor its offset and length.
+  out.name("", MQ_Q_NAME_LENGTH);
+  out.unused(8);
+  transfer_object(out, call.open.object);
+  return spi_reply(call, order, "SPOO", call.block_version, contents);
+}
+
+std::string encode_reply(const SpiSubscribe& call, ByteOrder order) {
+  std::string contents;
+  FieldWriter out(contents, order);
+  transfer_spi_subscription(out, call);
+  return spi_reply(call, order, "SPBO", 1, contents);
 }
 
 std::string encode_reply(const SpiNotify& call, ByteOrder order) {
   return spi_reply(call, order, "SPNO", 1, "");
+}
+
+std::string encode_xa_refusal(ByteOrder order) {
+  constexpr int32_t kResourceManagerError =
+      -3;  // XAER_RMERR. The return value lies where the completion would.
+  return encode_with_header({.completion = kResourceManagerError}, "", order);
 }
 
 Result<StatCall> decode_stat_request(const SharedBytes& payload, ByteOrder order) {

@@ -5,7 +5,7 @@
 
 #include "wire/calls.h"
 
-// The private verbs that IBM's Java client sends as SPI calls, and its MQSTAT. Only the server's side is
+// The private verbs that IBM's Java client sends as SPI calls, its MQSTAT and XA. Only the server's side is
 // here.
 namespace tenace {
 
@@ -25,19 +25,29 @@ struct SpiOpen : SpiHeader {
   bool saves_context() const { return (private_options & 0x07) != 0; }
 };
 
+struct SpiSubscribe : SpiHeader {
+  SubscribeCall subscribe;    // Of its CallHeader only the handle plays a part.
+  std::string private_block;  // Echoed.
+  bool shared = false;        // A JMS shared subscription.
+};
+
 // Ends the waiting get of a connection with `wake_reason`.
 struct SpiNotify : SpiHeader {
   Reason wake_reason = MQRC_NONE;
   std::string connection_id;
 };
 
-using SpiCall = std::variant<SpiQuery, SpiOpen, SpiNotify>;
+using SpiCall = std::variant<SpiQuery, SpiOpen, SpiSubscribe, SpiNotify>;
 
 // Fails with 2298 for any other verb, and as decode_request() does if the payload is malformed.
 Result<SpiCall> decode_spi_request(const SharedBytes& payload, ByteOrder order);
 std::string encode_reply(const SpiQuery& call, ByteOrder order);
 std::string encode_reply(const SpiOpen& call, ByteOrder order);
+std::string encode_reply(const SpiSubscribe& call, ByteOrder order);
 std::string encode_reply(const SpiNotify& call, ByteOrder order);
+
+// The reply that fails any XA call.
+std::string encode_xa_refusal(ByteOrder order);
 
 // MQSTAT.
 struct StatCall : CallHeader {

@@ -28,8 +28,8 @@ def call(kind, body=b"", handle=0, conversation=None):
 
 
 def initial_data(channel, heartbeat=0, conversations=0):
-    body = struct.pack("<4sBB6xIII20s", b"ID  ", 17, 0x26, 32748, 4 << 20, 0, channel.encode().ljust(20))
-    return (body + struct.pack("<2xH48sI28xI", 819, b" " * 48, heartbeat, conversations)).ljust(240, b"\0")
+    body = struct.pack("<4sBB6xIII20s", b"ID  ", 12, 0x26, 32748, 4 << 20, 0, channel.encode().ljust(20))
+    return (body + struct.pack("<2xH48sI28xI", 819, b" " * 48, heartbeat, conversations)).ljust(208, b"\0")
 
 
 def put_body(data, options=0):

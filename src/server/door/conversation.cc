@@ -12,11 +12,12 @@ bool is_consumer_flow(SegmentType type) {
   return type == SegmentType::kRequestMessages || type == SegmentType::kNotification;
 }
 
+bool is_xa(SegmentType type) { return type >= SegmentType::kFirstXa && type <= SegmentType::kLastXa; }
+
 bool is_call(SegmentType type, bool local) {
   if (type == SegmentType::kAwait || is_consumer_flow(type)) return true;
   if (type == SegmentType::kControl) return local;
-  return (type >= SegmentType::kConnect && type <= SegmentType::kSubscriptionRequest) ||
-         (type >= SegmentType::kFirstXa && type <= SegmentType::kLastXa);
+  return (type >= SegmentType::kConnect && type <= SegmentType::kSubscriptionRequest) || is_xa(type);
 }
 
 }  // namespace
@@ -96,6 +97,7 @@ void Conversation::start(const Pending& pending) {
     return session_->end({StatusCode::kProtocolError, "AMQ9207", "a call came before MQCONN"});
   }
   if (call.too_long) return refuse_too_long(pending);
+  if (is_xa(type)) return refuse_xa();
   switch (type) {
       // clang-format off
     case SegmentType::kConnect: return decode_and_serve<ConnectCall>(call);
@@ -110,6 +112,7 @@ void Conversation::start(const Pending& pending) {
     case SegmentType::kSet: return decode_and_serve<SetCall>(call);
     case SegmentType::kCommit: return decode_and_serve<CommitCall>(call);
     case SegmentType::kBackout: return decode_and_serve<BackoutCall>(call);
+    case SegmentType::kSubscribe: return decode_and_serve<SubscribeCall>(call);
     case SegmentType::kAwait: return decode_and_serve<AwaitCall>(call);
     case SegmentType::kSpi: return serve_spi(call);
     case SegmentType::kStat: return serve_stat(call);

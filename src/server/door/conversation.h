@@ -65,6 +65,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void start(const Pending& pending);
   void serve_consumer_flow(const Call& call);
   void on_undecodable(const Error& error);
+  void refuse_xa();
   void refuse_too_long(const Pending& pending);
   template <typename AnyCall>
   void decode_and_serve(const Call& call);
@@ -82,9 +83,11 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void serve(SetCall call);
   void serve(CommitCall call);
   void serve(BackoutCall call);
+  void serve(SubscribeCall call);
   void serve(AwaitCall call);
   void serve(SpiQuery call);
   void serve(SpiOpen call);
+  void serve(SpiSubscribe call);
   void serve(SpiNotify call);
   void serve_spi(const Call& call);
   void serve_stat(const Call& call);
@@ -145,7 +148,6 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   uint64_t awaits_ = 0;
   bool await_cancelled_ = false;
   Feed feed_{*this};
-  MQSTS async_puts_ = {MQSTS_DEFAULT};  // Since the last MQSTAT.
 
   std::optional<ConnectionAuth> credentials_;
   ConnectionId connection_ = 0;

@@ -9,6 +9,13 @@ namespace tenace {
 void Conversation::open(OpenRequest request, std::function<void(OpenReply)> done) {
   const Status allowed = check_quiescing(request.options & MQOO_FAIL_IF_QUIESCING);
   if (!allowed.ok()) return done({allowed.error()});
+  // IBM's client looks here for the message security policy of each queue that it opens, and gives up unless
+  // it may read this queue or there is none. Tenace applies no policy, and a queue that has one does not
+  // open.
+  if (!session_->proposal().from_tenace() && request.name == "SYSTEM.PROTECTION.POLICY.QUEUE" &&
+      request.options == MQOO_BROWSE) {
+    return done({Error{MQRC_UNKNOWN_OBJECT_NAME}});
+  }
   engine_.open(connection_, std::move(request), std::move(done));
 }
 
@@ -61,8 +68,19 @@ void Conversation::serve(Put1Call call) {
                }));
 }
 
+void Conversation::serve(SubscribeCall call) {
+  engine_.subscribe(connection_, subscribe_request(call), then_reply(call, take_subscribe_reply));
+}
+
 void Conversation::serve(InquireCall call) {
-  engine_.inquire(connection_, call.handle, call.selectors, then_reply(call, take_inquire_reply));
+  engine_.inquire(connection_, call.handle, call.selectors,
+                  then_reply(call, [padded = !session_->proposal().from_tenace()](InquireCall& call,
+                                                                                  InquireReply& reply) {
+                    take_inquire_reply(call, reply);
+                    // IBM's client looks for the characters after as many integers as it had room for.
+                    if (padded)
+                      call.integers.resize(std::min(static_cast<size_t>(call.integer_room), kMaxSelectors));
+                  }));
 }
 
 void Conversation::serve(SetCall call) {

@@ -67,6 +67,10 @@ Status Conversation::connect_as(Principal principal, ConnectCall& call) {
   }
   connection_ = *connection;
   call.tag = connection_identifier();
+  if ((call.options & MQCNO_GENERATE_CONN_TAG) != 0 && all_zero(call.returned_tag)) {
+    call.returned_tag = "MQCT" + to_hex(std::string_view(call.tag).substr(MQ_CONNECTION_ID_LENGTH - 8)) +
+                        session_->terms().queue_manager_id + call.application;
+  }
   call.fcno_version = std::min(call.fcno_version, 3);
   call.fcno_flags |= 1;
   return {};

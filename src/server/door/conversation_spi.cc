@@ -22,7 +22,21 @@ void Conversation::serve(SpiOpen call) {
          take_open_reply(call.open, reply);
          take_outcome(call, reply.outcome);
          call.handle = reply.handle;
+         // Neither is offered to this client, so a queue's defaults must not make it try.
+         call.open.default_put_response = MQPRT_SYNC_RESPONSE;
+         call.open.default_read_ahead = MQREADA_DISABLED;
        }));
+}
+
+void Conversation::serve(SpiSubscribe call) {
+  SubscribeRequest request = subscribe_request(call.subscribe);
+  request.shared = call.shared;
+  engine_.subscribe(connection_, std::move(request),
+                    then_reply(call, [](SpiSubscribe& call, const SubscribeReply& reply) {
+                      take_subscribe_reply(call.subscribe, reply);
+                      take_outcome(call, reply.outcome);
+                      call.handle = call.subscribe.handle;
+                    }));
 }
 
 // The client sends it on the conversation that waits, so no other is looked for.
@@ -32,13 +46,17 @@ void Conversation::serve(SpiNotify call) {
   reply(call);
 }
 
+// JMS sends it to test a connection. Every put has had its own reply, so there is nothing to report.
 void Conversation::serve_stat(const Call& call) {
   auto stat = decode_stat_request(call.body, call.header.order);
   if (!stat.ok()) return on_undecodable(stat.error());
-  const int32_t version = stat->sts.Version;
-  if (stat->type == MQSTAT_TYPE_ASYNC_ERROR) stat->sts = std::exchange(async_puts_, {MQSTS_DEFAULT});
-  stat->sts.Version = version;
   reply(*stat);
+}
+
+void Conversation::refuse_xa() {
+  session_->doors().log_trouble("TEN4003",
+                                "Refused a call on " + session_->describe() + ": XA is not supported.");
+  reply_with(encode_xa_refusal(ByteOrder::kLittle));
 }
 
 }  // namespace tenace

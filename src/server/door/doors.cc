@@ -42,6 +42,10 @@ Status Doors::start() {
   return {};
 }
 
+void Doors::quiesce() {
+  for (SocketSession& session : sessions_) session.announce_quiesce();
+}
+
 void Doors::stop() {
   stopping_ = true;
   local_acceptor_.reset();

@@ -30,6 +30,7 @@ class Doors final : public Service {
   ~Doors() override;
 
   Status start() override;
+  void quiesce() override;
   void stop() override;
   bool stopped() const override;
 

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/reason.h"
 #include "engine/engine.h"
 #include "server/door/conversation.h"
 #include "server/door/session.h"
@@ -24,9 +25,8 @@ Status Feed::on_request(const Call& call) {
   // A delivery crossed this request on the way, and answers it. The indexes wrap.
   if (consumer.deliveries > 0 && static_cast<int32_t>(consumer.last_delivery - request.last_delivery) > 0) {
     conclude(handle, consumer, MQRC_NONE);
-  } else if (busy_listener_ == handle) {
-    busy_listener_.reset();
   }
+  if (request.transaction_allowed && request.last_delivery == deliveries_) transaction_allowed_ = true;
   return {};
 }
 
@@ -43,8 +43,8 @@ Status Feed::on_notification(const Call& call) {
     }
     reply = Notification::kQueueStateReply;
   } else if (notification.code == Notification::kTransactionAllowed) {
-    if (static_cast<uint32_t>(notification.value) == deliveries_) busy_listener_.reset();
-  } else {
+    if (static_cast<uint32_t>(notification.value) == deliveries_) transaction_allowed_ = true;
+  } else if (notification.code != Notification::kReconnected) {
     return protocol_error(fmt::format("the notification {} is not supported", notification.code));
   }
   if (call.header.has(kConfirmFlag)) notify(call.header.request, {notification.handle, reply});
@@ -53,7 +53,7 @@ Status Feed::on_notification(const Call& call) {
 
 bool Feed::is_due(const Consumer& consumer) const {
   if (!consumer.ask || consumer.ask->state != Ask::State::kDue) return false;
-  return !consumer.ask->request.for_listener || (listeners_started_ && !busy_listener_);
+  return !consumer.ask->request.for_listener || (listeners_started_ && transaction_allowed_);
 }
 
 // In rotation, so that one busy queue does not starve the others.
@@ -129,7 +129,7 @@ void Feed::deliver(HandleId handle, Consumer& consumer, const GetReply& reply) {
   std::string bytes;
   append_delivery(bytes, header, delivery, session.terms().transmission_bytes);
   session.send(std::move(bytes));
-  if (consumer.ask->request.for_listener) busy_listener_ = handle;
+  if (consumer.ask->request.for_listener) transaction_allowed_ = false;
 }
 
 // When the time is up nothing is sent: the client keeps the time too, and then asks for the outcome.
@@ -149,8 +149,15 @@ void Feed::wait_for_message(HandleId handle, Consumer& consumer) {
 }
 
 void Feed::conclude(HandleId handle, Consumer& consumer, Reason reason) {
+  if (conversation_.session_ == nullptr) return;
+  const bool quiescing = reason == MQRC_Q_MGR_QUIESCING || reason == MQRC_CONNECTION_QUIESCING;
   if (const auto confirm = consumer.ask->confirm) {
     notify(*confirm, {handle, Notification::kCheckResult, reason});
+  } else if (reason != MQRC_NONE && consumer.ask->request.for_listener && !quiescing) {
+    // No way is known to tell one listener that it failed. A broken connection reaches the exception
+    // listener.
+    conversation_.session_->end(
+        {StatusCode::kCannotStore, "TEN4008", "a message listener failed with " + describe_reason(reason)});
   } else if (reason != MQRC_NONE) {
     notify(kUnsolicitedRequest, {handle, Notification::kGetFailed, reason});
   }
@@ -173,10 +180,7 @@ void Feed::notify(uint32_t request, const Notification& notification) {
   conversation_.session_->send(std::move(bytes));
 }
 
-void Feed::on_closed(HandleId handle) {
-  consumers_.erase(handle);
-  if (busy_listener_ == handle) busy_listener_.reset();
-}
+void Feed::on_closed(HandleId handle) { consumers_.erase(handle); }
 
 void Feed::wake(Reason reason) {
   for (auto& [handle, consumer] : consumers_) {

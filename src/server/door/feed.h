@@ -67,8 +67,8 @@ class Feed {
   HandleId last_served_ = 0;
   uint32_t deliveries_ = 0;
   bool listeners_started_ = false;
-  // Listeners share one unit of work, so none gets a message while this one may still be busy with its own.
-  std::optional<HandleId> busy_listener_;
+  // Listeners share one unit of work, so after each delivery none gets a message until the client allows it.
+  bool transaction_allowed_ = false;
 };
 
 }  // namespace tenace

@@ -164,8 +164,16 @@ void SocketSession::settle() {
   stream_->pause_reading(paused_);
 }
 
+void SocketSession::announce_quiesce() {
+  if (!shared() || conversations_.empty()) return;
+  std::string bytes;
+  append_socket_action(bytes, {.kind = HeaderKind::kSocket, .flags = kWholeFlags},
+                       {.conversation = conversations_.begin()->first, .action = SocketAction::kQuiesce});
+  send(std::move(bytes));
+}
+
 void SocketSession::quiesce() {
-  quiescing_ = true;
+  if (!std::exchange(quiescing_, true)) announce_quiesce();
   for (const auto& [id, conversation] : std::map(conversations_)) conversation->interrupt_waits();
 }
 

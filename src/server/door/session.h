@@ -37,6 +37,8 @@ class SocketSession final : private StreamHandler {
   void end_after_calls(Dismissal dismissal);
   // Calls that say FAIL_IF_QUIESCING and new conversations get 2202; the rest carry on.
   void quiesce();
+  // Tells the applications on a shared socket that it is time to disconnect.
+  void announce_quiesce();
   // Every kSweepMs.
   void sweep();
   void count_memory();

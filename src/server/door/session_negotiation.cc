@@ -18,7 +18,7 @@ constexpr uint8_t kUnprotectedFapLevel = 12;
 // `channel` is null for a local connection.
 InitialData own_terms(const Catalog& catalog, const Object* channel, const InitialData& proposal) {
   InitialData own{.fap_level = proposal.from_tenace() ? kFapLevel : kUnprotectedFapLevel,
-                  .capabilities = kClientCapabilities | kSpiCapability,
+                  .capabilities = kClientCapabilities | kSpiCapability | kConnectionTagCapability,
                   .max_message_bytes = kMaxMessageBytes,
                   .queue_manager = catalog.name(),
                   .conversations = kMaxConversationsPerSocket,

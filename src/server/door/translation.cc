@@ -59,6 +59,7 @@ void take_open_reply(OpenCall& call, const OpenReply& reply) {
     set_field(od.ObjectQMgrName, reply.resolved_queue_manager);
   }
   set_resolved_names(od, reply);
+  call.object.resolved_string = reply.resolved_topic_string;
   od.ResolvedType = reply.resolved_type;
   od.KnownDestCount = 1;
   od.UnknownDestCount = 0;
@@ -68,6 +69,48 @@ void take_open_reply(OpenCall& call, const OpenReply& reply) {
   call.default_put_response = reply.default_put_response;
   call.default_read_ahead = reply.default_read_ahead;
   call.property_control = reply.property_control;
+}
+
+SubscribeRequest subscribe_request(const SubscribeCall& call) {
+  const SubscriptionDescriptor& descriptor = call.descriptor;
+  const MQSD& sd = descriptor.sd;
+  return {.fields = {.options = sd.Options,
+                     .object_name = std::string(field_text(sd.ObjectName)),
+                     .topic_string = descriptor.object_string,
+                     .name = descriptor.name,
+                     .user_data = descriptor.user_data,
+                     .selection = descriptor.selection,
+                     .correlation_id = std::string(bytes_of(sd.SubCorrelId)),
+                     .priority = sd.PubPriority,
+                     .accounting_token = std::string(bytes_of(sd.PubAccountingToken)),
+                     .identity_data = std::string(field_text(sd.PubApplIdentityData)),
+                     .expiry = sd.SubExpiry,
+                     .level = sd.SubLevel},
+          .alternate_user = std::string(field_text(sd.AlternateUserId)),
+          .destination = call.handle};
+}
+
+void take_subscribe_reply(SubscribeCall& call, const SubscribeReply& reply) {
+  take_outcome(call, reply.outcome);
+  call.subscription = reply.subscription;
+  if (call.failed()) return;
+  call.handle = reply.destination;
+  const SubscriptionFields& fields = reply.fields;
+  SubscriptionDescriptor& descriptor = call.descriptor;
+  MQSD& sd = descriptor.sd;
+  descriptor.resolved_string = fields.topic_string;
+  fields.correlation_id.copy(reinterpret_cast<char*>(sd.SubCorrelId), sizeof sd.SubCorrelId);
+  if ((sd.Options & MQSO_RESUME) == 0) return;
+  sd.Options = fields.options;
+  set_field(sd.ObjectName, fields.object_name);
+  descriptor.object_string = fields.topic_string;
+  descriptor.user_data = fields.user_data;
+  descriptor.selection = fields.selection;
+  sd.PubPriority = fields.priority;
+  fields.accounting_token.copy(reinterpret_cast<char*>(sd.PubAccountingToken), sizeof sd.PubAccountingToken);
+  set_field(sd.PubApplIdentityData, fields.identity_data);
+  sd.SubExpiry = fields.expiry;
+  sd.SubLevel = fields.level;
 }
 
 void take_put_reply(PutCall& call, const PutReply& reply) {

@@ -11,6 +11,9 @@ void take_outcome(CallHeader& call, const Outcome& outcome);
 OpenRequest open_request(const ObjectDescriptor& object, int32_t options);
 void take_open_reply(OpenCall& call, const OpenReply& reply);
 
+SubscribeRequest subscribe_request(const SubscribeCall& call);
+void take_subscribe_reply(SubscribeCall& call, const SubscribeReply& reply);
+
 void take_put_reply(PutCall& call, const PutReply& reply);
 
 GetRequest get_request(const GetCall& call);

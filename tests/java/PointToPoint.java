@@ -1,0 +1,311 @@
+import static com.ibm.mq.constants.MQConstants.*;
+
+import java.io.FileInputStream;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+
+import javax.jms.*;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import javax.transaction.xa.XAException;
+
+import com.ibm.mq.jms.MQConnectionFactory;
+import com.ibm.mq.jms.MQXAConnectionFactory;
+
+public class PointToPoint extends JmsScenarios {
+  PointToPoint() throws JMSException {}
+
+  public void carriesEachMessageType() throws Exception {
+    BytesMessage bytes = session.createBytesMessage();
+    bytes.writeBytes(pattern(1_000_001));
+    MapMessage map = session.createMapMessage();
+    map.setLong("cents", 1250);
+    StreamMessage stream = session.createStreamMessage();
+    stream.writeDouble(1.5);
+    MessageProducer producer = session.createProducer(queue());
+    for (Message message : List.of(session.createTextMessage("Grüße €"), bytes, map, stream,
+        session.createObjectMessage(42))) {
+      producer.send(message);
+    }
+    MessageConsumer consumer = session.createConsumer(queue());
+    expect("Grüße €", text(consumer.receive(PATIENCE_MS)));
+    expect(pattern(1_000_001), consumer.receive(PATIENCE_MS).getBody(byte[].class));
+    expect(1250L, ((MapMessage) consumer.receive()).getLong("cents"));
+    expect(1.5, ((StreamMessage) consumer.receive()).readDouble());
+    expect(42, ((ObjectMessage) consumer.receive()).getObject());
+    expect(null, consumer.receive(20));
+  }
+
+  public void selects() throws Exception {
+    MessageProducer producer = session.createProducer(queue());
+    List<String> ids = new ArrayList<>();
+    for (int i = 0; i < 5; i++) {
+      Message message = session.createTextMessage("m" + i);
+      message.setIntProperty("amount", i);
+      message.setStringProperty("currency", i % 2 == 0 ? "EUR" : "USD");
+      message.setJMSCorrelationID("c" + i);
+      producer.send(message);
+      ids.add(message.getJMSMessageID());
+    }
+    expect(List.of("m2", "m4"), drain(session.createConsumer(queue(), "amount > 1 AND currency = 'EUR'")));
+    expect(List.of("m3"), drain(session.createConsumer(queue(), "JMSCorrelationID = 'c3'")));
+    expect(List.of("m1"), drain(session.createConsumer(queue(), "JMSMessageID = '" + ids.get(1) + "'")));
+    expect(1, depth(queueName));
+  }
+
+  public void browses() throws Exception {
+    send(queue(), "a", "b".repeat(10_000), "c");
+    List<String> seen = new ArrayList<>();
+    for (var all = session.createBrowser(queue()).getEnumeration(); all.hasMoreElements(); ) {
+      seen.add(text((Message) all.nextElement()));
+    }
+    expect(List.of("a", "b".repeat(10_000), "c"), seen);
+    expect(3, depth(queueName));
+  }
+
+  public void answersOnATemporaryQueue() throws Exception {
+    Session server = connection.createSession();
+    server.createConsumer(queue()).setMessageListener(listener(request -> {
+      try (MessageProducer replies = server.createProducer(request.getJMSReplyTo())) {
+        replies.send(server.createTextMessage("re: " + text(request)), DeliveryMode.NON_PERSISTENT, 4, 0);
+      }
+    }));
+    TemporaryQueue replies = session.createTemporaryQueue();
+    Message request = session.createTextMessage("balance");
+    request.setJMSReplyTo(replies);
+    session.createProducer(queue()).send(request);
+    try (MessageConsumer consumer = session.createConsumer(replies)) {
+      expect("re: balance", text(consumer.receive(PATIENCE_MS)));
+    }
+    server.close();
+    replies.delete();
+  }
+
+  public void acknowledgesInEachMode() throws Exception {
+    for (int mode : new int[] {Session.AUTO_ACKNOWLEDGE, Session.DUPS_OK_ACKNOWLEDGE,
+        Session.CLIENT_ACKNOWLEDGE, Session.SESSION_TRANSACTED}) {
+      send(queue(), "once");
+      try (Session receiving = connection.createSession(mode)) {
+        MessageConsumer consumer = receiving.createConsumer(queue());
+        Message message = consumer.receive(PATIENCE_MS);
+        expect(false, message.getJMSRedelivered());
+        if (mode != Session.CLIENT_ACKNOWLEDGE && mode != Session.SESSION_TRANSACTED) continue;
+        if (receiving.getTransacted()) receiving.rollback(); else receiving.recover();
+        message = consumer.receive(PATIENCE_MS);
+        expect(2, message.getIntProperty("JMSXDeliveryCount"));
+        if (receiving.getTransacted()) receiving.commit(); else message.acknowledge();
+      } finally {
+        expect(0, depth(queueName));
+      }
+    }
+  }
+
+  public void movesAPoisonMessageToTheBackoutQueue() throws Exception {
+    define(queueName, "BOTHRESH(2) BOQNAME(" + define("BACKOUT", "") + ")");
+    send(queue(), "poison", "good");
+    Session transacted = connection.createSession(Session.SESSION_TRANSACTED);
+    MessageConsumer consumer = transacted.createConsumer(queue());
+    for (int attempt = 0; attempt < 2; attempt++) {
+      expect("poison", text(consumer.receive(PATIENCE_MS)));
+      transacted.rollback();
+    }
+    expect("good", text(consumer.receive(PATIENCE_MS)));
+    transacted.commit();
+    expect(List.of("poison"), drain(session.createConsumer(session.createQueue("BACKOUT"))));
+  }
+
+  public void closingEndsAReceive() throws Exception {
+    MessageConsumer consumer = connection.createSession().createConsumer(queue());
+    FutureTask<Message> waiting = new FutureTask<>(consumer::receive);
+    new Thread(waiting).start();
+    ask("await_get", "");
+    consumer.close();
+    expect(null, waiting.get());
+    send(queue(), "stays");
+    expect(1, depth(queueName));
+  }
+
+  public void listenersStopStartAndOutlastAnInhibit() throws Exception {
+    BlockingQueue<String> texts = listen(connection.createSession().createConsumer(queue()));
+    send(queue(), "first", "x".repeat(100_000));
+    expect("first", next(texts));
+    expect("x".repeat(100_000), next(texts));
+    connection.stop();
+    send(queue(), "held");
+    expect(1, depth(queueName));
+    mqsc("ALTER QLOCAL('" + queueName + "') GET(DISABLED)");
+    connection.start();
+    mqsc("ALTER QLOCAL('" + queueName + "') GET(ENABLED)");
+    expect("held", next(texts));
+  }
+
+  /** A rollback by one listener must never undo, nor a commit take, a message of the other. */
+  public void listenersOfOneSessionTakeTurns() throws Exception {
+    connection.stop();
+    Session transacted = connection.createSession(Session.SESSION_TRANSACTED);
+    BlockingQueue<String> committed = new LinkedBlockingQueue<>();
+    List<String> expected = new ArrayList<>();
+    for (String name : List.of(queueName, define("SECOND", ""))) {
+      Queue queue = session.createQueue(name);
+      for (int i = 0; i < 20; i++) {
+        send(queue, name + i);
+        expected.add(name + i + " at delivery 2");
+      }
+      transacted.createConsumer(queue).setMessageListener(listener(message -> {
+        if (!message.getJMSRedelivered()) {
+          transacted.rollback();
+          return;
+        }
+        transacted.commit();
+        committed.add(text(message) + " at delivery " + message.getIntProperty("JMSXDeliveryCount"));
+      }));
+    }
+    connection.start();
+    while (!expected.isEmpty()) check(expected.remove(next(committed)), "each comes once, at delivery 2");
+  }
+
+  /** Closing a consumer, or a time-out, races with the deliveries on their way. */
+  public void losesNothingWhenConsumersComeAndGo() throws Exception {
+    for (int mode : new int[] {DeliveryMode.PERSISTENT, DeliveryMode.NON_PERSISTENT}) {
+      int count = 200;
+      Session sending = connection.createSession();
+      FutureTask<Void> producer = new FutureTask<>(() -> {
+        MessageProducer out = sending.createProducer(sending.createQueue(queueName));
+        for (int i = 0; i <= count; i++) {
+          out.send(sending.createTextMessage("" + i), mode, 4, 0);
+          Thread.sleep(i % 3);
+        }
+        return null;
+      });
+      new Thread(producer).start();
+      List<String> got = Collections.synchronizedList(new ArrayList<>());
+      while (!producer.isDone()) {
+        try (MessageConsumer consumer = session.createConsumer(queue())) {
+          consumer.setMessageListener(listener(message -> got.add(text(message))));
+          Thread.sleep(2);
+        }
+        try (MessageConsumer consumer = session.createConsumer(queue())) {
+          Message message = consumer.receive(1);
+          if (message != null) got.add(text(message));
+        }
+      }
+      producer.get();
+      try (MessageConsumer consumer = session.createConsumer(queue())) {
+        got.addAll(drain(consumer));
+      }
+      for (int i = 0; i <= count; i++) expect(mode + ": " + i, mode + ": " + got.get(i));
+    }
+  }
+
+  public void worksThroughAContext() throws Exception {
+    try (JMSContext context = factory().createContext("app", "a password of some length")) {
+      context.createProducer().setProperty("amount", 7).send(queue(), "simplified");
+      expect("simplified", context.createConsumer(queue(), "amount = 7").receiveBody(String.class, PATIENCE_MS));
+    }
+  }
+
+  public void spillsOverToASecondSocket() throws Exception {
+    for (int i = 0; i < 12; i++) {
+      Session another = connection.createSession();
+      another.createProducer(queue()).send(another.createTextMessage("" + i));
+    }
+    expect(12, depth(queueName));
+  }
+
+  public void ignoresAsynchronousDefaultsOfAQueue() throws Exception {
+    define(queueName, "DEFPRESP(ASYNC) DEFREADA(YES)");
+    MessageProducer producer = session.createProducer(queue());
+    producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    for (String text : List.of("a", "b", "c")) producer.send(session.createTextMessage(text));
+    for (String suffix : List.of("", "?readAheadAllowed=1")) {
+      try (Session receiving = connection.createSession()) {
+        MessageConsumer consumer = receiving.createConsumer(session.createQueue("queue:///" + queueName + suffix));
+        if (suffix.isEmpty()) {
+          expect("a", text(consumer.receive(PATIENCE_MS)));
+        } else {
+          BlockingQueue<String> texts = listen(consumer);
+          expect(List.of("b", "c"), List.of(next(texts), next(texts)));
+        }
+      }
+    }
+  }
+
+  public void refusesXaAndDeliveryDelay() throws Exception {
+    expectReason(MQRC_FUNCTION_NOT_SUPPORTED, () -> {
+      MessageProducer producer = session.createProducer(queue());
+      producer.setDeliveryDelay(60_000);
+      producer.send(session.createTextMessage("later"));
+    });
+    expect(0, depth(queueName));
+    try (XAConnection xa = aim(new MQXAConnectionFactory()).createXAConnection("app", "a password of some length")) {
+      xa.createXASession();
+      check(false, "XA is refused");
+    } catch (JMSException refusal) {
+      expect(XAException.XAER_RMERR, ((XAException) refusal.getCause()).errorCode);
+    }
+  }
+
+  public void talksWithAnMqiProgram() throws Exception {
+    Message sent = session.createTextMessage("from JMS");
+    sent.setIntProperty("amount", 12);
+    session.createProducer(queue()).send(sent);
+    ask("echo_in_c", queueName);
+    Message got = session.createConsumer(queue()).receive(PATIENCE_MS);
+    expect("C read 'from JMS'", text(got));
+    expect(13, got.getObjectProperty("amount"));
+  }
+
+  public void hearsOfAMessageTooLongForItsListener() throws Exception {
+    mqsc("DEFINE CHANNEL(NARROW) CHLTYPE(SVRCONN) MAXMSGL(5000)");
+    MQConnectionFactory factory = factory();
+    factory.setChannel("NARROW");
+    Connection narrow = connect(factory);
+    BlockingQueue<JMSException> failures = new LinkedBlockingQueue<>();
+    narrow.setExceptionListener(failures::add);
+    send(queue(), "x".repeat(6000));
+    expectReason(MQRC_DATA_LENGTH_ERROR, () -> narrow.createSession().createConsumer(queue()).receive(PATIENCE_MS));
+    listen(narrow.createSession().createConsumer(queue()));
+    expect(MQRC_CONNECTION_BROKEN, reasonOf(next(failures)));
+    expect(1, depth(queueName));
+  }
+
+  public void usesTls() throws Exception {
+    KeyStore trusted = KeyStore.getInstance("PKCS12");
+    trusted.load(null);
+    try (var authority = new FileInputStream(ask("secure_channel", "SECURE"))) {
+      trusted.setCertificateEntry("authority", CertificateFactory.getInstance("X.509").generateCertificate(authority));
+    }
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(trusted);
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(null, trust.getTrustManagers(), null);
+    for (String suite : List.of("*TLS12ORHIGHER", "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256")) {
+      MQConnectionFactory factory = factory();
+      factory.setChannel("SECURE");
+      factory.setSSLSocketFactory(tls.getSocketFactory());
+      factory.setSSLCipherSuite(suite);
+      Session secure = connect(factory).createSession();
+      secure.createProducer(queue()).send(secure.createTextMessage(suite));
+      expect(suite, text(secure.createConsumer(queue()).receive(PATIENCE_MS)));
+    }
+  }
+
+  public void hearsWhenAnOperatorStopsTheChannel() throws Exception {
+    mqsc("DEFINE CHANNEL(ENDED) CHLTYPE(SVRCONN)");
+    MQConnectionFactory factory = factory();
+    factory.setChannel("ENDED");
+    Connection doomed = connect(factory);
+    BlockingQueue<JMSException> failures = new LinkedBlockingQueue<>();
+    doomed.setExceptionListener(failures::add);
+    listen(doomed.createSession().createConsumer(queue()));
+    mqsc("STOP CHANNEL(ENDED)");
+    expect(MQRC_CONNECTION_QUIESCING, reasonOf(next(failures)));
+    expectReason(MQRC_CHANNEL_NOT_AVAILABLE, () -> connect(factory));
+  }
+}

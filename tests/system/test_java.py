@@ -1,0 +1,114 @@
+"""IBM's Java and JMS clients against a real queue manager. The scenarios are in tests/java."""
+
+import contextlib
+import os
+import subprocess
+import threading
+
+import pytest
+from certificates import Authority
+from harness import PATIENCE, ROOT, wait_until
+from raw_client import HEARTBEAT
+from relay import Relay
+
+import mqi
+
+CLIENTS = ROOT / "build" / "java"
+QUICK_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8")
+
+pytestmark = pytest.mark.skipif(not CLIENTS.exists(), reason="run scripts/build-java-tests first")
+
+
+class Host:
+    """Does what a scenario asks for: each method is a verb."""
+
+    def __init__(self, qmgr, cleanup):
+        self.qmgr, self.cleanup = qmgr, cleanup
+        self.port = qmgr.listen()
+        self.outcomes = {}
+        self.link = None
+
+    def begin(self, scenario):
+        self.outcomes[scenario] = "unfinished"
+
+    def passed(self, scenario):
+        self.outcomes[scenario] = "passed"
+
+    def failed(self, scenario):
+        self.outcomes[scenario] = "failed"
+
+    def mqsc(self, command):
+        self.qmgr.mqsc(command)
+
+    def depth(self, queue):
+        return self.qmgr.depth(queue)
+
+    def crash(self, _):
+        self.qmgr.restart(kill=True)
+
+    def put(self, words):
+        with mqi.connect("QM1") as conn:
+            conn.put(*words.split(), Format=mqi.MQFMT_STRING)
+
+    def drain(self, queue):
+        with mqi.connect("QM1") as conn, conn.open(queue) as opened:
+            messages = opened.browse(mqi.MQGMO_NO_PROPERTIES)
+        return " ".join(message.text for message in messages)
+
+    def echo_in_c(self, queue):
+        self.qmgr.home.run(self.qmgr.home.compile(ROOT / "tests/java/echo.c"), queue)
+
+    def await_get(self, _):
+        wait_until(lambda: "SUBSTATE(MQGET)" in self.qmgr.mqsc("DISPLAY CHSTATUS(APP) SUBSTATE"), "a get")
+
+    def await_empty(self, queue):
+        status = f"DISPLAY QSTATUS('{queue}') CURDEPTH UNCOM"
+        wait_until(lambda: {"CURDEPTH(0)", "UNCOM(NO)"} <= set(self.qmgr.mqsc(status).split()), timeout=300)
+
+    def secure_channel(self, name):
+        authority = Authority(self.qmgr.home.path, "authority")
+        self.qmgr.mqsc(
+            f"ALTER QMGR SSLKEYR('{authority.issue('qm1')}')\n"
+            f"DEFINE CHANNEL({name}) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS12_OR_HIGHER) SSLCAUTH(OPTIONAL)"
+        )
+        return authority.certificate
+
+    def relay(self, _):
+        self.link = self.cleanup.enter_context(Relay(self.port))
+        return self.link.port
+
+    def await_heartbeats(self, count):
+        wait_until(lambda: sum(data[9] == HEARTBEAT for *_, data in self.link.segments()) >= int(count))
+
+    def freeze_relay(self, _):
+        self.link.flowing.clear()
+
+
+@pytest.mark.parametrize("client", ["javax", "jakarta"])
+@pytest.mark.parametrize("scenarios", ["BaseClasses", "PointToPoint", "Topics", "Crashes", "Soak"])
+def test_java(qmgr, client, scenarios):
+    qmgr.mqsc("DEFINE CHANNEL(APP) CHLTYPE(SVRCONN)")
+    with contextlib.ExitStack() as cleanup:
+        host = Host(qmgr, cleanup)
+        classes = f"{CLIENTS / client}/classes:{CLIENTS / client}/lib/*"
+        command = (
+            "-cp",
+            classes,
+            "Scenarios",
+            host.port,
+            scenarios,
+            os.environ.get("TENACE_JAVA_ONLY", ".*"),
+        )
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+        java = qmgr.home.spawn("java", *QUICK_JVM, *command, cwd=qmgr.home.path, **pipes)
+        watchdog = threading.Timer(8 * PATIENCE, java.kill)
+        watchdog.start()
+        cleanup.callback(watchdog.cancel)
+        for line in java.stdout:
+            if line.startswith("? "):
+                _, verb, argument = line.rstrip("\n").split(" ", 2)
+                print(getattr(host, verb)(argument), file=java.stdin)
+        assert java.wait() == 0, host.outcomes
+    assert host.outcomes
+    assert not [name for name, outcome in host.outcomes.items() if outcome != "passed"]
+    assert not list(qmgr.home.path.glob("FFDC/*")), "the client recorded an internal failure"
