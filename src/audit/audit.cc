@@ -70,6 +70,7 @@ Report run_rules(const Estate& estate, std::vector<const Site*> sites) {
     for (const Object* start : starting_points(site)) check_route(auditor, {&site, start});
     check_subscriptions(auditor, site);
     if (site.live) check_defaulted_puts(auditor, site, *site.live);
+    if (site.live) check_unstated_puts(auditor, site, *site.live);
   }
   for (const Site& site : estate.sites()) {
     check_definitions(auditor, site);

@@ -28,6 +28,8 @@ const std::vector<Rule>& all_rules() {
       {"persistence-left-to-default", Level::kWarning, true, "Applications leave persistence to DEFPSIST",
        "Only the application knows what a message is worth. With MQPER_PERSISTENCE_AS_Q_DEF, a new alias or "
        "a REPLACE can change that unnoticed."},
+      {"rest-put-without-persistence", Level::kWarning, true, "REST callers send no persistence header",
+       "As in IBM MQ, such a put is non-persistent whatever DEFPSIST says."},
       {"non-persistent-on-yes-queue", Level::kWarning, true,
        "Non-persistent messages on DEFPSIST(YES) queues",
        "DEFPSIST is a default for puts, not a promise about the queue. 'tenace browse' shows who decided for "

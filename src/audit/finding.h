@@ -20,6 +20,7 @@ enum class RuleId : uint8_t {
   kReplaceResetsPersistence,
   kClusterDisagrees,
   kChoiceLeftToInfrastructure,
+  kRestPutWithoutPersistence,
   kNonPersistentOnPersistentQueue,
   kNpmClassForPersistence,
   kDefaultChanged,

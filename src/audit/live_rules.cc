@@ -34,6 +34,28 @@ void check_defaulted_puts(Auditor& auditor, const Site& site, const LiveFacts& f
   }
 }
 
+void check_unstated_puts(Auditor& auditor, const Site& site, const LiveFacts& facts) {
+  for (const auto& [key, count] : facts.unstated_puts) {
+    const auto& [user, name] = key;
+    const Object* target = site.catalog.find(ObjectType::kQueue, name);
+    if (target == nullptr) target = site.catalog.find(ObjectType::kTopic, name);
+    std::string message = fmt::format(
+        "User '{}' made {} to {} with no ibm-mq-md-persistence header since the queue manager started. Such "
+        "a message is non-persistent",
+        user, counted(count, "REST put"), name);
+    message += target != nullptr && says_yes(*target)
+                   ? ", although " + label(*target) + " says DEFPSIST(YES)."
+                   : ".";
+    const Object stand_in(ObjectType::kQueue, MQQT_LOCAL, name);
+    Finding& finding =
+        auditor.add(RuleId::kRestPutWithoutPersistence, {&site, target != nullptr ? target : &stand_in}, 0,
+                    std::move(message),
+                    "Send the header ibm-mq-md-persistence with each put: persistent or nonPersistent.");
+    finding.subject = user;
+    if (target == nullptr) finding.type = "QUEUE";
+  }
+}
+
 void check_depths(Auditor& auditor, const Site& site, const LiveFacts& facts) {
   for (const auto& [name, depth] : facts.non_persistent_depths) {
     const Object* queue = site.catalog.find(ObjectType::kQueue, name);

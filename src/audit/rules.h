@@ -46,6 +46,7 @@ void check_subscriptions(Auditor& auditor, const Site& site);
 void check_definitions(Auditor& auditor, const Site& site);
 void check_cluster_queues(Auditor& auditor);
 void check_defaulted_puts(Auditor& auditor, const Site& site, const LiveFacts& facts);
+void check_unstated_puts(Auditor& auditor, const Site& site, const LiveFacts& facts);
 void check_depths(Auditor& auditor, const Site& site, const LiveFacts& facts);
 
 }  // namespace tenace::audit

@@ -49,6 +49,8 @@ struct LiveFacts {
   std::map<std::string, uint64_t> non_persistent_depths;
   // Puts that said MQPER_PERSISTENCE_AS_Q_DEF since the start, by application and queue.
   std::map<std::pair<std::string, std::string>, uint64_t> defaulted_puts;
+  // REST puts without a persistence header since the start, by user and queue.
+  std::map<std::pair<std::string, std::string>, uint64_t> unstated_puts;
 };
 
 // A command that bears on routes, and that a queue manager would refuse.

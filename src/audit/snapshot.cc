@@ -16,11 +16,13 @@ std::string encode_facts(const LiveFacts& facts) {
     out.counted(queue);
     out.u64(depth);
   }
-  out.u64(facts.defaulted_puts.size());
-  for (const auto& [key, count] : facts.defaulted_puts) {
-    out.counted(key.first);
-    out.counted(key.second);
-    out.u64(count);
+  for (const auto* puts : {&facts.defaulted_puts, &facts.unstated_puts}) {
+    out.u64(puts->size());
+    for (const auto& [key, count] : *puts) {
+      out.counted(key.first);
+      out.counted(key.second);
+      out.u64(count);
+    }
   }
   return bytes;
 }
@@ -32,10 +34,12 @@ std::optional<LiveFacts> decode_facts(std::string_view bytes) {
     const std::string queue(in.counted());
     facts.non_persistent_depths[queue] = in.u64();
   }
-  for (uint64_t left = in.u64(); left > 0 && in.ok(); --left) {
-    const std::string application(in.counted());
-    const std::string queue(in.counted());
-    facts.defaulted_puts[{application, queue}] = in.u64();
+  for (auto* puts : {&facts.defaulted_puts, &facts.unstated_puts}) {
+    for (uint64_t left = in.u64(); left > 0 && in.ok(); --left) {
+      const std::string caller(in.counted());
+      const std::string queue(in.counted());
+      (*puts)[{caller, queue}] = in.u64();
+    }
   }
   return in.ok() ? std::optional(std::move(facts)) : std::nullopt;
 }

@@ -25,6 +25,12 @@ const Clock& system_clock() {
   return clock;
 }
 
+int64_t stopwatch_us() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1'000'000 + now.tv_nsec / 1000;
+}
+
 std::string format_utc(int64_t wall_ms, const char* format) {
   const time_t seconds = wall_ms / 1000;
   tm parts{};

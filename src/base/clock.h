@@ -16,6 +16,9 @@ class Clock {
 
 const Clock& system_clock();
 
+// Real time, for statistics only: nothing may be decided by it, so that simulations stay repeatable.
+int64_t stopwatch_us();
+
 // strftime in UTC.
 std::string format_utc(int64_t wall_ms, const char* format);
 

@@ -3,6 +3,7 @@ tenace_layer(cli
     edit
     tenace_mqi
     tenace_server
+    tenace_web
   ALONE
     arguments_parse.cc
   EXCEPT main.cc)

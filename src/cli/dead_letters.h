@@ -9,9 +9,6 @@
 
 namespace tenace {
 
-// Why a message was dead-lettered, for people.
-std::string explain_dead_letter(Reason reason);
-
 struct DeadLetterEntry {
   MQMD md;  // As it lies on the queue.
   std::string token;

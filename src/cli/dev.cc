@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/control_support.h"
+#include "cli/service_options.h"
 #include "engine/engine.h"
 #include "server/runtime/lifecycle.h"
 #include "server/runtime/start_scripts.h"
@@ -60,7 +61,7 @@ std::string shell_quoted(const std::string& text) {
   return quoted + "'";
 }
 
-void print_what_to_try(const std::string& name, int64_t port) {
+void print_what_to_try(const std::string& name, int64_t port, const std::string& console_url) {
   print_line("\n" + name + " is running. Ctrl-C stops it. In another terminal, try:\n");
   print_line("  export PATH=" + shell_quoted(installation_folder() + "/bin") + ":\"$PATH\"");
   if (std::getenv("TENACE_HOME") != nullptr)
@@ -74,6 +75,7 @@ void print_what_to_try(const std::string& name, int64_t port) {
     print_line("\nClients connect with MQSERVER='DEV.APP.SVRCONN/TCP/127.0.0.1(" + std::to_string(port) +
                ")'.");
   }
+  if (!console_url.empty()) print_line("The console, REST and metrics are at " + console_url);
   print_line();
   std::fflush(stdout);
 }
@@ -90,12 +92,14 @@ int run_dev(Arguments& arguments) {
   arguments.option("--mqsc", "FILE", script_paths,
                    "MQSC to apply before it serves: a file, or a folder of *.mqsc");
   const BodyCacheOption body_cache(arguments);
+  ServiceOptions services(arguments, "127.0.0.1:9443");
   arguments.footer(
       "Creates the queue manager, DEV.QUEUE.1 to 3 and the channel DEV.APP.SVRCONN if they are missing,\n"
       "and runs in the foreground. Persistent messages are still there the next time.");
   if (const auto exit_code = arguments.parse()) return *exit_code;
   ServeOptions options;
   if (const auto exit_code = body_cache.apply_to(options)) return *exit_code;
+  if (const auto exit_code = services.apply_to(options)) return *exit_code;
 
   std::vector<StartScript> scripts;
   for (const std::string& path : script_paths) {
@@ -115,7 +119,7 @@ int run_dev(Arguments& arguments) {
       print_error("tenace dev: some MQSC commands failed; see above.");
     return port == 0 ? Status() : start_developer_listener(context);
   };
-  options.on_ready = [&](const auto&) { print_what_to_try(name, port); };
+  options.on_ready = [&](const auto&) { print_what_to_try(name, port, services.console_url()); };
   return serve_and_report(*paths, options);
 }
 

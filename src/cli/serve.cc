@@ -10,6 +10,7 @@
 
 #include "cli/commands.h"
 #include "cli/control_support.h"
+#include "cli/service_options.h"
 #include "server/runtime/lifecycle.h"
 #include "server/runtime/plain_files.h"
 
@@ -96,11 +97,13 @@ int run_serve(Arguments& arguments) {
   bool no_services = false;
   arguments.positional("QMGR", name, "The queue manager; without it, the default one");
   const BodyCacheOption body_cache(arguments);
+  ServiceOptions services(arguments, "off");
   arguments.flag("--no-services", no_services, "Start no listener or channel");
   arguments.flag("--detached", options.detached, "For strmqm: report readiness on descriptor 3");
   arguments.footer("SIGTERM or Ctrl-C stops it cleanly. The error log is copied to standard error.");
   if (const auto exit_code = arguments.parse()) return *exit_code;
   if (const auto exit_code = body_cache.apply_to(options)) return *exit_code;
+  if (const auto exit_code = services.apply_to(options)) return *exit_code;
   if (options.detached && fcntl(kReadyDescriptor, F_SETFD, FD_CLOEXEC) != 0) {
     return arguments.reject("--detached is for strmqm; run that instead");
   }

@@ -82,6 +82,8 @@ struct PutRequest {
   // For a message whose persistence was decided by an earlier put: one that arrives by channel or is moved.
   // md.Persistence, DEFPSIST and the ReplyToQ resolution then play no part.
   std::optional<ResolvedPersistence> decided;
+  // The caller said nothing, and its door chose MQPER_NOT_PERSISTENT for it, as IBM's REST API does.
+  bool persistence_unstated = false;
 };
 
 struct PutReply {

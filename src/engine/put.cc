@@ -20,9 +20,8 @@ namespace {
 
 using PutDone = std::function<void(PutReply)>;
 
-void count_defaulted_put(State& state, const Connection& connection, const Handle& handle) {
-  auto& counts = state.counters.defaulted_puts;
-  std::pair key(connection.request.application, handle.route.first().name());
+void count_put(decltype(Counters::defaulted_puts)& counts, const std::string& caller, const Handle& handle) {
+  std::pair key(caller, handle.route.first().name());
   if (counts.size() >= kMaxDefaultedPutKeys && !counts.contains(key)) key = {"*", "*"};
   ++counts[key];
 }
@@ -114,8 +113,10 @@ Result<PutReply> stage_put(State& state, Connection& connection, Handle& handle,
   advance(handle, handle.putting, place_of(md, request.body.size()),
           {{}, (request.options & MQPMO_LOGICAL_ORDER) != 0, syncpoint, reply.persistence.value});
   if (!request.decided && !connection.request.internal && md.Persistence == MQPER_PERSISTENCE_AS_Q_DEF) {
-    count_defaulted_put(state, connection, handle);
+    count_put(state.counters.defaulted_puts, connection.request.application, handle);
   }
+  if (request.persistence_unstated)
+    count_put(state.counters.unstated_puts, connection.request.principal.user, handle);
   md.MsgFlags = request.md.MsgFlags;
   reply.md = md;
   std::tie(reply.resolved_queue, reply.resolved_queue_manager) = resolved_names(state, handle);

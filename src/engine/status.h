@@ -54,6 +54,8 @@ struct Counters {
   // Puts that left persistence to DEFPSIST, by application and the queue it opened. Past
   // kMaxDefaultedPutKeys pairs, new ones are counted under ("*", "*").
   std::map<std::pair<std::string, std::string>, uint64_t> defaulted_puts;
+  // Puts with PutRequest::persistence_unstated, by user and queue, with the same limit.
+  std::map<std::pair<std::string, std::string>, uint64_t> unstated_puts;
 };
 
 // What Engine::recover() found on one queue.

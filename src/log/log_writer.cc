@@ -1,5 +1,7 @@
 #include "log/log_writer.h"
 
+#include "base/clock.h"
+
 namespace tenace {
 namespace {
 
@@ -99,16 +101,19 @@ void LogWriter::flush() {
       Lane::kLog,
       [file = supply_.file(directory_.segment_of(batch.position)),
        offset = directory_.offset_of(batch.position),
-       bytes = std::string_view(batch.buffer.data(), batch.size)]() -> Status {
+       bytes = std::string_view(batch.buffer.data(), batch.size)]() -> Result<int64_t> {
+        const int64_t start_us = stopwatch_us();
         TENACE_TRY(file->write(offset, bytes));
-        return file->sync();
+        TENACE_TRY(file->sync());
+        return stopwatch_us() - start_us;
       },
-      [this](const Status& status) { finish_write(status); });
+      [this](const Result<int64_t>& duration_us) { finish_write(duration_us); });
 }
 
-void LogWriter::finish_write(const Status& status) {
+void LogWriter::finish_write(const Result<int64_t>& duration_us) {
   writing_ = false;
-  if (!status.ok()) return jobs_.fail(status.error());
+  if (!duration_us.ok()) return jobs_.fail(duration_us.error());
+  sync_latency_.add(*duration_us);
   Batch& batch = closed_.front();
   durable_ = batch.next;
   ++sync_count_;

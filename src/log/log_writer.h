@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/histogram.h"
 #include "log/aligned_buffer.h"
 #include "log/jobs.h"
 #include "log/log_directory.h"
@@ -52,6 +53,7 @@ class LogWriter {
   bool batches_are_small() const;
 
   uint64_t sync_count() const { return sync_count_; }
+  const LatencyHistogram& sync_latency() const { return sync_latency_; }
   uint64_t bytes_written() const { return bytes_written_; }
 
  private:
@@ -70,7 +72,7 @@ class LogWriter {
   void open_batch();
   void close_batch(size_t next_record_bytes);
   void wait(Position position, std::function<void()> done);
-  void finish_write(const Status& status);
+  void finish_write(const Result<int64_t>& duration_us);
   void wake();
 
   const LogDirectory& directory_;
@@ -87,6 +89,7 @@ class LogWriter {
   bool proven_ = true;
   size_t typical_batch_bytes_ = kMaxBatchBytes;
   uint64_t sync_count_ = 0;
+  LatencyHistogram sync_latency_;
   uint64_t bytes_written_ = 0;
 };
 

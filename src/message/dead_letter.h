@@ -38,4 +38,7 @@ struct UnwrappedDeadLetter {
 // Fails with 2141 if the message does not start with a whole MQDLH.
 Result<UnwrappedDeadLetter> unwrap_dead_letter(const MQMD& md, const SharedBytes& body);
 
+// Why a message was dead-lettered, for people.
+std::string explain_dead_letter(Reason reason);
+
 }  // namespace tenace

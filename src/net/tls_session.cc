@@ -86,10 +86,12 @@ Result<TlsSession> TlsSession::call(const TlsContext& context, TlsDemands demand
   return session;
 }
 
-Result<TlsSession> TlsSession::answer(const TlsContext& context) {
+Result<TlsSession> TlsSession::answer(const TlsContext& context, bool asks_for_certificate) {
   // The channel, and so its SSLCIPH, is named only after the handshake.
   Result<TlsSession> session = create(context, {"ANY"});
-  if (session.ok()) SSL_set_accept_state(session->ssl_.get());
+  if (!session.ok()) return session;
+  SSL_set_accept_state(session->ssl_.get());
+  if (!asks_for_certificate) SSL_set_verify(session->ssl_.get(), SSL_VERIFY_NONE, nullptr);
   return session;
 }
 

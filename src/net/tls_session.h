@@ -24,7 +24,7 @@ class TlsSession {
  public:
   // Fails with 2400 or 2399 for demands that are not valid.
   static Result<TlsSession> call(const TlsContext& context, TlsDemands demands);
-  static Result<TlsSession> answer(const TlsContext& context);
+  static Result<TlsSession> answer(const TlsContext& context, bool asks_for_certificate = true);
 
   // Takes bytes from the peer, and appends what they hold to `plain`. A calling end starts with no bytes.
   // Fails with 2393 or 2398 while the ends have not accepted each other, and then with 2009. What it appended

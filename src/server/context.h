@@ -20,6 +20,7 @@
 // event loop's thread. The runtime calls Engine::poll() after every batch of events, so no part has to.
 namespace tenace {
 
+class DiskStore;
 class Doors;
 namespace admin {
 struct Host;
@@ -27,7 +28,6 @@ struct Host;
 class Engine;
 class EventLoop;
 class FileSystem;
-class Store;
 class Stream;
 struct InitialData;
 
@@ -64,7 +64,7 @@ struct Context {
   const QueueManagerPaths& paths;
   EventLoop& loop;
   Engine& engine;
-  Store& store;
+  DiskStore& store;
   FileSystem& files;
   Executor& executor;
   const Clock& clock;
@@ -91,6 +91,8 @@ class Service {
 
   // An error ends the start of the queue manager.
   virtual Status start() { return {}; }
+  // Every part has started, and the start-up scripts have been applied.
+  virtual void ready() {}
   // A stop has begun, and the engine refuses new connections. Applications may carry on, and commands must
   // still get through. Channels finish their batches.
   virtual void quiesce() {}

@@ -4,6 +4,7 @@
 // Status
 TENACE_SERVICE(make_snapshot_verb)
 TENACE_SERVICE(make_status_service)
+TENACE_SERVICE(make_service_manager_link)
 
 // The store
 

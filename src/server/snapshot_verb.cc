@@ -22,7 +22,8 @@ ControlReply snapshot_for(Engine& engine, const Principal& principal) {
   if (const Status allowed = may_see_all_routes(engine, principal); !allowed.ok()) {
     return {allowed.reason(), allowed.error().text, {}};
   }
-  audit::LiveFacts facts{.defaulted_puts = engine.counters().defaulted_puts};
+  audit::LiveFacts facts{.defaulted_puts = engine.counters().defaulted_puts,
+                         .unstated_puts = engine.counters().unstated_puts};
   for (const QueueStatus& queue : engine.queue_statuses()) {
     if (queue.non_persistent_depth > 0) facts.non_persistent_depths[queue.name] = queue.non_persistent_depth;
   }

@@ -175,6 +175,7 @@ StoreStats LogStore::stats() const {
   const SegmentNumber last_listed = segments.rbegin()->first;
   StoreStats stats = journal.counters;
   stats.log_syncs = journal.log.sync_count();
+  stats.sync_latency = journal.log.sync_latency();
   stats.log_bytes_written = journal.log.bytes_written();
   stats.log_bytes =
       (segments.size() - 1 + journal.supply.segments_from(last_listed)) * journal.directory.segment_bytes;

@@ -7,6 +7,7 @@
 
 #include "base/executor.h"
 #include "base/file_system.h"
+#include "base/histogram.h"
 #include "base/logger.h"
 #include "base/random.h"
 #include "store/store.h"
@@ -37,6 +38,7 @@ struct StoreStats {
   uint64_t checkpoints = 0;
   uint64_t relocated_bytes = 0;
   uint64_t body_reads = 0;  // Those that missed the cache.
+  LatencyHistogram sync_latency;
   // Now.
   uint64_t log_bytes = 0;  // On disk, with the reserve.
   uint64_t live_bytes = 0;

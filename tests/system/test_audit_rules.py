@@ -152,7 +152,7 @@ CASES = {
         ("A.A.B", route()["A"], route(rcvr="NPMSPEED(NORMAL)")),
     ],
 }
-LIVE_RULES = ["persistence-left-to-default", "non-persistent-on-yes-queue"]
+LIVE_RULES = ["persistence-left-to-default", "non-persistent-on-yes-queue", "rest-put-without-persistence"]
 
 
 def found(report, rule):

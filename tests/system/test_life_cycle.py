@@ -345,7 +345,9 @@ def test_only_the_owner_and_the_admitted_group_get_in(home):
 
 
 def run_dev(home, *flags):
-    process = home.spawn("tenace", "dev", *flags, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    process = home.spawn(
+        "tenace", "dev", "--http", "off", *flags, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    )
     advice = []
     for line in process.stdout:
         advice.append(line.strip())
@@ -373,7 +375,7 @@ def test_dev_creates_what_is_missing_and_its_advice_works(home):
     assert qmgr.attribute("QLOCAL(DEV.QUEUE.3)", "DEFPSIST") == "YES"
     assert "mine.mqsc:1" in qmgr.log()
 
-    second = home.run("tenace", "dev", "QM2", "--port", port, check=False)
+    second = home.run("tenace", "dev", "QM2", "--http", "off", "--port", port, check=False)
     assert second.returncode == 71 and "--port" in second.stderr
 
 

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "base/json.h"
+
 namespace tenace {
 namespace {
 
@@ -17,12 +19,28 @@ std::string log_time_stamp(int64_t wall_ms) {
   return format_utc(wall_ms, "%Y-%m-%dT%H:%M:%S.") + std::to_string(1000 + wall_ms % 1000).substr(1) + "Z";
 }
 
-void shorten_log_line(std::string& line) {
-  if (line.size() <= kMaxErrorLogLineBytes) return;
-  size_t end = kMaxErrorLogLineBytes - 3;
+void shorten_log_line(std::string& line, size_t max_bytes = kMaxErrorLogLineBytes) {
+  if (line.size() <= max_bytes) return;
+  size_t end = max_bytes - 3;
   while ((line[end] & 0xC0) == 0x80) --end;  // Not inside a UTF-8 character.
   line.resize(end);
   line += "...";
+}
+
+std::string json_log_line(const std::string& time, const std::string& queue_manager, Severity severity,
+                          const std::string& id, std::string message) {
+  constexpr size_t kOtherMembersBytes = 250;
+  shorten_log_line(message, (kMaxErrorLogLineBytes - kOtherMembersBytes) / 2);  // Escapes can double it.
+  const char* level = severity == Severity::kInfo      ? "INFO"
+                      : severity == Severity::kWarning ? "WARNING"
+                                                       : "ERROR";
+  return Json::object({{"ibm_datetime", time},
+                       {"loglevel", level},
+                       {"ibm_serverName", queue_manager},
+                       {"ibm_messageId", id},
+                       {"type", "mq_log"},
+                       {"message", std::move(message)}})
+      .dump();
 }
 
 bool stderr_has_room() {
@@ -74,8 +92,10 @@ void ErrorLog::rotate() {
 }
 
 void ErrorLog::write(Severity severity, std::string_view id, const std::string& text) {
-  std::string line =
-      log_time_stamp(clock_.wall_ms()) + " " + std::string(id) + static_cast<char>(severity) + ": " + text;
+  const std::string time = log_time_stamp(clock_.wall_ms());
+  const std::string full_id = std::string(id) + static_cast<char>(severity);
+  std::string line = full_id + ": " + text;
+  line = json_for_.empty() ? time + " " + line : json_log_line(time, json_for_, severity, full_id, line);
   shorten_log_line(line);
   line += '\n';
 

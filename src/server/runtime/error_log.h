@@ -21,6 +21,8 @@ class ErrorLog final : public Logger {
 
   // Copies entries to standard error, unless its reader has fallen behind.
   void echo_to_stderr(bool echo);
+  // From now on each entry is a JSON object, with the members that IBM MQ's JSON log has. Call it first.
+  void write_json(std::string queue_manager) { json_for_ = std::move(queue_manager); }
   // Sends standard error here, so that the last words of a detached process are kept.
   void capture_stderr();
 
@@ -33,6 +35,7 @@ class ErrorLog final : public Logger {
   const std::string folder_;
   const Clock& clock_;
   const size_t max_bytes_;
+  std::string json_for_;  // Empty for text.
   std::mutex mutex_;
   int descriptor_ = -1;
   size_t size_ = 0;

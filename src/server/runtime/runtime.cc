@@ -97,6 +97,7 @@ class Runtime {
 #define TENACE_SERVICE(factory) services_.push_back(factory(context_));
 #include "server/services.inc"
 #undef TENACE_SERVICE
+    for (const auto& factory : options_.more_services) services_.push_back(factory(context_));
     std::erase(services_, nullptr);
 
     if (options_.before_start) TENACE_TRY(options_.before_start(context_));
@@ -115,6 +116,7 @@ class Runtime {
     advance_to(RunState::kRunning);
     log_.info("AMQ8003",
               title() + " started, version " TENACE_VERSION ", process " + std::to_string(getpid()) + ".");
+    for (const auto& service : services_) service->ready();
     if (options_.on_ready) options_.on_ready(report);
     if (options_.detached) log_.capture_stderr();
   }
@@ -224,6 +226,7 @@ Status serve_queue_manager(const QueueManagerPaths& paths, const ServeOptions& o
   TENACE_ASSIGN(InstanceLock lock, InstanceLock::acquire(paths, RunState::kStarting));
   ErrorLog log(paths.errors(), system_clock());
   log.echo_to_stderr(!options.detached);
+  if (options.json_log) log.write_json(paths.name);
 
   Host host(paths, log, options.body_cache_bytes);
   const Status status = Runtime(paths, options, lock, log, host).run();

@@ -27,6 +27,9 @@ struct ServeOptions {
   bool start_services = true;
   // Started by strmqm: the log is not echoed, and takes over standard error once ready.
   bool detached = false;
+  bool json_log = false;
+  // Parts from the layers above this one. They start after those of services.inc.
+  std::vector<std::function<std::unique_ptr<Service>(Context&)>> more_services;
   // Before and after the services start. An error ends the queue manager.
   std::function<Status(Context&)> before_start, after_start;
   std::function<void(const std::vector<ReportLine>& restart_report)> on_ready;

@@ -1,0 +1,81 @@
+#include "web/call.h"
+
+#include <fmt/core.h>
+
+#include "auth/authority.h"
+#include "catalog/resolve.h"
+
+namespace tenace::web {
+
+void Call::fail(const Error& error) {
+  HttpResponse response = failure_response(error);
+  // A browser would answer the challenge with a dialog of its own, over the console's.
+  if (error.reason == kNoLogin && request().header("tenace-console") == nullptr) {
+    response.with("WWW-Authenticate", "Basic realm=\"Tenace\", charset=\"UTF-8\"");
+  }
+  reply(std::move(response));
+}
+
+bool Call::failed(const Outcome& outcome) {
+  if (outcome.failed()) fail({outcome.reason, outcome.text});
+  return outcome.failed();
+}
+
+Status Call::connect() {
+  ConnectRequest applicant{
+      .principal = principal, .application = "Tenace REST", .address = exchange_->peer.remote.host};
+  applicant.on_ended = [weak = std::weak_ptr(exchange_)] {
+    if (const auto exchange = weak.lock()) {
+      exchange->respond(
+          failure_response({MQRC_CONNECTION_BROKEN, "An administrator stopped the connection."}));
+    }
+  };
+  TENACE_ASSIGN(connection_, engine().connect(std::move(applicant)));
+  exchange_->on_end = [&shared = portal, id = connection_] {
+    shared.waiting_gets.erase(id);
+    shared.context.engine.abandon(id);
+  };
+  return {};
+}
+
+Status Call::open_queue(int32_t options, std::string selection, std::function<void(HandleId)> then) {
+  TENACE_TRY(connect());
+  const Route route = resolve(engine().catalog(), name, "");
+  if (route.status.ok() && route.last().is_queue(MQQT_MODEL)) {
+    return Error{MQRC_Q_TYPE_ERROR, name + " is a model queue, which holds no messages."};
+  }
+  engine().open(
+      connection_,
+      {.name = name, .selection = std::move(selection), .options = options | MQOO_FAIL_IF_QUIESCING},
+      [self = shared_from_this(), then = std::move(then)](const OpenReply& opened) {
+        if (!self->failed(opened.outcome)) then(opened.handle);
+      });
+  return {};
+}
+
+Result<int64_t> Call::number(std::string_view parameter, int64_t if_absent, int64_t least,
+                             int64_t most) const {
+  const std::string* text = request().parameter(parameter);
+  if (text == nullptr) return if_absent;
+  const std::optional<int64_t> value = parse_integer(*text);
+  if (value && *value >= least && *value <= most) return *value;
+  return bad_request(fmt::format("The parameter {} must be a number from {} to {}.", parameter, least, most));
+}
+
+Result<Json> Call::json_body() const {
+  if (request().media_type() != "application/json") {
+    return Error{kWrongMediaType, "This request needs the header Content-Type: application/json."};
+  }
+  Result<Json> json = Json::parse(request().body);
+  if (!json.ok()) return bad_request("The body is not JSON: " + json.error().text);
+  if (json->kind() != Json::Kind::kObject) return bad_request("The body must be a JSON object.");
+  return json;
+}
+
+bool may_see(const Catalog& catalog, const Principal& principal, ObjectType type, std::string_view name) {
+  return check_authority(catalog, principal, {type, name, kDisplayRight}).ok() ||
+         (type == ObjectType::kQueue &&
+          check_authority(catalog, principal, {type, name, kInquireRight}).ok());
+}
+
+}  // namespace tenace::web

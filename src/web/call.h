@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "auth/rights.h"
+#include "engine/engine.h"
+#include "server/context.h"
+#include "web/http/failure.h"
+#include "web/http/server.h"
+#include "web/logins.h"
+
+namespace tenace::web {
+
+// What all requests share.
+struct Portal {
+  Context& context;
+  const HttpServer& server;
+  bool encrypted;  // By this server or by a proxy.
+  Logins logins{context};
+  // Started, and not yet stopping.
+  bool ready = false;
+  std::map<ConnectionId, HandleId> waiting_gets;
+  size_t analyses = 0;
+};
+
+// One request that has found its route. The callbacks that work on it keep it alive. When it is answered, or
+// its client has gone, its connection to the engine is backed out and ends, and those callbacks with it.
+class Call : public std::enable_shared_from_this<Call> {
+ public:
+  Call(Portal& shared, std::shared_ptr<Exchange> exchange) : portal(shared), exchange_(std::move(exchange)) {}
+
+  Context& context() const { return portal.context; }
+  Engine& engine() const { return portal.context.engine; }
+  Exchange& exchange() const { return *exchange_; }
+  HttpRequest& request() const { return exchange_->request; }
+
+  void reply(HttpResponse response) { exchange_->respond(std::move(response)); }
+  void fail(const Error& error);
+  // True, after answering with the failure, if the engine's call failed.
+  bool failed(const Outcome& outcome);
+
+  // Needs the authority to connect.
+  Status connect();
+  ConnectionId connection() const { return connection_; }
+  // Opens the queue that the address names. `then` runs only if that works.
+  Status open_queue(int32_t options, std::string selection, std::function<void(HandleId)> then);
+
+  // A query parameter that is a number in the range.
+  Result<int64_t> number(std::string_view parameter, int64_t if_absent, int64_t least, int64_t most) const;
+  // The body, which must be a JSON object.
+  Result<Json> json_body() const;
+
+  Portal& portal;
+  Principal principal;  // Nobody, on a route that needs no login.
+  int version = 0;      // Of IBM's API.
+  // What stood in the address for the route's {name} and {token}.
+  std::string name, token;
+
+ private:
+  std::shared_ptr<Exchange> exchange_;
+  ConnectionId connection_ = 0;
+};
+
+using CallPtr = std::shared_ptr<Call>;
+// Either fails, or sees to it that the call is answered.
+using Handler = Status (*)(const CallPtr& call);
+
+// Whether MQINQ or DISPLAY would show the object to this principal. It logs nothing.
+bool may_see(const Catalog& catalog, const Principal& principal, ObjectType type, std::string_view name);
+
+}  // namespace tenace::web

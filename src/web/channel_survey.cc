@@ -1,0 +1,46 @@
+#include "web/channel_survey.h"
+
+#include <map>
+
+#include "web/call.h"
+
+namespace tenace::web {
+namespace {
+
+std::string_view channel_state_name(int32_t status) {
+  constexpr std::pair<int32_t, std::string_view> kNames[] = {
+      {MQCHS_BINDING, "binding"},   {MQCHS_STARTING, "starting"},     {MQCHS_RUNNING, "running"},
+      {MQCHS_STOPPING, "stopping"}, {MQCHS_RETRYING, "retrying"},     {MQCHS_STOPPED, "stopped"},
+      {MQCHS_PAUSED, "paused"},     {MQCHS_REQUESTING, "requesting"}, {MQCHS_INITIALIZING, "initializing"}};
+  for (const auto& [value, name] : kNames) {
+    if (value == status) return name;
+  }
+  return "inactive";
+}
+
+}  // namespace
+
+std::vector<ChannelSummary> summarise_channels(const Context& context, const Principal& principal) {
+  std::multimap<std::string, ChannelStatus> instances;
+  for (const ChannelControl* control : std::initializer_list<const ChannelControl*>{
+           context.controls.message_channels, context.controls.client_channels}) {
+    if (control == nullptr) continue;
+    for (const ChannelStatus& status : control->statuses()) instances.emplace(status.name, status);
+  }
+  const Catalog& catalog = context.engine.catalog();
+  std::vector<ChannelSummary> summaries;
+  for (const auto& [name, definition] : catalog.all(ObjectType::kChannel)) {
+    if (!may_see(catalog, principal, ObjectType::kChannel, name)) continue;
+    ChannelSummary& summary = summaries.emplace_back(ChannelSummary{&definition});
+    for (auto [each, end] = instances.equal_range(name); each != end; ++each) {
+      const ChannelStatus& status = each->second;
+      if (summary.running == 0) summary.state = channel_state_name(status.status);
+      if (status.status == MQCHS_RUNNING) ++summary.running;
+      summary.messages += status.messages;
+      summary.in_doubt = summary.in_doubt || status.in_doubt;
+    }
+  }
+  return summaries;
+}
+
+}  // namespace tenace::web

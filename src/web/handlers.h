@@ -1,0 +1,41 @@
+#pragma once
+
+#include "web/call.h"
+
+// The handler of every route in routes.cc.
+namespace tenace::web {
+
+// rest/login.cc
+Status log_in(const CallPtr& call);
+Status show_login(const CallPtr& call);
+Status log_out(const CallPtr& call);
+// rest/messaging.cc
+Status put_message(const CallPtr& call);
+Status publish_message(const CallPtr& call);
+Status get_message(const CallPtr& call);
+Status browse_message(const CallPtr& call);
+Status list_messages(const CallPtr& call);
+// rest/mqsc.cc
+Status run_command(const CallPtr& call);
+// rest/queue_manager.cc
+Status show_queue_manager(const CallPtr& call);
+Status show_installation(const CallPtr& call);
+// rest/queue_resource.cc
+Status show_queues(const CallPtr& call);
+Status define_queue(const CallPtr& call);
+Status alter_queue(const CallPtr& call);
+Status delete_queue(const CallPtr& call);
+// rest/analysis.cc
+Status explain_route(const CallPtr& call);
+Status audit_definitions(const CallPtr& call);
+// rest/overview.cc
+Status survey_queues(const CallPtr& call);
+Status survey_channels(const CallPtr& call);
+// rest/inspection.cc
+Status inspect_queue(const CallPtr& call);
+Status inspect_message(const CallPtr& call);
+Status retry_dead_letter(const CallPtr& call);
+// metrics.cc
+Status show_metrics(const CallPtr& call);
+
+}  // namespace tenace::web

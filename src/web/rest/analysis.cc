@@ -1,0 +1,64 @@
+// Explain and audit. They run on a snapshot, away from the engine's thread.
+#include "audit/audit.h"
+#include "audit/explanation.h"
+#include "audit/report_formats.h"
+#include "audit/snapshot.h"
+#include "web/handlers.h"
+#include "web/limits.h"
+
+namespace tenace::web {
+namespace {
+
+// Gives JSON text about the estate's one site.
+using Analysis = std::function<std::string(const audit::Estate&)>;
+
+HttpResponse analyse_snapshot(const std::vector<std::string>& snapshot, const Analysis& analysis) {
+  Result<audit::Site> site = audit::decode_snapshot(snapshot);
+  if (!site.ok()) return failure_response(site.error());
+  std::vector<audit::Site> sites;
+  sites.push_back(std::move(*site));
+  return content_response(kJsonType, analysis(audit::Estate(std::move(sites))));
+}
+
+Status analyse(const CallPtr& call, const Analysis& analysis) {
+  if (call->portal.analyses >= kMaxAnalyses)
+    return Error{kOverloaded, "Too many runs of explain and audit are under way."};
+  call->context().verbs.call({call->principal, audit::kSnapshotVerb, {}},
+                             [call, analysis](ControlReply snapshot) {
+                               if (snapshot.reason != MQRC_NONE)
+                                 return call->fail({snapshot.reason, snapshot.text});
+                               ++call->portal.analyses;
+                               const auto response = std::make_shared<HttpResponse>();
+                               call->context().executor.run(
+                                   Lane::kBackground,
+                                   [response, analysis, values = std::move(snapshot.values)] {
+                                     *response = analyse_snapshot(values, analysis);
+                                   },
+                                   [call, response] {
+                                     --call->portal.analyses;
+                                     call->reply(std::move(*response));
+                                   });
+                             });
+  return {};
+}
+
+}  // namespace
+
+Status explain_route(const CallPtr& call) {
+  const audit::Question asked{.name = call->name,
+                              .queue_manager = call->request().parameter_or_empty("qmgr"),
+                              .topic = call->request().parameter("topic") != nullptr};
+  return analyse(call, [asked](const audit::Estate& estate) {
+    audit::Question question = asked;
+    question.site = &estate.sites().front();
+    return audit::explanation_json(estate, question, audit::trace(estate, question));
+  });
+}
+
+Status audit_definitions(const CallPtr& call) {
+  return analyse(call, [](const audit::Estate& estate) {
+    return audit::report_json(audit::run_rules(estate, {&estate.sites().front()}));
+  });
+}
+
+}  // namespace tenace::web

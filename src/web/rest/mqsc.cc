@@ -1,0 +1,66 @@
+// IBM's MQSC resource: a command as text or as JSON. One that fails is still answered with 200.
+#include "admin/mqsc_output.h"
+#include "web/handlers.h"
+#include "web/rest/json_command.h"
+
+namespace tenace::web {
+namespace {
+
+Json result_codes(Reason reason) {
+  return Json::object(
+      {{"completionCode", reason == MQRC_NONE ? MQCC_OK : MQCC_FAILED}, {"reasonCode", reason}});
+}
+
+Json note_lines(const admin::Reply& reply) {
+  Json lines = Json::array().push(reply.script.value_or(std::string(reply.note.id) + ": " + reply.note.text));
+  for (const admin::Note& warning : reply.warnings) lines.push(std::string(warning.id) + ": " + warning.text);
+  return lines;
+}
+
+Json record_line(const admin::Note& note, const admin::Record& record) {
+  std::string text = admin::format_reply({.note = note, .records = {record}});
+  std::erase(text, '\n');
+  return Json::array().push(std::move(text));
+}
+
+HttpResponse command_response(const admin::Reply& reply, bool as_json) {
+  Json responses = Json::array();
+  for (const admin::Record& record : reply.records) {
+    Json response = result_codes(reply.reason);
+    as_json ? response.set("parameters", record_to_json(record))
+            : response.set("text", record_line(reply.note, record));
+    responses.push(std::move(response));
+  }
+  if (reply.records.empty())
+    responses.push(result_codes(reply.reason).set(as_json ? "message" : "text", note_lines(reply)));
+  const bool ok = reply.reason == MQRC_NONE;
+  Json json = Json::object();
+  return json_response(json.set("commandResponse", std::move(responses))
+                           .set("overallCompletionCode", ok ? MQCC_OK : MQCC_FAILED)
+                           .set("overallReasonCode", ok ? MQRC_NONE : MQRCCF_COMMAND_FAILED));
+}
+
+}  // namespace
+
+Status run_command(const CallPtr& call) {
+  TENACE_ASSIGN(const Json body, call->json_body());
+  const bool as_json = body["type"].text() == "runCommandJSON";
+  std::string text(trim(body["parameters"]["command"].text()));
+  if (as_json) {
+    TENACE_ASSIGN(text, mqsc_from_json(body));
+  } else if (body["type"].text() != "runCommand" || text.empty()) {
+    return bad_request("type must be runCommand, with MQSC in parameters.command, or runCommandJSON.");
+  }
+  const Result<admin::Command> command = parse_command(std::move(text));
+  if (!command.ok()) {
+    call->reply(
+        command_response({command.reason(), {"AMQ8405I", "Syntax error. " + command.error().text}}, as_json));
+    return {};
+  }
+  admin::execute(
+      *call->context().admin, call->principal, *command,
+      [call, as_json](const admin::Reply& reply) { call->reply(command_response(reply, as_json)); });
+  return {};
+}
+
+}  // namespace tenace::web

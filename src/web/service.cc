@@ -1,0 +1,156 @@
+#include "web/service.h"
+
+#include <arpa/inet.h>
+
+#include "net/acceptor.h"
+#include "net/tls_stream.h"
+#include "web/metrics.h"
+#include "web/routes.h"
+
+namespace tenace::web {
+namespace {
+
+bool is_loopback_host(const std::string& host) {
+  in_addr v4{};
+  in6_addr v6{};
+  if (inet_pton(AF_INET, host.c_str(), &v4) == 1) return ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET;
+  return host == "localhost" || (inet_pton(AF_INET6, host.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6));
+}
+
+std::string url_of(const Endpoint& address, bool tls) {
+  const std::string host =
+      address.host.find(':') == std::string::npos ? address.host : "[" + address.host + "]";
+  return (tls ? "https://" : "http://") + host + ":" + std::to_string(address.port) + "/";
+}
+
+class WebService final : public Service {
+ public:
+  WebService(Context& context, WebOptions options)
+      : context_(context),
+        options_(std::move(options)),
+        portal_{context, server_, !options_.keys.empty() || options_.behind_proxy},
+        server_(context.loop, context.clock, [this](const auto& exchange) { serve(exchange); }),
+        metrics_server_(context.loop, context.clock,
+                        [this](const auto& exchange) { serve_open_metrics(*exchange); }) {}
+
+  Status start() override {
+    if (!options_.keys.empty()) TENACE_TRY(load_keys());
+    if (options_.address) {
+      TENACE_TRY(listen(*options_.address, "--http",
+                        [this](std::unique_ptr<Stream> stream) { accept(std::move(stream)); }));
+    }
+    if (!options_.open_metrics) return {};
+    return listen(*options_.open_metrics, "--metrics",
+                  [this](std::unique_ptr<Stream> stream) { metrics_server_.add(std::move(stream)); });
+  }
+
+  void ready() override {
+    portal_.ready = true;
+    if (options_.address) context_.logger.info("TEN8001", "Started web server at " + options_.url());
+    if (options_.open_metrics) {
+      context_.logger.info("TEN8002",
+                           "Metrics need no login at " + url_of(*options_.open_metrics, false) + "metrics");
+    }
+  }
+
+  void quiesce() override { portal_.ready = false; }
+
+  void stop() override {
+    portal_.ready = false;
+    acceptors_.clear();
+    for (const auto& [connection, handle] : portal_.waiting_gets)
+      context_.engine.cancel_get(connection, handle);
+    server_.close_all();
+    metrics_server_.close_all();
+  }
+
+  bool stopped() const override { return server_.connection_count() == 0; }
+
+ private:
+  Status listen(Endpoint& address, const std::string& flag,
+                std::function<void(std::unique_ptr<Stream>)> take) {
+    auto acceptor =
+        listen_tcp(context_.loop, address, 0, {std::move(take), [](const Error&) { return std::string(); }});
+    if (!acceptor.ok()) {
+      return Error{MQRC_UNEXPECTED_ERROR, "The web server cannot start: " + acceptor.error().text +
+                                              ". Choose another address with " + flag + "."};
+    }
+    address.port = (*acceptor)->port();
+    acceptors_.push_back(std::move(*acceptor));
+    return {};
+  }
+
+  Status load_keys() {
+    const Result<TlsContext> loaded = keys_.load(options_.keys, "");
+    if (loaded.ok() && has_own_certificate(*loaded)) {
+      tls_ = *loaded;
+      return {};
+    }
+    return Error{MQRC_UNEXPECTED_ERROR,
+                 "HTTPS cannot start: " +
+                     (loaded.ok() ? options_.keys + " holds no private key" : loaded.error().text) + "."};
+  }
+
+  void accept(std::unique_ptr<Stream> stream) {
+    if (options_.keys.empty()) return server_.add(std::move(stream));
+    server_.add(answer_with_optional_tls(std::move(stream), [this] {
+      (void)load_keys();  // A renewed certificate counts at once. While its files are half written, the old
+                          // one serves.
+      return TlsSession::answer(tls_, false);
+    }));
+  }
+
+  void serve(const std::shared_ptr<Exchange>& exchange) {
+    const Peer& peer = exchange->peer;
+    if (!peer.tls && !(options_.keys.empty() && (peer.loopback || options_.behind_proxy))) {
+      return exchange->respond(failure_response(bad_request("This address takes HTTPS only.")));
+    }
+    dispatch(portal_, exchange);
+  }
+
+  void serve_open_metrics(Exchange& exchange) const {
+    if (exchange.request.method != "GET" || exchange.request.path != std::vector<std::string>{"metrics"}) {
+      return exchange.respond(failure_response({kNoSuchResource, "This address has only GET /metrics."}));
+    }
+    exchange.respond(metrics_response(portal_, {.owner = true}));
+  }
+
+  Context& context_;
+  WebOptions options_;
+  KeyRepository keys_;
+  TlsContext tls_;
+  Portal portal_;  // Outlives the servers, whose connections use it as they end.
+  HttpServer server_, metrics_server_;
+  std::vector<std::unique_ptr<Acceptor>> acceptors_;
+};
+
+}  // namespace
+
+Status WebOptions::check() const {
+  if (!address && (!keys.empty() || behind_proxy))
+    return bad_request("--http-keys and --http-behind-proxy need --http");
+  if (!address || is_loopback_host(address->host) || !keys.empty() || behind_proxy) return {};
+  return bad_request(
+      "plain HTTP is for loopback only. For " + address->host +
+      ", give TLS a certificate with --http-keys, or say that a proxy provides TLS with --http-behind-proxy");
+}
+
+std::string WebOptions::url() const { return address ? url_of(*address, !keys.empty()) : ""; }
+
+Result<Endpoint> parse_http_address(std::string_view text) {
+  const size_t colon = text.rfind(':');
+  std::string_view host = text.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  const int64_t port =
+      colon == std::string_view::npos ? -1 : parse_integer(text.substr(colon + 1)).value_or(-1);
+  if (host.empty() || port < 0 || port > UINT16_MAX) {
+    return bad_request("'" + std::string(text) + "' is not ADDRESS:PORT, such as 127.0.0.1:9443");
+  }
+  return Endpoint{std::string(host), static_cast<uint16_t>(port)};
+}
+
+std::unique_ptr<Service> make_web_service(Context& context, WebOptions options) {
+  return std::make_unique<WebService>(context, std::move(options));
+}
+
+}  // namespace tenace::web
