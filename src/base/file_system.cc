@@ -41,7 +41,7 @@ class PosixFile final : public File {
       if (got > 0) {
         total += static_cast<size_t>(got);
       } else if (const int code = errno; !worth_repeating(code)) {
-        return file_failure("read", path_, code);
+        return file_failure("read", path_ + " at offset " + std::to_string(offset + total), code);
       }
     }
     return total;

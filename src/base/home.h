@@ -21,6 +21,7 @@ struct QueueManagerPaths {
   std::string socket() const { return folder + "/socket"; }
   std::string lock() const { return folder + "/lock"; }
   std::string last_status() const { return folder + "/status.json"; }
+  std::string start_scripts() const { return folder + "/start-scripts"; }  // Holds the path of crtmqm -ic.
   std::string errors() const { return folder + "/errors"; }
   std::string error_log() const { return errors() + "/AMQERR01.LOG"; }
 };

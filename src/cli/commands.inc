@@ -23,6 +23,10 @@ TENACE_COMMAND("dlq retry", run_dlq_retry, "Put dead letters to where they were 
 TENACE_COMMAND("dlq discard", run_dlq_discard, "Throw dead letters away")
 
 // The store
+TENACE_COMMAND("verify", run_verify, "Check a stopped queue manager's store, or a backup, for damage")
+TENACE_COMMAND("backup", run_backup, "Copy a queue manager's definitions and persistent messages, even while it runs")
+TENACE_COMMAND("restore", run_restore, "Bring a queue manager back from a backup")
+TENACE_COMMAND("salvage", run_salvage, "Copy what is readable from a damaged store, and list what is not")
 
 // IBM's control commands
 IBM_COMMAND("crtmqm", run_crtmqm, 39, "Create a queue manager")

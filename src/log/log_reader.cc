@@ -6,9 +6,17 @@ namespace tenace {
 namespace {
 
 constexpr std::string_view kDamagedBatch =
-    "a batch that was synced is damaged. It may hold messages, gets, commits and definitions";
+    "a batch that was synced, with the puts, gets, commits and definitions in it, is damaged";
 
 }  // namespace
+
+std::string describe_discarded_tail(const LogDirectory& directory, const LogEnd& end) {
+  return directory
+      .damage(end.cursor.position,
+              "the last batch is incomplete and does not count. After a crash, that is a write which was "
+              "never acknowledged")
+      .text;
+}
 
 Status LogReader::read_segment(SegmentNumber segment, Position until) {
   until = std::min(until, (segment + 1) * directory_.segment_bytes);
@@ -142,6 +150,12 @@ Status LogReader::scavenge(Position from, Position until) {
   while (from < until) {
     TENACE_TRY(load(directory_.segment_of(from)));
     const std::string_view bytes = bytes_at(from).substr(0, std::min(until - from, directory_.batch_limit()));
+    // No header is all zeros, so a run of them can be passed at once.
+    if (const size_t zeros = std::min(bytes.find_first_not_of('\0'), bytes.size());
+        zeros > kRecordHeaderBytes) {
+      from += zeros - kRecordHeaderBytes;
+      continue;
+    }
     const std::optional<Record> record = decode_record(bytes, directory_.identity, from);
     if (record) TENACE_TRY(sink_(*record));
     from += record ? record->size() : 1;

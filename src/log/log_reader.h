@@ -20,6 +20,8 @@ struct LogEnd {
   std::string discarded;  // The remains of a batch at the cursor, if there are any.
 };
 
+std::string describe_discarded_tail(const LogDirectory& directory, const LogEnd& end);
+
 // Reads batches in order and hands their records to a sink. It changes no file. Where it finds no batch:
 //
 //   inside a range that a checkpoint covers         damage

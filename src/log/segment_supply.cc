@@ -29,7 +29,7 @@ std::shared_ptr<File> SegmentSupply::file(SegmentNumber segment) const {
 
 void SegmentSupply::replenish(SegmentNumber writing, Position wanted, bool fill) {
   while (!ready_.empty() && ready_.begin()->first < writing) ready_.erase(ready_.begin());
-  if (limit() >= wanted) exhausted_ = false;
+  if (limit() >= wanted && !activation_failed_) exhausted_ = paused_ = false;
   if (working_ || jobs_.failed()) return;
   if (next_segment_ <= writing + kSegmentsAhead && spare_count() > 0 && !(activation_failed_ && paused_)) {
     start_activation(fill);

@@ -19,7 +19,9 @@ size_t Checkpointer::reclaimable_segments() const {
 
 void Checkpointer::review(bool idle) {
   if (phase_ != Phase::kIdle || paused_) return;
-  const size_t enough = idle || journal_.supply.exhausted() ? 1 : kIntervalSegments;
+  const bool short_of_room =
+      journal_.supply.exhausted() || journal_.supply.limit() < journal_.horizon(Journal::kRoomForCommits);
+  const size_t enough = idle || short_of_room ? 1 : kIntervalSegments;
   if (stale_copy_ || tail_segments() >= (idle ? 1 : kIntervalSegments) || reclaimable_segments() >= enough)
     start();
 }
@@ -57,8 +59,10 @@ void Checkpointer::plan_segments(Plan& plan) {
   for (auto& [number, segment] : journal_.table.segments()) {
     plan.checkpoint.segments.push_back({number, static_cast<uint32_t>(segment.slots.size()), segment.indexed,
                                         Bitmap(segment.held.bytes()), Bitmap(segment.staged.bytes())});
-    if (number == open) continue;
-    if (segment.users == 0) {
+    if (number == open) {
+      // Its index is written again with each checkpoint, until the segment is full.
+      if (segment.held_bytes > 0) plan.index_entries[number] = segment.index_entries;
+    } else if (segment.users == 0) {
       const bool reuse = spares++ < kMaxSpares || journal_.supply.exhausted();
       plan.reclaims.push_back({number, reuse ? journal_.supply.new_spare_path() : ""});
     } else if (!segment.index_entries.empty()) {
@@ -125,8 +129,9 @@ void Checkpointer::finish(const Plan& plan, const Status& status) {
   lacks_space_ = !plan.written;
 
   auto& segments = journal_.table.segments();
+  const SegmentNumber was_open = journal_.directory.segment_of(plan.checkpoint.cursor.position);
   for (const Checkpoint::Segment& segment : plan.checkpoint.segments) {
-    if (segment.indexed) segments.at(segment.number).indexed = true;
+    if (segment.indexed && segment.number != was_open) segments.at(segment.number).indexed = true;
   }
   if (!plan.written) return;
   position_ = plan.checkpoint.cursor.position;

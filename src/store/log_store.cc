@@ -55,6 +55,19 @@ Status LogStore::import(MessageNumber number, std::string_view summary, std::str
   return settle();
 }
 
+Status LogStore::import(const StateMap& state, MessageNumber next_number) {
+  Transaction transaction;
+  size_t bytes = 0;
+  for (const auto& [key, value] : state) {
+    transaction.changes.push_back({key.first, key.second, value});
+    bytes += key.second.size() + value.size();
+  }
+  TENACE_TRY(secure_room(bytes));
+  skip_numbers_below(next_number);
+  journal_->commit(std::move(transaction));
+  return settle();
+}
+
 void LogStore::skip_numbers_below(MessageNumber next) {
   journal_->next_number = std::max(journal_->next_number, next);
 }

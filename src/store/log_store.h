@@ -44,9 +44,10 @@ class LogStore final : public DiskStore {
   // For copying into a new store that has no executor: adds a live message under the number it already has.
   Status import(MessageNumber number, std::string_view summary, std::string_view payload,
                 uint32_t backout_count);
-  void skip_numbers_below(MessageNumber next);
+  Status import(const StateMap& state, MessageNumber next_number);
 
  private:
+  void skip_numbers_below(MessageNumber next);
   Status secure_room(size_t bytes);
   void after_job(Lane lane);
   void review(bool idle);

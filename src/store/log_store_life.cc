@@ -94,7 +94,7 @@ Status LogStore::load_messages(Replay& replay, RecoveryVisitor& visitor) {
   const auto take = [&](const PlacedPiece& piece, bool committed, uint32_t backout_count) -> Status {
     if (!committed) return {};
     const SegmentNumber segment = journal.directory.segment_of(piece.extent.position);
-    journal.table.segments().at(segment).indexed = replay.segments().at(segment).indexed;
+    journal.table.segments().at(segment).indexed = replay.has_final_index(segment);
     const Slot slot = journal.table.add_piece(piece, Stage::kLive);
     if (piece.head.count > 1) {
       std::vector<Slot>& slots = long_messages[piece.head.number];
@@ -162,11 +162,9 @@ Status LogStore::keep_discarded_tail(const LogEnd& end) {
   }
   if (status.reason() != kDiskFull) TENACE_TRY(status);
   TENACE_TRY(files_.sync_directory(root_));
-  const Error found = directory.damage(end.cursor.position,
-                                       "the last batch is incomplete and is discarded. After a crash this is "
-                                       "a write that was never acknowledged");
-  logger_.warning("TEN1002", found.text + (status.ok() ? ". Its bytes are kept in " + path
-                                                       : ". There is no room to keep its bytes"));
+  logger_.warning("TEN1002", describe_discarded_tail(directory, end) +
+                                 (status.ok() ? ". Its bytes are kept in " + path
+                                              : ". There is no room to keep its bytes"));
   return {};
 }
 
@@ -178,6 +176,8 @@ Status LogStore::close(const std::vector<KeptMessage>& keep) {
   TENACE_TRY(settle());
   checkpointer_->start_if_behind();
   TENACE_TRY(settle());
+  if (journal_->log.backlog_bytes() > 0)
+    return Error{kDiskFull, "the end of the log has no room in " + root_};
   const Status saved = save_kept(keep);
   TENACE_TRY(wipe_scratch(journal_->directory));
   return saved;

@@ -45,9 +45,9 @@ class MessageTable {
     Bitmap held;
     Bitmap staged;
     uint64_t held_bytes = 0;
-    size_t users = 0;  // Slots that lie here, and reads under way.
-    bool indexed = false;
-    std::string index_entries;  // Until the index is written.
+    size_t users = 0;           // Slots that lie here, and reads under way.
+    bool indexed = false;       // It is full, and its index is written.
+    std::string index_entries;  // Until then.
     bool immovable = false;     // A piece could not be read.
   };
 

@@ -106,13 +106,8 @@ Status Replay::read_segment(Checkpoint::Segment& segment, const PieceSink& sink)
     }
   }
   if (!segment.indexed) {
-    TENACE_ASSIGN(entries, scan_segment(segment));
+    TENACE_TRY(scan_segment(segment, entries));
     pieces = select_index_entries(entries, directory_, segment.number, segment.held);
-    if (pieces.size() != expected) {
-      TENACE_TRY(observer_.on_damage(damage_at(
-          directory_.segment_path(segment.number), 0,
-          fmt::format("only {} of its {} live message records can be read", pieces.size(), expected))));
-    }
   } else if (const auto file = directory_.open_segment(segment.number); !file.ok()) {
     if (file.reason() == kNewerFormat) return file.error();
     TENACE_TRY(observer_.on_damage(
@@ -123,21 +118,35 @@ Status Replay::read_segment(Checkpoint::Segment& segment, const PieceSink& sink)
   return {};
 }
 
-Result<std::string> Replay::scan_segment(const Checkpoint::Segment& segment) {
-  std::string entries;
+Status Replay::scan_segment(const Checkpoint::Segment& segment, std::string& entries) {
+  entries.clear();
+  size_t found = 0;
   const auto list = [&](const Record& record) -> Status {
     if (record.type != kPieceRecord) return {};
     TENACE_ASSIGN(const std::optional<PlacedPiece> piece, decode_piece(record));
-    if (piece) append_index_entry(entries, directory_, *piece);
+    if (!piece || !segment.held.test(piece->head.ordinal)) return {};
+    append_index_entry(entries, directory_, *piece);
+    ++found;
     return {};
   };
-  // The checkpoint says which pieces matter here, and the caller counts them. Other damage costs nothing.
+  std::optional<Error> damage;
   const auto note = [&](const Error& error) -> Status {
-    observer_.on_harmless(error);
+    if (!damage) damage = error;
     return {};
   };
   TENACE_TRY(LogReader(directory_, list, note).read_segment(segment.number, checkpoint_.cursor.position));
-  return entries;
+
+  // The checkpoint says which pieces matter here. Damage to anything else costs nothing.
+  const size_t expected = segment.held.count();
+  if (found == expected) {
+    if (damage) observer_.on_harmless(*damage);
+    return {};
+  }
+  if (!damage)
+    damage = damage_at(directory_.segment_path(segment.number), 0, "it differs from the checkpoint");
+  return observer_.on_damage(
+      {kDamaged, fmt::format("{}. Of the segment's {} live message records, {} can be read", damage->text,
+                             expected, found)});
 }
 
 Status Replay::offer(const PlacedPiece& piece, bool live, const PieceSink& sink) {

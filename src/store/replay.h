@@ -33,8 +33,11 @@ class Replay {
 
   StateMap& state() { return checkpoint_.state; }
   MessageNumber next_number() const { return checkpoint_.next_number; }
-  // Before each of its pieces reaches the sink, a segment's `indexed` says whether the index served.
   const std::map<SegmentNumber, Checkpoint::Segment>& segments() const { return segments_; }
+  // Whether a full segment's index file served. Known once a piece of the segment has reached the sink.
+  bool has_final_index(SegmentNumber segment) const {
+    return segments_.at(segment).indexed && segment < directory_.segment_of(checkpoint_.cursor.position);
+  }
 
  private:
   struct TailPiece {
@@ -54,7 +57,7 @@ class Replay {
   Status take(const Record& record);
   Status take_transaction_part(const Record& record);
   Status read_segment(Checkpoint::Segment& segment, const PieceSink& sink);
-  Result<std::string> scan_segment(const Checkpoint::Segment& segment);
+  Status scan_segment(const Checkpoint::Segment& segment, std::string& entries);
   Status offer(const PlacedPiece& piece, bool live, const PieceSink& sink);
   uint32_t backouts_at_checkpoint(MessageNumber number) const;
 

@@ -8,7 +8,7 @@
 #include "store/bitmap.h"
 #include "store/records.h"
 
-// A full segment's index lists its pieces without their bytes, so that a restart need not read them. It is
+// A segment's index lists its pieces without their bytes, so that a restart need not read them. It is
 // only a shortcut: without it, the segment itself is read.
 namespace tenace {
 

@@ -10,13 +10,6 @@
 #include "server/runtime/plain_files.h"
 
 namespace tenace {
-namespace {
-
-std::string configured_scripts_file(const QueueManagerPaths& paths) {
-  return paths.folder + "/start-scripts";
-}
-
-}  // namespace
 
 Result<std::vector<StartScript>> read_scripts(const std::string& path) {
   std::vector<std::string> files = {path};
@@ -54,7 +47,8 @@ Status apply_scripts(Context& context, const std::vector<StartScript>& scripts) 
       admin::execute(*context.admin, owner, parsed.command, [&, place](const admin::Reply& reply) {
         --unanswered;
         if (reply.reason != MQRC_NONE) fail(place, reply.reason, reply.note);
-        for (const admin::Note& warning : reply.warnings) context.logger.warning("TEN5009", place + warning.text);
+        for (const admin::Note& warning : reply.warnings)
+          context.logger.warning("TEN5009", place + warning.text);
       });
     });
   }
@@ -66,11 +60,11 @@ Status configure_scripts(const QueueManagerPaths& paths, const std::string& path
   char current[PATH_MAX];
   if (!path.starts_with('/') && getcwd(current, sizeof current) == nullptr) return path_error("find", path);
   const std::string absolute = path.starts_with('/') ? path : current + ("/" + path);
-  return replace_plain_file(configured_scripts_file(paths), absolute, Sync::kYes);
+  return replace_plain_file(paths.start_scripts(), absolute, Sync::kYes);
 }
 
 Status apply_configured_scripts(Context& context) {
-  const std::string file = configured_scripts_file(context.paths);
+  const std::string file = context.paths.start_scripts();
   if (access(file.c_str(), F_OK) != 0) return {};
   TENACE_ASSIGN(const std::string path, read_plain_file(file, PATH_MAX));
   TENACE_ASSIGN(const auto scripts, read_scripts(std::string(trim(path))));
