@@ -11,22 +11,41 @@ namespace tenace::admin {
 namespace {
 
 constexpr std::pair<Reason, std::string_view> kMessageIds[] = {
-    {MQRC_NOT_AUTHORIZED, "AMQ8135E"},          {MQRC_Q_NOT_EMPTY, "AMQ8143E"},
-    {MQRC_UNKNOWN_OBJECT_NAME, "AMQ8147E"},     {MQRC_OBJECT_IN_USE, "AMQ8148E"},
-    {MQRC_NO_SUBSCRIPTION, "AMQ8096E"},         {MQRC_Q_MGR_QUIESCING, "AMQ8156E"},
-    {MQRCCF_OBJECT_OPEN, "AMQ8148E"},           {MQRCCF_OBJECT_ALREADY_EXISTS, "AMQ8150E"},
-    {MQRCCF_SUB_ALREADY_EXISTS, "AMQ8150E"},    {MQRCCF_OBJECT_WRONG_TYPE, "AMQ8151E"},
-    {MQRCCF_Q_WRONG_TYPE, "AMQ8151E"},          {MQRCCF_LIKE_OBJECT_WRONG_TYPE, "AMQ8152E"},
-    {MQRCCF_CHANNEL_NOT_FOUND, "AMQ8227E"},     {MQRCCF_CHL_STATUS_NOT_FOUND, "AMQ8420I"},
-    {MQRCCF_ATTR_VALUE_ERROR, "AMQ8425E"},      {MQRCCF_CONNECTION_ID_ERROR, "AMQ8461E"},
-    {MQRCCF_Q_STATUS_NOT_FOUND, "AMQ8565E"},    {MQRCCF_LISTENER_RUNNING, "AMQ8730W"},
-    {MQRCCF_LISTENER_STOPPED, "AMQ8731W"},      {MQRCCF_SERVICE_RUNNING, "AMQ8737W"},
-    {MQRCCF_SERVICE_STOPPED, "AMQ8738W"},       {MQRCCF_PROGRAM_NOT_AVAILABLE, "AMQ8734E"},
-    {MQRCCF_LSTR_STATUS_NOT_FOUND, "AMQ8147E"}, {MQRCCF_SERV_STATUS_NOT_FOUND, "AMQ8147E"},
-    {MQRCCF_HOST_NOT_AVAILABLE, "AMQ9202E"},    {MQRCCF_CONNECTION_REFUSED, "AMQ9202E"},
-    {MQRCCF_BIND_FAILED, "AMQ9218E"},           {MQRCCF_PORT_IN_USE, "AMQ9218E"},
-    {MQRCCF_CHANNEL_TYPE_ERROR, "AMQ9502E"},    {MQRCCF_CHANNEL_INDOUBT, "AMQ9507E"},
-    {MQRCCF_CHANNEL_IN_USE, "AMQ9514E"},        {MQRCCF_UNKNOWN_REMOTE_CHANNEL, "AMQ9520E"},
+    {MQRC_NOT_AUTHORIZED, "AMQ8135E"},
+    {MQRC_Q_NOT_EMPTY, "AMQ8143E"},
+    {MQRC_UNKNOWN_OBJECT_NAME, "AMQ8147E"},
+    {MQRC_OBJECT_IN_USE, "AMQ8148E"},
+    {MQRC_NO_SUBSCRIPTION, "AMQ8096E"},
+    {MQRC_Q_MGR_QUIESCING, "AMQ8156E"},
+    {MQRCCF_OBJECT_OPEN, "AMQ8148E"},
+    {MQRCCF_OBJECT_ALREADY_EXISTS, "AMQ8150E"},
+    {MQRCCF_SUB_ALREADY_EXISTS, "AMQ8150E"},
+    {MQRCCF_OBJECT_WRONG_TYPE, "AMQ8151E"},
+    {MQRCCF_Q_WRONG_TYPE, "AMQ8151E"},
+    {MQRCCF_LIKE_OBJECT_WRONG_TYPE, "AMQ8152E"},
+    {MQRCCF_CHANNEL_NOT_FOUND, "AMQ8227E"},
+    {MQRCCF_CHL_STATUS_NOT_FOUND, "AMQ8420I"},
+    {MQRCCF_OBJECT_NAME_ERROR, "AMQ8424E"},
+    {MQRCCF_CHANNEL_NAME_ERROR, "AMQ8424E"},
+    {MQRCCF_ATTR_VALUE_ERROR, "AMQ8425E"},
+    {MQRCCF_CONNECTION_ID_ERROR, "AMQ8461E"},
+    {MQRCCF_Q_STATUS_NOT_FOUND, "AMQ8565E"},
+    {MQRCCF_TOPIC_STRING_NOT_FOUND, "AMQ8147E"},
+    {MQRCCF_LISTENER_RUNNING, "AMQ8730W"},
+    {MQRCCF_LISTENER_STOPPED, "AMQ8731W"},
+    {MQRCCF_SERVICE_RUNNING, "AMQ8737W"},
+    {MQRCCF_SERVICE_STOPPED, "AMQ8738W"},
+    {MQRCCF_PROGRAM_NOT_AVAILABLE, "AMQ8734E"},
+    {MQRCCF_LSTR_STATUS_NOT_FOUND, "AMQ8147E"},
+    {MQRCCF_SERV_STATUS_NOT_FOUND, "AMQ8147E"},
+    {MQRCCF_HOST_NOT_AVAILABLE, "AMQ9202E"},
+    {MQRCCF_CONNECTION_REFUSED, "AMQ9202E"},
+    {MQRCCF_BIND_FAILED, "AMQ9218E"},
+    {MQRCCF_PORT_IN_USE, "AMQ9218E"},
+    {MQRCCF_CHANNEL_TYPE_ERROR, "AMQ9502E"},
+    {MQRCCF_CHANNEL_INDOUBT, "AMQ9507E"},
+    {MQRCCF_CHANNEL_IN_USE, "AMQ9514E"},
+    {MQRCCF_UNKNOWN_REMOTE_CHANNEL, "AMQ9520E"},
     {MQRCCF_CHANNEL_NOT_ACTIVE, "AMQ9533W"},
 };
 
@@ -74,18 +93,15 @@ const Kind* kind_with_subtype(Kinds kinds, int32_t subtype) {
 
 Status check_name(const CommandSpec& spec, std::string_view name) {
   if (spec.name_rule == NameRule::kNone || spec.kinds == 0) return {};
-  const bool generic = spec.name_rule != NameRule::kExact && name.ends_with('*');
-  if (generic) name.remove_suffix(1);
-  if (generic && name.empty()) return {};
   const Attribute& attribute = *attributes_of(*only_kind(std::bit_floor(spec.kinds))).front();
-  if (attribute.unpadded) {
-    if (!name.empty() && attribute.check(std::string(name)).ok()) return {};
-    return Error{MQRCCF_SUB_NAME_ERROR, "The name must be " + attribute.describe_values() + "."};
-  }
-  if (is_object_name(name, attribute.width())) return {};
-  return Error{(spec.kinds & kinds::kChannels) != 0 ? MQRCCF_CHANNEL_NAME_ERROR : MQRCCF_OBJECT_NAME_ERROR,
-               fmt::format("'{}' is not a valid name. A name has 1 to {} characters from A-Z a-z 0-9 . / _ %",
-                           name.substr(0, 2 * MQ_OBJECT_NAME_LENGTH), attribute.width())};
+  const size_t star = spec.name_rule != NameRule::kExact && name.ends_with('*');
+  if (!name.empty() && name.size() - star <= attribute.width()) return {};
+  return Error{name_error(spec.kinds), fmt::format("A name has 1 to {} characters.", attribute.width())};
+}
+
+Reason name_error(Kinds of) {
+  if (of == kinds::kSub) return MQRCCF_SUB_NAME_ERROR;
+  return (of & kinds::kChannels) != 0 ? MQRCCF_CHANNEL_NAME_ERROR : MQRCCF_OBJECT_NAME_ERROR;
 }
 
 Reply failure(const Error& error) {

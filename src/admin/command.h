@@ -128,6 +128,7 @@ void add_channel_commands(std::vector<CommandSpec>& table);
 void add_listener_commands(std::vector<CommandSpec>& table);
 void add_status_commands(std::vector<CommandSpec>& table);
 void add_connection_commands(std::vector<CommandSpec>& table);
+void add_topic_commands(std::vector<CommandSpec>& table);
 void add_dump_command(std::vector<CommandSpec>& table);
 
 // The only kind in `kinds`; null if there are several, or none.
@@ -136,8 +137,10 @@ const Kind* only_kind(Kinds kinds);
 const Attribute* subtype_attribute(Kinds kinds);
 const Kind* kind_with_subtype(Kinds kinds, int32_t subtype);
 
-// What both syntaxes check once they have read a name.
+// Checks the length. As in IBM MQ, a character that no name may have is no matter of syntax: DEFINE refuses
+// it.
 Status check_name(const CommandSpec& spec, std::string_view name);
+Reason name_error(Kinds kinds);
 
 // `done` runs once, from Engine::poll(), when what the command changed is durable.
 void execute(const Host& host, const Principal& principal, const Command& command,

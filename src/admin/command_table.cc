@@ -10,6 +10,7 @@ const std::vector<CommandSpec>& command_table() {
     add_listener_commands(all);
     add_status_commands(all);
     add_connection_commands(all);
+    add_topic_commands(all);
     add_dump_command(all);
     return all;
   }();

@@ -72,11 +72,11 @@ constexpr Row kConnectionFields[] = {
 std::string connection_number(ConnectionId id) { return fmt::format("{:016X}", id); }
 
 RecordBuilder identify(const Engine& engine, ConnectionId id, int32_t view) {
-  const std::string prefix = fmt::format("AMQC{:<12.12}", engine.catalog().name());
+  const std::string whole = connection_id(engine.catalog().name(), id);
   RecordBuilder record(kConnectionFields);
   record.add(kConnectionNumber, connection_number(id));
-  record.add(kConnectionPrefix, prefix);
-  record.add(MQBACF_CONNECTION_ID, prefix + *from_hex(connection_number(id)));
+  record.add(kConnectionPrefix, whole.substr(0, kPrefixLength));
+  record.add(MQBACF_CONNECTION_ID, whole);
   record.add(MQIACF_CONN_INFO_TYPE, view);
   return record;
 }

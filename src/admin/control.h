@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/result.h"
@@ -80,6 +81,8 @@ class MessageChannelControl : public ChannelControl {
   virtual void ping(const Object& channel, int32_t data_length, Completion done) = 0;
   // `sequence` is the number of the next message.
   virtual void reset(const Object& channel, int32_t sequence, Completion done) = 0;
+  // The number that a reset will give the channel at its next start; 0 if none is pending.
+  virtual int32_t pending_reset(const std::string& channel) const = 0;
   virtual void resolve(const Object& channel, bool commit, Completion done) = 0;
 };
 
@@ -114,6 +117,9 @@ class ServiceControl {
   virtual Status stop(const Object& service) = 0;
   virtual std::vector<ServiceStatus> statuses() const = 0;  // Of the SERVTYPE(SERVER) services that run.
 };
+
+// The 24 bytes that name a connection in DISPLAY CONN and to its client: 16 for the queue manager, then 8.
+std::string connection_id(std::string_view queue_manager, uint64_t connection);
 
 // A command that needs a control that is null fails, and says so.
 struct Controls {

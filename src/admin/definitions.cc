@@ -127,6 +127,11 @@ std::vector<Selector> required_attributes(const Kind& kind) {
 }
 
 Result<Change> plan_define(const Catalog& catalog, const Command& command) {
+  const Attribute& name = *attributes_of(*command.kind).front();
+  if (!name.check(command.name).ok()) {
+    return Error{name_error(command.kind->bit),
+                 fmt::format("'{}' is not {}.", command.name, name.describe_values())};
+  }
   Change change;
   change.before = catalog.find(command.kind->type, command.name);
   if (change.before) {
@@ -177,6 +182,10 @@ std::vector<Note> warnings_about(const Command& command, const Change& change) {
   std::string inert;
   for (const auto& [attribute, value, offset] : command.attributes) {
     if (attribute->effect == Effect::kActedOn || value == *find_default(kind, attribute->selector)) continue;
+    // The SYSTEM objects come with some such values, and a dump repeats them.
+    if (after.name().starts_with("SYSTEM.") && change.before &&
+        *change.before->find(attribute->selector) == value)
+      continue;
     if (attribute->effect == Effect::kNone) {
       inert += (inert.empty() ? "" : ", ") + std::string(attribute->name);
     } else {

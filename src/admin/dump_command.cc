@@ -82,17 +82,34 @@ bool must_be_named(const Catalog& catalog, const Object& object, const Parameter
          std::ranges::count(required_attributes(object.kind()), attribute.selector) > 0;
 }
 
+// Temporary queues and non-durable subscriptions end with their applications, and a subscription makes its
+// own managed queue.
+bool is_worth_defining(const Object& object) {
+  if (object.type() == ObjectType::kSubscription)
+    return object.number(MQIACF_DURABLE_SUBSCRIPTION) == MQSUB_DURABLE_YES;
+  if (!object.is_queue(MQQT_LOCAL) || object.number(MQIA_DEFINITION_TYPE) == MQQDT_PREDEFINED) return true;
+  return object.number(MQIA_DEFINITION_TYPE) == MQQDT_PERMANENT_DYNAMIC &&
+         !object.name().starts_with("SYSTEM.MANAGED.");
+}
+
+bool is_set_by_queue_manager(const Object& object, const Attribute& attribute) {
+  const bool managed_queue =
+      (attribute.selector == MQCACF_DESTINATION || attribute.selector == MQCACF_DESTINATION_Q_MGR) &&
+      object.number(MQIACF_DESTINATION_CLASS) == MQDC_MANAGED;
+  return managed_queue || attribute.role == Role::kReadOnly || attribute.role == Role::kLive;
+}
+
 std::string dump_object(const Request& request, const Object& object) {
   const Command& command = request.command;
   const Kind& kind = object.kind();
   std::vector<DumpItem> items;
-  for (const Parameter& field : describe_object(request.host.engine, object)) {
+  for (const Parameter& field : describe_object(request.host, object)) {
     const Attribute& attribute = *field.attribute;
     const bool own = attribute.selector == kRequiredPersistence || attribute.selector == kAdmittedGroup;
     if (own && command.number(kDumpOwnAttributes, 1) == 0) continue;
     if (attribute.role == Role::kSubtype && !kind.subtype_word.empty()) {
       items.push_back({script_form(field)});
-    } else if (attribute.role == Role::kReadOnly || attribute.role == Role::kLive) {
+    } else if (is_set_by_queue_manager(object, attribute)) {
       items.push_back({display_form(field), true});
     } else if (attribute.role != Role::kSettable) {
       continue;
@@ -137,9 +154,8 @@ Result<Reply> dump_definitions(const Request& request) {
   std::string script = dump_header(request);
   for (const ObjectType type : kDumpOrder) {
     for (const auto& [name, object] : request.host.engine.catalog().all(type)) {
-      const bool temporary =
-          object.is_queue(MQQT_LOCAL) && object.number(MQIA_DEFINITION_TYPE) == MQQDT_TEMPORARY_DYNAMIC;
-      if ((object.kind().bit & wanted) == 0 || !request.command.covers(name) || temporary) continue;
+      if ((object.kind().bit & wanted) == 0 || !request.command.covers(name) || !is_worth_defining(object))
+        continue;
       TENACE_TRY(authorize(request, type, name, kDisplayRight));
       script += dump_object(request, object);
     }

@@ -23,6 +23,9 @@ Error not_found(const Command& command);
 
 std::vector<const Attribute*> fields_from(std::span<const rows::Row> table);
 
+// The options that narrow a DISPLAY of these kinds of object.
+std::span<const rows::Row> display_options_for(Kinds kinds);
+
 // Builds a record from a table of status fields.
 class RecordBuilder {
  public:
@@ -50,6 +53,7 @@ class Listing {
 
   // Whether the command covers the name, and the principal may display that object.
   bool admits(ObjectType type, std::string_view name);
+  bool may_display(ObjectType type, std::string_view name);
   bool passes(const Record& record) const;
   void add(Record record);
   void add_if_passes(Record record);

@@ -51,6 +51,7 @@ bool agrees(const Record& record, const Parameter& option, const CommandSpec& sp
     const std::string_view word = option.attribute->word_for(*number);
     return word == "ALL" || word == "USER" || word == "*" || (held && *held == option.value);
   }
+  if (option.attribute->type == ValueType::kBytes) return held && *held == option.value;
   const auto* text = std::get_if<std::string>(held);
   return text && !text->empty() && matches_generic(std::get<std::string>(option.value), *text);
 }
@@ -88,7 +89,11 @@ Listing::Listing(const Request& request, std::vector<Selector> always, bool ters
 }
 
 bool Listing::admits(ObjectType type, std::string_view name) {
-  if (request_.command.spec->name_rule != NameRule::kNone && !request_.command.covers(name)) return false;
+  return (request_.command.spec->name_rule == NameRule::kNone || request_.command.covers(name)) &&
+         may_display(type, name);
+}
+
+bool Listing::may_display(ObjectType type, std::string_view name) {
   // Unlike Engine::authorize(), this logs nothing: a generic name may pass over thousands of objects.
   if (check_authority(request_.host.engine.catalog(), request_.principal, {type, name, kDisplayRight}).ok()) {
     return true;

@@ -92,21 +92,14 @@ Result<Reply> reply_for(const Status& status) {
 }  // namespace
 
 Result<Reply> define_object(const Request& request) {
+  const Command& command = request.command;
   const Catalog& catalog = request.host.engine.catalog();
-  const std::string like = like_name(request.command);
-  const ObjectType type = object_type_of(request.command);
-  const Object* replaced =
-      request.command.number(MQIACF_REPLACE) ? catalog.find(type, request.command.name) : nullptr;
-  TENACE_TRY(authorize(request, type, request.command.name, replaced ? kChangeRight : kCreateRight));
+  const std::string like = like_name(command);
+  const ObjectType type = object_type_of(command);
+  const Object* replaced = command.number(MQIACF_REPLACE) ? catalog.find(type, command.name) : nullptr;
+  TENACE_TRY(authorize(request, type, command.name, replaced ? kChangeRight : kCreateRight));
   if (!like.empty()) TENACE_TRY(authorize(request, type, like, kDisplayRight));
 
-  // A PCF Copy may leave the type to the object that it copies.
-  Command command = request.command;
-  if (!command.kind) {
-    const Object* source = catalog.find(type, like);
-    if (!source) return Error{MQRC_UNKNOWN_OBJECT_NAME, fmt::format("Object {} not found.", like)};
-    command.kind = &source->kind();
-  }
   TENACE_ASSIGN(Change change, plan_define(catalog, command));
   for (const Selector selector : required_attributes(*command.kind)) {
     if (command.names(selector) || !change.after->text(selector).empty()) continue;

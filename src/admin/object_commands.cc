@@ -63,6 +63,7 @@ constexpr Row kDisplayOptions[] = {
     choice("TYPE", MQIA_TOPIC_TYPE, kTopic, kAnyTopicType),
     choice("DURABLE", MQIACF_DURABLE_SUBSCRIPTION, kSub, kAnyDurability),
     choice("SUBTYPE", MQIACF_SUB_TYPE, kSub, kAnySubscription),
+    bytes("SUBID", MQBACF_SUB_ID, kSub, MQ_CORREL_ID_LENGTH),
     choice("AUTHTYPE", MQIA_AUTH_INFO_TYPE, kAuthinfos, kAnyAuthenticationType),
 };
 
@@ -240,8 +241,8 @@ std::vector<CommandSpec> basic_commands(const Family& family, std::string_view n
 
   CommandSpec display = spec("DISPLAY", family.pcf.inquire,
                              {family.details, "Display " + title + " details."}, display_objects);
-  display.name_rule = NameRule::kGeneric;
-  display.options = options_for(of, kDisplayOptions);
+  display.name_rule = of == kSub ? NameRule::kOptional : NameRule::kGeneric;  // SUBID can stand for the name.
+  display.options = display_options_for(of);
   display.fields = fields_of(of);
   display.pcf_requested = family.pcf.requested;
   return {define, alter, remove, display};
@@ -297,6 +298,8 @@ void add_policy_commands(std::vector<CommandSpec>& table) {
 }
 
 }  // namespace
+
+std::span<const Row> display_options_for(Kinds of) { return options_for(of, kDisplayOptions); }
 
 void add_object_commands(std::vector<CommandSpec>& table) {
   for (const Family& family : kFamilies) add_family(table, family);

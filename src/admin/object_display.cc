@@ -40,14 +40,17 @@ std::vector<const Object*> admitted_objects(const Request& request, Listing& lis
 
 }  // namespace
 
-Record describe_object(const Engine& engine, const Object& object) {
+Record describe_object(const Host& host, const Object& object) {
   const std::optional<QueueStatus> status =
-      object.is_queue(MQQT_LOCAL) ? engine.queue_status(object.name()) : std::nullopt;
+      object.is_queue(MQQT_LOCAL) ? host.engine.queue_status(object.name()) : std::nullopt;
   Record record;
   record.reserve(attributes_of(object.kind()).size());
   for (const Attribute* attribute : attributes_of(object.kind())) {
     Value value = value_of(object, *attribute);
     if (attribute->role == Role::kLive && status) value = live_value(*status, attribute->selector);
+    if (attribute->selector == MQIACH_RESET_REQUESTED && host.controls.message_channels) {
+      value = host.controls.message_channels->pending_reset(object.name());
+    }
     if (attribute->secret && value != attribute->default_value()) value = std::string(kMask);
     record.push_back({attribute, std::move(value)});
   }
@@ -63,7 +66,7 @@ Result<Reply> display_objects(const Request& request) {
   }
   Listing listing(request, std::move(always));
   for (const Object* object : admitted_objects(request, listing)) {
-    listing.add_if_passes(describe_object(request.host.engine, *object));
+    listing.add_if_passes(describe_object(request.host, *object));
   }
   return listing.finish(not_found(request.command));
 }

@@ -147,8 +147,7 @@ Result<Reply> display_queue_manager_status(const Request& request) {
   TENACE_TRY(authorize_on_queue_manager(request, kDisplayRight));
   const Engine& engine = request.host.engine;
   const auto state = [](bool running) { return running ? MQSVC_STATUS_RUNNING : MQSVC_STATUS_STOPPED; };
-  const auto command_queue =
-      engine.queue_status(engine.catalog().queue_manager().text(MQCA_COMMAND_INPUT_Q_NAME));
+  const auto command_queue = engine.queue_status(std::string(kCommandQueue));
   std::vector<std::string> failures;
   uint64_t failure_count = 0;
   for (const auto& [reason, count] : engine.counters().failed_calls) {

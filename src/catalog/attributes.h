@@ -30,7 +30,7 @@ enum class ValueType : uint8_t {
 enum class Role : uint8_t {
   kSettable,
   kReadOnly,  // Kept in the object, and set by the queue manager.
-  kLive,      // Not kept: the engine knows it.
+  kLive,      // Not kept: the engine or the channel knows it.
   kName,      // Object::name().
   kSubtype,   // Object::subtype().
 };

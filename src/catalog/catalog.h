@@ -11,6 +11,8 @@
 
 namespace tenace {
 
+inline constexpr std::string_view kCommandQueue = "SYSTEM.ADMIN.COMMAND.QUEUE";
+
 // The definitions of one queue manager, in memory. A pointer to an object lasts until version() changes.
 class Catalog {
  public:

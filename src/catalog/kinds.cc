@@ -4,7 +4,6 @@ namespace tenace {
 namespace {
 
 constexpr std::string_view kNoClusters = "Tenace has no clusters";
-constexpr std::string_view kNoPublishSubscribe = "Tenace has no publish/subscribe";
 constexpr std::string_view kNoRevocation = "Tenace does not check certificate revocation";
 
 constexpr Kind kKindTable[] = {
@@ -27,8 +26,8 @@ constexpr Kind kKindTable[] = {
     {kinds::kAmqp, ObjectType::kChannel, MQCHT_AMQP, "CHANNEL", "AMQP", "SYSTEM.DEF.AMQP",
      "Tenace does not speak AMQP"},
     {kinds::kListener, ObjectType::kListener, 0, "LISTENER", "", "SYSTEM.DEFAULT.LISTENER.TCP"},
-    {kinds::kTopic, ObjectType::kTopic, 0, "TOPIC", "", "SYSTEM.DEFAULT.TOPIC", kNoPublishSubscribe},
-    {kinds::kSub, ObjectType::kSubscription, 0, "SUB", "", "SYSTEM.DEFAULT.SUB", kNoPublishSubscribe},
+    {kinds::kTopic, ObjectType::kTopic, 0, "TOPIC", "", "SYSTEM.DEFAULT.TOPIC"},
+    {kinds::kSub, ObjectType::kSubscription, 0, "SUB", "", "SYSTEM.DEFAULT.SUB"},
     {kinds::kNamelist, ObjectType::kNamelist, 0, "NAMELIST", "", "SYSTEM.DEFAULT.NAMELIST"},
     {kinds::kProcess, ObjectType::kProcess, 0, "PROCESS", "", "SYSTEM.DEFAULT.PROCESS"},
     {kinds::kService, ObjectType::kService, 0, "SERVICE", "", "SYSTEM.DEFAULT.SERVICE"},

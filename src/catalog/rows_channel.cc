@@ -32,7 +32,9 @@ constexpr Word kClientCertificate[] = {{"REQUIRED", MQSCA_REQUIRED}, {"OPTIONAL"
 constexpr Word kUseDeadLetters[] = {{"YES", MQUSEDLQ_YES}, {"NO", MQUSEDLQ_NO}};
 
 constexpr Row kChannelRows[] = {
-    text("CHANNEL", MQCACH_CHANNEL_NAME, kChannels, MQ_CHANNEL_NAME_LENGTH).is_name(),
+    text("CHANNEL", MQCACH_CHANNEL_NAME, kChannels, MQ_CHANNEL_NAME_LENGTH)
+        .with(&Attribute::names_object, true)
+        .is_name(),
     choice("CHLTYPE", MQIACH_CHANNEL_TYPE, kChannels, kChannelTypes).is_subtype(),
     choice("AFFINITY", MQIACH_CONNECTION_AFFINITY, kClntconn, kAffinities),
     number("AMQPKA", MQIACH_AMQP_KEEP_ALIVE, kAmqp, 0, 99'999, MQKAI_AUTO).or_words(kAutomatic),
@@ -86,7 +88,7 @@ constexpr Row kChannelRows[] = {
     text("QMNAME", MQCA_Q_MGR_NAME, kClntconn, 48),
     text("RCVDATA", MQCACH_RCV_EXIT_USER_DATA, kNative, 32).list_of(kMaxExits).no_effect(),
     text("RCVEXIT", MQCACH_RCV_EXIT_NAME, kNative, 128).list_of(kMaxExits).restricts(),
-    count("RESETSEQ", MQIACH_RESET_REQUESTED, kMoving).or_words(kNoReset).read_only(),
+    count("RESETSEQ", MQIACH_RESET_REQUESTED, kMoving).or_words(kNoReset).live(),
     text("SCYDATA", MQCACH_SEC_EXIT_USER_DATA, kNative, 32).no_effect(),
     text("SCYEXIT", MQCACH_SEC_EXIT_NAME, kNative, 128).restricts(),
     text("SENDDATA", MQCACH_SEND_EXIT_USER_DATA, kNative, 32).list_of(kMaxExits).no_effect(),

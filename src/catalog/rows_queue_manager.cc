@@ -1,4 +1,5 @@
 #include "catalog/attribute_rows.h"
+#include "catalog/catalog.h"
 
 namespace tenace::rows {
 namespace {
@@ -64,7 +65,7 @@ constexpr Row kQueueManagerRows[] = {
     choice("AMQPCAP", MQIA_AMQP_CAPABILITY, kQmgr, kNoYes).read_only(),
     unused_switch("AUTHOREV", MQIA_AUTHORITY_EVENT),
     choice("AUTHEVSC", MQIA_AUTHOREV_SCOPE, kQmgr, kAuthorityEventScope).no_effect(),
-    number("CCSID", MQIA_CODED_CHAR_SET_ID, kQmgr, 1, 65535, 1208).no_effect(),
+    number("CCSID", MQIA_CODED_CHAR_SET_ID, kQmgr, 1, 65535, 1208),
     text("CERTLABL", MQCA_CERT_LABEL, kQmgr, 64).no_effect(),
     choice("CERTVPOL", MQIA_CERT_VAL_POLICY, kQmgr, kCertificatePolicy).no_effect(),
     unused_switch("CHAD", MQIA_CHANNEL_AUTO_DEF),
@@ -79,7 +80,7 @@ constexpr Row kQueueManagerRows[] = {
     choice("CLWLUSEQ", MQIA_CLWL_USEQ, kQmgr, kUseQueue).no_effect(),
     choice("CMDEV", MQIA_COMMAND_EVENT, kQmgr, kCommandEvents).no_effect(),
     count("CMDLEVEL", MQIA_COMMAND_LEVEL, kQmgr, kCommandLevel).read_only(),
-    object_name("COMMANDQ", MQCA_COMMAND_INPUT_Q_NAME, kQmgr, "SYSTEM.ADMIN.COMMAND.QUEUE").read_only(),
+    object_name("COMMANDQ", MQCA_COMMAND_INPUT_Q_NAME, kQmgr, kCommandQueue).read_only(),
     unused_switch("CONFIGEV", MQIA_CONFIGURATION_EVENT),
     object_name("CONNAUTH", MQCA_CONN_AUTH, kQmgr, "SYSTEM.DEFAULT.AUTHINFO.IDPWOS"),
     object_name("DEADQ", MQCA_DEAD_LETTER_Q_NAME, kQmgr),
@@ -98,7 +99,7 @@ constexpr Row kQueueManagerRows[] = {
     text("KEYRPWD", MQCA_SSL_KEY_REPO_PASSWORD, kQmgr, 1024).hidden(),
     unused_switch("LOCALEV", MQIA_LOCAL_EVENT),
     unused_switch("LOGGEREV", MQIA_LOGGER_EVENT),
-    count("MARKINT", MQIA_MSG_MARK_BROWSE_INTERVAL, kQmgr, 5000).or_words(kUnlimited).no_effect(),
+    count("MARKINT", MQIA_MSG_MARK_BROWSE_INTERVAL, kQmgr, 5000).or_words(kUnlimited),
     count("MAXHANDS", MQIA_MAX_HANDLES, kQmgr, 256),
     number("MAXMSGL", MQIA_MAX_MSG_LENGTH, kQmgr, 32768, kLongestMessage, kDefaultMessageLength),
     number("MAXPROPL", MQIA_MAX_PROPERTIES_LENGTH, kQmgr, 0, kLongestMessage, -1)
@@ -144,7 +145,7 @@ constexpr Row kQueueManagerRows[] = {
     choice("SUITEB", MQIA_SUITE_B_STRENGTH, kQmgr, kSuiteB).list_of(MQ_SUITE_B_SIZE).restricts(),
     flag("SYNCPT", MQIA_SYNCPOINT, kQmgr, kSyncpoint, MQSP_AVAILABLE).read_only(),
     number("TREELIFE", MQIA_TREE_LIFE_TIME, kQmgr, 0, 604'000, 1800).no_effect(),
-    count("TRIGINT", MQIA_TRIGGER_INTERVAL, kQmgr, kNineNines).no_effect(),
+    count("TRIGINT", MQIA_TRIGGER_INTERVAL, kQmgr, kNineNines),
     text("VERSION", MQCA_VERSION, kQmgr, 8, "09040000").read_only(),
     choice("XRCAP", MQIA_XR_CAPABILITY, kQmgr, kNoYes).read_only(),
 };

@@ -80,7 +80,7 @@ constexpr Row kTopicRows[] = {
     choice("CLROUTE", MQIA_CLUSTER_PUB_ROUTE, kTopic, kClusterRoutes).no_effect(),
     object_name("CLUSTER", MQCA_CLUSTER_NAME, kTopic).no_effect(),
     object_name("COMMINFO", MQCA_COMM_INFO_NAME, kTopic).no_effect(),
-    choice("DEFPRESP", MQIA_DEF_PUT_RESPONSE_TYPE, kTopic, kTopicResponse).no_effect(),
+    choice("DEFPRESP", MQIA_DEF_PUT_RESPONSE_TYPE, kTopic, kTopicResponse),
     number("DEFPRTY", MQIA_DEF_PRIORITY, kTopic, 0, 9, MQPRI_PRIORITY_AS_PARENT).or_words(kParentPriority),
     choice("DEFPSIST", MQIA_TOPIC_DEF_PERSISTENCE, kTopic, kTopicPersistence),
     text("DESCR", MQCA_TOPIC_DESC, kTopic, 64),

@@ -126,6 +126,13 @@ void ChannelManager::reset(const Object& channel, int32_t sequence, Completion d
   complete_when_durable(std::move(done));
 }
 
+int32_t ChannelManager::pending_reset(const std::string& channel) const {
+  for (const SyncRecord& record : sync_records(services_.engine, channel)) {
+    if (record.reset_to != 0) return record.reset_to;
+  }
+  return 0;
+}
+
 void ChannelManager::resolve(const Object& channel, bool commit, Completion done) {
   if (supervisor(channel.name()).has_session()) {
     return done(

@@ -5,8 +5,6 @@
 
 #include <cstdio>
 
-#include <climits>
-
 #include "cli/output.h"
 #include "mqi/client.h"
 #include "server/runtime/instance_lock.h"
@@ -95,17 +93,6 @@ void silence_all_output() {
   discard_output(STDOUT_FILENO);
   discard_output(STDERR_FILENO);
   std::clearerr(stdout);
-}
-
-std::string own_program_path() {
-  char path[PATH_MAX];
-  const ssize_t length = readlink("/proc/self/exe", path, sizeof path);
-  return {path, length > 0 ? static_cast<size_t>(length) : 0};
-}
-
-std::string installation_folder() {
-  const std::string program = own_program_path();
-  return program.substr(0, program.rfind("/bin/"));
 }
 
 BodyCacheOption::BodyCacheOption(Arguments& arguments) : arguments_(arguments) {

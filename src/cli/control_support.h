@@ -6,6 +6,7 @@
 #include "base/home.h"
 #include "cli/arguments.h"
 #include "server/runtime/runtime.h"
+#include "server/runtime/spawn.h"
 
 // What the commands that create, start, stop and list queue managers share.
 namespace tenace {
@@ -44,8 +45,7 @@ std::string queue_manager_title(const std::string& name);
 void discard_output(int descriptor);
 void silence_all_output();
 
-std::string own_program_path();
-std::string installation_folder();
+inline constexpr char kAllowServicesHelp[] = "Let SERVICE objects run their programs, as this user";
 
 // The flag --body-cache.
 class BodyCacheOption {

@@ -89,6 +89,8 @@ int run_dev(Arguments& arguments) {
   arguments.positional("QMGR", name, "Its name (default QM1)");
   arguments.option("--port", "PORT", port, "Where it listens on 127.0.0.1 (default 1414; 0 for nowhere)")
       .range(0, 65535);
+  ServeOptions options;
+  arguments.flag("--allow-services", options.allow_services, kAllowServicesHelp);
   arguments.option("--mqsc", "FILE", script_paths,
                    "MQSC to apply before it serves: a file, or a folder of *.mqsc");
   const BodyCacheOption body_cache(arguments);
@@ -97,7 +99,6 @@ int run_dev(Arguments& arguments) {
       "Creates the queue manager, DEV.QUEUE.1 to 3 and the channel DEV.APP.SVRCONN if they are missing,\n"
       "and runs in the foreground. Persistent messages are still there the next time.");
   if (const auto exit_code = arguments.parse()) return *exit_code;
-  ServeOptions options;
   if (const auto exit_code = body_cache.apply_to(options)) return *exit_code;
   if (const auto exit_code = services.apply_to(options)) return *exit_code;
 

@@ -25,7 +25,7 @@ std::string dumped_types(const std::string& type, const std::string& records) {
 
 int run_dmpmqcfg(Arguments& arguments) {
   MqscTarget target;
-  std::string name = "*", type = "all", records = "all", format = "mqsc";
+  std::string client, name = "*", type = "all", records = "all", format = "mqsc";
   bool defaults = false, quiet = false, portable = false;
   arguments.option("-m", "QMGR", target.queue_manager, "The queue manager; without it, the default one");
   arguments.flag("-a", defaults, "Write every attribute, also those at their default");
@@ -40,11 +40,16 @@ int run_dmpmqcfg(Arguments& arguments) {
   arguments.flag("-z", quiet, "Print no error messages");
   arguments.flag("--portable,--ibm", portable,
                  "Leave out Tenace's own attributes, so that IBM MQ takes the script");
+  arguments.option("-c", "default", client, "Connect as a client, through MQSERVER or a channel table")
+      .one_of({"default"});
+  target.declare_options(arguments);
   arguments.footer(
       "Example: dmpmqcfg -m QM1 -a | runmqsc QM2\nPasswords are never written. Exits with 0, or 20 on an "
       "error.");
   if (const auto exit_code = arguments.parse()) return *exit_code;
 
+  target.client = !client.empty();
+  if (!target.client) target.via = target.queue_manager;
   const auto fail = [&](std::string_view why) {
     if (!quiet) print_error(trim(why));
     return kDumpFailed;

@@ -125,6 +125,10 @@ int run_runmqsc(Arguments& arguments) {
   arguments.flag("-v", verify, "Check the commands without running them; needs no queue manager");
   arguments.flag("-e", quiet, "Do not echo the commands");
   arguments.option("-f", "FILE", file, "Read the commands from FILE, not from standard input");
+  arguments.flag("-c", target.client, "Connect as a client, through MQSERVER or a channel table");
+  target.declare_options(arguments);
+  arguments.option("-m", "LOCAL", target.via,
+                   "The queue manager to send the commands from; with -w, the default one");
   arguments.footer(
       "Example: echo \"DEFINE QLOCAL(PAYMENTS) DEFPSIST(YES)\" | runmqsc QM1\n"
       "Exits with 0 if every command succeeded, 10 if one failed, 20 if it could not run them all.");

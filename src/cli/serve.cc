@@ -1,6 +1,5 @@
 // `tenace serve` and strmqm, which is the same, detached.
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,7 +17,7 @@ namespace tenace {
 namespace {
 
 // A detached queue manager writes one byte here when it is ready. The pipe just closes if it fails.
-constexpr int kReadyDescriptor = 3;
+constexpr int kReadyDescriptor = kHandedDescriptor;
 
 void hand_back_to_strmqm(const std::string& name, const std::vector<ReportLine>& report) {
   for (const ReportLine& line : report) {
@@ -31,42 +30,13 @@ void hand_back_to_strmqm(const std::string& name, const std::vector<ReportLine>&
   close(kReadyDescriptor);
 }
 
-// In a session of its own, with none of the caller's signal settings, and no descriptor but its output.
-Result<pid_t> spawn_detached(std::vector<std::string> words, int ready_descriptor) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ready_descriptor, kReadyDescriptor);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addclosefrom_np(&actions, kReadyDescriptor + 1);
-  posix_spawn_file_actions_addchdir_np(&actions, "/");
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-  std::vector<char*> argv;
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  pid_t pid = 0;
-  const int failure =
-      posix_spawn(&pid, own_program_path().c_str(), &actions, &attributes, argv.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure == 0) return pid;
-  errno = failure;
-  return path_error("run", own_program_path());
-}
-
 int start_detached(const QueueManagerPaths& paths, std::vector<std::string> words) {
   setenv("TENACE_HOME", home_folder().c_str(), 1);  // Absolute, because the folder changes.
   std::signal(SIGCHLD, SIG_DFL);
   int ready[2];
   if (pipe2(ready, O_CLOEXEC) != 0) return report_control_error(path_error("create", "a pipe"));
-  const Result<pid_t> pid = spawn_detached(std::move(words), ready[1]);
+  const Result<pid_t> pid =
+      spawn_detached({.path = own_program_path(), .words = std::move(words), .handed_descriptor = ready[1]});
   close(ready[1]);
   char byte = 0;
   const bool started = pid.ok() && read(ready[0], &byte, 1) == 1;
@@ -99,6 +69,7 @@ int run_serve(Arguments& arguments) {
   const BodyCacheOption body_cache(arguments);
   ServiceOptions services(arguments, "off");
   arguments.flag("--no-services", no_services, "Start no listener or channel");
+  arguments.flag("--allow-services", options.allow_services, kAllowServicesHelp);
   arguments.flag("--detached", options.detached, "For strmqm: report readiness on descriptor 3");
   arguments.footer("SIGTERM or Ctrl-C stops it cleanly. The error log is copied to standard error.");
   if (const auto exit_code = arguments.parse()) return *exit_code;
@@ -119,10 +90,12 @@ int run_serve(Arguments& arguments) {
 
 int run_strmqm(Arguments& arguments) {
   std::string name;
+  ServeOptions checked;
   bool defaults = false, no_services = false, standby = false, quiet = false;
   arguments.positional("NAME", name, "The queue manager; without it, the default one");
   arguments.flag("-c", defaults, "Define the SYSTEM objects afresh, and leave it stopped");
   arguments.flag("-ns", no_services, "Start no listener or channel");
+  arguments.flag("--allow-services", checked.allow_services, kAllowServicesHelp);
   arguments.flag("-x", standby, "No effect: there are no standby instances");
   arguments.flag("-z", quiet, "Print nothing");
   const BodyCacheOption body_cache(arguments);
@@ -130,7 +103,6 @@ int run_strmqm(Arguments& arguments) {
       "Returns when the queue manager is ready. Exits with 0 when started, 5 if it is running,\n"
       "16 if it does not exist, 49 if it is stopping, 71 if it cannot start.");
   if (const auto exit_code = arguments.parse()) return *exit_code;
-  ServeOptions checked;
   if (const auto exit_code = body_cache.apply_to(checked)) return *exit_code;
   if (quiet) silence_all_output();
   const Located found = locate_queue_manager(name);
@@ -140,6 +112,7 @@ int run_strmqm(Arguments& arguments) {
 
   std::vector<std::string> words = {"tenace", "serve", found.paths->name, "--detached"};
   if (no_services) words.emplace_back("--no-services");
+  if (checked.allow_services) words.emplace_back("--allow-services");
   if (body_cache.text()) words.push_back("--body-cache=" + *body_cache.text());
   return start_detached(*found.paths, std::move(words));
 }

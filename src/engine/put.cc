@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "auth/recorded_principal.h"
 #include "base/text.h"
 #include "catalog/topic_tree.h"
 #include "engine/delivery.h"
@@ -105,8 +106,10 @@ Result<PutReply> stage_put(State& state, Connection& connection, Handle& handle,
   if ((request.options & MQPMO_NEW_MSG_ID) != 0 || is_none(to_id(md.MsgId))) set_id(md.MsgId, new_id(state));
   if ((request.options & MQPMO_NEW_CORREL_ID) != 0) set_id(md.CorrelId, new_id(state));
 
+  const Principal& principal = connection.request.principal;
+  const bool is_command = !handle.route.remote && handle.route.queue == kCommandQueue;
   const Message message(stored_descriptor(state, handle, request, md), reply.persistence, request.body,
-                        connection.request.principal.user);
+                        is_command ? record_principal(principal) : principal.user);
   const Outcome delivered = deliver_put(state, connection, handle, request.options, message, work);
   if (delivered.reason != MQRC_NONE) reply.outcome = delivered;
   if (delivered.failed()) return reply;

@@ -1,6 +1,7 @@
-// The verb behind runmqsc and dmpmqcfg.
+// The verb behind runmqsc and dmpmqcfg, and the PCF command server.
 #include <unistd.h>
 
+#include "admin/command_server.h"
 #include "admin/mqsc.h"
 #include "server/context.h"
 
@@ -20,8 +21,15 @@ class Administration final : public Service {
     });
   }
 
+  Status start() override {
+    command_server_.start();
+    return {};
+  }
+  void stop() override { command_server_.stop(); }
+
  private:
   admin::Host host_;
+  admin::CommandServer command_server_{host_};
 };
 
 }  // namespace

@@ -72,6 +72,7 @@ struct Context {
   Logger& logger;
   // strmqm -ns: listeners and channels do not start by themselves.
   bool start_services = true;
+  bool allow_services = false;  // Whether SERVICE objects may run their programs.
   // Set by a stop after which reconnectable clients should try again: endmqm -r, or a signal.
   bool reconnect_clients = false;
 

@@ -18,3 +18,6 @@ TENACE_SERVICE(make_listeners)
 
 // Channels
 TENACE_SERVICE(make_message_channels)
+
+// Programs that use all of the above
+TENACE_SERVICE(make_service_programs)

@@ -9,11 +9,7 @@
 namespace tenace {
 
 std::string Conversation::connection_identifier() const {
-  std::string id = "AMQC";
-  ByteWriter out(id, ByteOrder::kBig);
-  out.padded(engine_.catalog().name(), 12);
-  out.u64(connection_);
-  return id;
+  return connection_id(engine_.catalog().name(), connection_);
 }
 
 Applicant Conversation::applicant() const {

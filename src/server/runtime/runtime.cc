@@ -31,8 +31,17 @@ class Runtime {
         lock_(lock),
         log_(log),
         host_(host),
-        context_{paths,           host.loop(),    host.engine(),   host.store(), posix_file_system(),
-                 host.executor(), system_clock(), system_random(), log,          options.start_services},
+        context_{paths,
+                 host.loop(),
+                 host.engine(),
+                 host.store(),
+                 posix_file_system(),
+                 host.executor(),
+                 system_clock(),
+                 system_random(),
+                 log,
+                 options.start_services,
+                 options.allow_services},
         escalation_(host.loop()) {}
 
   ~Runtime() {

@@ -25,6 +25,7 @@ inline constexpr int64_t kSignalQuiesceMs = 2000;
 struct ServeOptions {
   std::optional<size_t> body_cache_bytes;
   bool start_services = true;
+  bool allow_services = false;  // Whether SERVICE objects may run their programs.
   // Started by strmqm: the log is not echoed, and takes over standard error once ready.
   bool detached = false;
   bool json_log = false;

@@ -1,0 +1,28 @@
+#include "auth/recorded_principal.h"
+
+#include "base/byte_io.h"
+
+namespace tenace {
+
+// No user's name starts with a NUL, so that marks the whole form.
+std::string record_principal(const Principal& principal) {
+  std::string bytes;
+  ByteWriter out(bytes);
+  out.u8(0);
+  out.u8(principal.owner);
+  out.counted(principal.user);
+  for (const std::string& group : principal.groups) out.counted(group);
+  return bytes;
+}
+
+Principal recorded_principal(std::string_view put_by) {
+  if (!put_by.starts_with('\0')) return {.user = std::string(put_by)};
+  ByteReader in(put_by.substr(1));
+  Principal principal;
+  principal.owner = in.u8() == 1;
+  principal.user = in.counted();
+  while (in.ok() && in.remaining() > 0) principal.groups.emplace_back(in.counted());
+  return in.ok() ? principal : Principal();
+}
+
+}  // namespace tenace
