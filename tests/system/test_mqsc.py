@@ -132,8 +132,10 @@ def test_queues_in_use_resist_change(qmgr):
 
 def test_generic_names_and_where(qmgr):
     qmgr.mqsc(
-        "DEFINE QLOCAL(P.1) MAXDEPTH(1) DESCR('alpha') NOSHARE\nDEFINE QLOCAL(P.2) MAXDEPTH(2) DEFPSIST(YES)\n"
-        "DEFINE QALIAS(P.3) DESCR('also') CLUSTER(HUB)\nDEFINE NAMELIST(P.4) NAMES(AA,B)\nDEFINE NAMELIST(P.5)"
+        "DEFINE QLOCAL(P.1) MAXDEPTH(1) DESCR('alpha') NOSHARE\n"
+        "DEFINE QLOCAL(P.2) MAXDEPTH(2) DEFPSIST(YES)\n"
+        "DEFINE QALIAS(P.3) DESCR('also') CLUSTER(HUB)\n"
+        "DEFINE NAMELIST(P.4) NAMES(AA,B)\nDEFINE NAMELIST(P.5)"
     )
     for target, found in [
         ("QUEUE(P.*)", "123"),
@@ -209,7 +211,8 @@ def test_what_tenace_does_not_act_on_warns_and_what_it_cannot_enforce_refuses(qm
 def test_a_service_runs_only_when_services_are_allowed(qmgr, tmp_path):
     said = tmp_path / "said"
     qmgr.mqsc(
-        f"DEFINE SERVICE(SAY) STARTCMD('/bin/echo') STARTARG('\"+QMNAME+  x\" $HOME;') STDOUT('{said}') CONTROL(STARTONLY)\n"
+        f"DEFINE SERVICE(SAY) STARTCMD('/bin/echo') STARTARG('\"+QMNAME+  x\" $HOME;') +\n"
+        f" STDOUT('{said}') CONTROL(STARTONLY)\n"
         "DEFINE SERVICE(RUN) SERVTYPE(SERVER) STARTCMD('/bin/sleep') STARTARG(60) STOPCMD('/bin/sh') +\n"
         " STOPARG('-c \"kill +MQ_SERVER_PID+\"')"
     )

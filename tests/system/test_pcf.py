@@ -16,40 +16,136 @@ LOCAL = {mq.MQIA_Q_TYPE: mq.MQQT_LOCAL}
 SENDER = {mq.MQCACH_CHANNEL_NAME: "C", mq.MQIACH_CHANNEL_TYPE: mq.MQCHT_SENDER}
 CHANNEL = {mq.MQCACH_CHANNEL_NAME: "C"}
 
-# For each type: its MQSC noun, its suffix in MQCMD_*, its selectors' stem, the name's selector, and then pairs of
-# MQSC and PCF: what every command must say, what the DEFINE sets, and what the ALTER sets.
+# For each type: its MQSC noun, its suffix in MQCMD_*, its selectors' stem, the name's selector, and then
+# pairs of MQSC and PCF: what every command must say, what the DEFINE sets, and what the ALTER sets.
 TYPES = [
-    ("QLOCAL", "Q", "Q", mq.MQCA_Q_NAME, ("", LOCAL),
-     ("DEFPSIST(YES) NOSHARE DESCR('é''s')", {mq.MQIA_DEF_PERSISTENCE: 1, mq.MQIA_SHAREABILITY: 0, mq.MQCA_Q_DESC: "é's"}),
-     ("MAXDEPTH(7)", {mq.MQIA_MAX_Q_DEPTH: 7})),
-    ("QALIAS", "Q", "Q", mq.MQCA_Q_NAME, ("", {mq.MQIA_Q_TYPE: mq.MQQT_ALIAS}),
-     ("TARGET(T)", {mq.MQCA_BASE_OBJECT_NAME: "T"}), ("PUT(DISABLED)", {mq.MQIA_INHIBIT_PUT: 1})),
-    ("QREMOTE", "Q", "Q", mq.MQCA_Q_NAME, ("", {mq.MQIA_Q_TYPE: mq.MQQT_REMOTE}),
-     ("RNAME(R)", {mq.MQCA_REMOTE_Q_NAME: "R"}), ("XMITQ(X)", {mq.MQCA_XMIT_Q_NAME: "X"})),
-    ("QMODEL", "Q", "Q", mq.MQCA_Q_NAME, ("", {mq.MQIA_Q_TYPE: mq.MQQT_MODEL}),
-     ("DEFTYPE(PERMDYN)", {mq.MQIA_DEFINITION_TYPE: mq.MQQDT_PERMANENT_DYNAMIC}), ("SHARE", {mq.MQIA_SHAREABILITY: 1})),
-    ("CHANNEL", "CHANNEL", "CHANNEL", mq.MQCACH_CHANNEL_NAME, ("CHLTYPE(RCVR)", {mq.MQIACH_CHANNEL_TYPE: mq.MQCHT_RECEIVER}),
-     ("COMPMSG(RLE,NONE) MSGEXIT('a','b')", {mq.MQIACH_MSG_COMPRESSION: [1, 0, -1], mq.MQCACH_MSG_EXIT_NAME: ["a", "b"]}),
-     ("RCVEXIT('c')", {mq.MQCACH_RCV_EXIT_NAME: "c"})),
-    ("LISTENER", "LISTENER", "LISTENER", mq.MQCACH_LISTENER_NAME, ("TRPTYPE(TCP)", {mq.MQIACH_XMIT_PROTOCOL_TYPE: mq.MQXPT_TCP}),
-     ("PORT(7)", {mq.MQIACH_PORT: 7}), ("BACKLOG(3)", {mq.MQIACH_BACKLOG: 3})),
-    ("TOPIC", "TOPIC", "TOPIC", mq.MQCA_TOPIC_NAME, ("", {}),
-     ("DEFPSIST(YES)", {mq.MQIA_TOPIC_DEF_PERSISTENCE: 1}), ("DEFPRTY(4)", {mq.MQIA_DEF_PRIORITY: 4})),
-    ("SUB", "SUBSCRIPTION", "SUB", mq.MQCACF_SUB_NAME, ("", {}),
-     ("TOPICSTR('a/b') DEST(D) DESTCORL(0A)",
-      {mq.MQCA_TOPIC_STRING: "a/b", mq.MQCACF_DESTINATION: "D", mq.MQBACF_DESTINATION_CORREL_ID: b"\n"}),
-     ("USERDATA('u')", {mq.MQCACF_SUB_USER_DATA: "u"})),
-    ("NAMELIST", "NAMELIST", "NAMELIST", mq.MQCA_NAMELIST_NAME, ("", {}),
-     ("NAMES(X,YY)", {mq.MQCA_NAMES: ["X", "YY"]}), ("NAMES(' ')", {mq.MQCA_NAMES: ""})),
-    ("PROCESS", "PROCESS", "PROCESS", mq.MQCA_PROCESS_NAME, ("", {}),
-     ("APPLICID('p')", {mq.MQCA_APPL_ID: "p"}), ("USERDATA('u')", {mq.MQCA_USER_DATA: "u"})),
-    ("SERVICE", "SERVICE", "SERVICE", mq.MQCA_SERVICE_NAME, ("", {}),
-     ("STARTCMD('s')", {mq.MQCA_SERVICE_START_COMMAND: "s"}), ("SERVTYPE(SERVER)", {mq.MQIA_SERVICE_TYPE: 1})),
-    ("AUTHINFO", "AUTH_INFO", "AUTH_INFO", mq.MQCA_AUTH_INFO_NAME, ("AUTHTYPE(IDPWOS)", {mq.MQIA_AUTH_INFO_TYPE: mq.MQAIT_IDPW_OS}),
-     ("FAILDLAY(5)", {mq.MQIA_AUTHENTICATION_FAIL_DELAY: 5}), ("CHCKCLNT(NONE)", {mq.MQIA_CHECK_CLIENT_BINDING: mq.MQCHK_NONE})),
-    ("COMMINFO", "COMM_INFO", "COMM_INFO", mq.MQCA_COMM_INFO_NAME, ("", {}),
-     ("PORT(9)", {mq.MQIACH_PORT: 9}), ("MONINT(1)", {mq.MQIA_MONITOR_INTERVAL: 1})),
-]  # fmt: skip
+    (
+        "QLOCAL",
+        "Q",
+        "Q",
+        mq.MQCA_Q_NAME,
+        ("", LOCAL),
+        (
+            "DEFPSIST(YES) NOSHARE DESCR('é''s')",
+            {mq.MQIA_DEF_PERSISTENCE: 1, mq.MQIA_SHAREABILITY: 0, mq.MQCA_Q_DESC: "é's"},
+        ),
+        ("MAXDEPTH(7)", {mq.MQIA_MAX_Q_DEPTH: 7}),
+    ),
+    (
+        "QALIAS",
+        "Q",
+        "Q",
+        mq.MQCA_Q_NAME,
+        ("", {mq.MQIA_Q_TYPE: mq.MQQT_ALIAS}),
+        ("TARGET(T)", {mq.MQCA_BASE_OBJECT_NAME: "T"}),
+        ("PUT(DISABLED)", {mq.MQIA_INHIBIT_PUT: 1}),
+    ),
+    (
+        "QREMOTE",
+        "Q",
+        "Q",
+        mq.MQCA_Q_NAME,
+        ("", {mq.MQIA_Q_TYPE: mq.MQQT_REMOTE}),
+        ("RNAME(R)", {mq.MQCA_REMOTE_Q_NAME: "R"}),
+        ("XMITQ(X)", {mq.MQCA_XMIT_Q_NAME: "X"}),
+    ),
+    (
+        "QMODEL",
+        "Q",
+        "Q",
+        mq.MQCA_Q_NAME,
+        ("", {mq.MQIA_Q_TYPE: mq.MQQT_MODEL}),
+        ("DEFTYPE(PERMDYN)", {mq.MQIA_DEFINITION_TYPE: mq.MQQDT_PERMANENT_DYNAMIC}),
+        ("SHARE", {mq.MQIA_SHAREABILITY: 1}),
+    ),
+    (
+        "CHANNEL",
+        "CHANNEL",
+        "CHANNEL",
+        mq.MQCACH_CHANNEL_NAME,
+        ("CHLTYPE(RCVR)", {mq.MQIACH_CHANNEL_TYPE: mq.MQCHT_RECEIVER}),
+        (
+            "COMPMSG(RLE,NONE) MSGEXIT('a','b')",
+            {mq.MQIACH_MSG_COMPRESSION: [1, 0, -1], mq.MQCACH_MSG_EXIT_NAME: ["a", "b"]},
+        ),
+        ("RCVEXIT('c')", {mq.MQCACH_RCV_EXIT_NAME: "c"}),
+    ),
+    (
+        "LISTENER",
+        "LISTENER",
+        "LISTENER",
+        mq.MQCACH_LISTENER_NAME,
+        ("TRPTYPE(TCP)", {mq.MQIACH_XMIT_PROTOCOL_TYPE: mq.MQXPT_TCP}),
+        ("PORT(7)", {mq.MQIACH_PORT: 7}),
+        ("BACKLOG(3)", {mq.MQIACH_BACKLOG: 3}),
+    ),
+    (
+        "TOPIC",
+        "TOPIC",
+        "TOPIC",
+        mq.MQCA_TOPIC_NAME,
+        ("", {}),
+        ("DEFPSIST(YES)", {mq.MQIA_TOPIC_DEF_PERSISTENCE: 1}),
+        ("DEFPRTY(4)", {mq.MQIA_DEF_PRIORITY: 4}),
+    ),
+    (
+        "SUB",
+        "SUBSCRIPTION",
+        "SUB",
+        mq.MQCACF_SUB_NAME,
+        ("", {}),
+        (
+            "TOPICSTR('a/b') DEST(D) DESTCORL(0A)",
+            {mq.MQCA_TOPIC_STRING: "a/b", mq.MQCACF_DESTINATION: "D", mq.MQBACF_DESTINATION_CORREL_ID: b"\n"},
+        ),
+        ("USERDATA('u')", {mq.MQCACF_SUB_USER_DATA: "u"}),
+    ),
+    (
+        "NAMELIST",
+        "NAMELIST",
+        "NAMELIST",
+        mq.MQCA_NAMELIST_NAME,
+        ("", {}),
+        ("NAMES(X,YY)", {mq.MQCA_NAMES: ["X", "YY"]}),
+        ("NAMES(' ')", {mq.MQCA_NAMES: ""}),
+    ),
+    (
+        "PROCESS",
+        "PROCESS",
+        "PROCESS",
+        mq.MQCA_PROCESS_NAME,
+        ("", {}),
+        ("APPLICID('p')", {mq.MQCA_APPL_ID: "p"}),
+        ("USERDATA('u')", {mq.MQCA_USER_DATA: "u"}),
+    ),
+    (
+        "SERVICE",
+        "SERVICE",
+        "SERVICE",
+        mq.MQCA_SERVICE_NAME,
+        ("", {}),
+        ("STARTCMD('s')", {mq.MQCA_SERVICE_START_COMMAND: "s"}),
+        ("SERVTYPE(SERVER)", {mq.MQIA_SERVICE_TYPE: 1}),
+    ),
+    (
+        "AUTHINFO",
+        "AUTH_INFO",
+        "AUTH_INFO",
+        mq.MQCA_AUTH_INFO_NAME,
+        ("AUTHTYPE(IDPWOS)", {mq.MQIA_AUTH_INFO_TYPE: mq.MQAIT_IDPW_OS}),
+        ("FAILDLAY(5)", {mq.MQIA_AUTHENTICATION_FAIL_DELAY: 5}),
+        ("CHCKCLNT(NONE)", {mq.MQIA_CHECK_CLIENT_BINDING: mq.MQCHK_NONE}),
+    ),
+    (
+        "COMMINFO",
+        "COMM_INFO",
+        "COMM_INFO",
+        mq.MQCA_COMM_INFO_NAME,
+        ("", {}),
+        ("PORT(9)", {mq.MQIACH_PORT: 9}),
+        ("MONINT(1)", {mq.MQIA_MONITOR_INTERVAL: 1}),
+    ),
+]
 
 
 @pytest.fixture
@@ -107,19 +203,44 @@ def test_a_failure_has_the_same_reason_as_its_mqsc_twin(qmgr, conn, execute):
     conn.open("OPEN")
     for text, command, parameters, reason in [
         ("DEFINE QLOCAL(Q)", mq.MQCMD_CREATE_Q, QUEUE | LOCAL, mq.MQRCCF_OBJECT_ALREADY_EXISTS),
-        ("ALTER QALIAS(Q)", mq.MQCMD_CHANGE_Q, QUEUE | {mq.MQIA_Q_TYPE: mq.MQQT_ALIAS}, mq.MQRCCF_OBJECT_WRONG_TYPE),
+        (
+            "ALTER QALIAS(Q)",
+            mq.MQCMD_CHANGE_Q,
+            QUEUE | {mq.MQIA_Q_TYPE: mq.MQQT_ALIAS},
+            mq.MQRCCF_OBJECT_WRONG_TYPE,
+        ),
         ("DELETE QLOCAL(Q)", mq.MQCMD_DELETE_Q, QUEUE, mq.MQRC_Q_NOT_EMPTY),
         ("CLEAR QLOCAL(OPEN)", mq.MQCMD_CLEAR_Q, {mq.MQCA_Q_NAME: "OPEN"}, mq.MQRCCF_OBJECT_OPEN),
         ("DISPLAY QUEUE(NONE)", mq.MQCMD_INQUIRE_Q, {mq.MQCA_Q_NAME: "NONE"}, mq.MQRC_UNKNOWN_OBJECT_NAME),
         ("DEFINE CHANNEL(C) CHLTYPE(SDR)", mq.MQCMD_CREATE_CHANNEL, SENDER, mq.MQRCCF_MISSING_CONN_NAME),
         ("START CHANNEL(C)", mq.MQCMD_START_CHANNEL, CHANNEL, mq.MQRCCF_CHANNEL_NOT_FOUND),
         ("DISPLAY CHSTATUS(C)", mq.MQCMD_INQUIRE_CHANNEL_STATUS, CHANNEL, mq.MQRCCF_CHL_STATUS_NOT_FOUND),
-        ("STOP LISTENER(L)", mq.MQCMD_STOP_CHANNEL_LISTENER, {mq.MQCACH_LISTENER_NAME: "L"}, mq.MQRCCF_LISTENER_STOPPED),
-        ("START SERVICE(S)", mq.MQCMD_START_SERVICE, {mq.MQCA_SERVICE_NAME: "S"}, mq.MQRCCF_PROGRAM_NOT_AVAILABLE),
+        (
+            "STOP LISTENER(L)",
+            mq.MQCMD_STOP_CHANNEL_LISTENER,
+            {mq.MQCACH_LISTENER_NAME: "L"},
+            mq.MQRCCF_LISTENER_STOPPED,
+        ),
+        (
+            "START SERVICE(S)",
+            mq.MQCMD_START_SERVICE,
+            {mq.MQCA_SERVICE_NAME: "S"},
+            mq.MQRCCF_PROGRAM_NOT_AVAILABLE,
+        ),
         ("STOP SERVICE(S)", mq.MQCMD_STOP_SERVICE, {mq.MQCA_SERVICE_NAME: "S"}, mq.MQRCCF_SERVICE_STOPPED),
-        ("DISPLAY SVSTATUS(S)", mq.MQCMD_INQUIRE_SERVICE_STATUS, {mq.MQCA_SERVICE_NAME: "S"}, mq.MQRCCF_SERV_STATUS_NOT_FOUND),
-        ("CLEAR TOPICSTR('a')", mq.MQCMD_CLEAR_TOPIC_STRING, {mq.MQCA_TOPIC_STRING: "a"}, mq.MQRCCF_NO_RETAINED_MSG),
-    ]:  # fmt: skip
+        (
+            "DISPLAY SVSTATUS(S)",
+            mq.MQCMD_INQUIRE_SERVICE_STATUS,
+            {mq.MQCA_SERVICE_NAME: "S"},
+            mq.MQRCCF_SERV_STATUS_NOT_FOUND,
+        ),
+        (
+            "CLEAR TOPICSTR('a')",
+            mq.MQCMD_CLEAR_TOPIC_STRING,
+            {mq.MQCA_TOPIC_STRING: "a"},
+            mq.MQRCCF_NO_RETAINED_MSG,
+        ),
+    ]:
         with mqi.fails(reason):
             execute(command, parameters)
         with mqi.fails(reason):
@@ -141,13 +262,31 @@ def test_inquiries_agree_with_display(qmgr, conn, execute):
     handles = {mq.MQIACF_Q_STATUS_TYPE: mq.MQIACF_Q_HANDLE}
     for target, keyword, command, parameters, selector in [
         ("QMGR", "DEADQ", mq.MQCMD_INQUIRE_Q_MGR, {}, mq.MQCA_DEAD_LETTER_Q_NAME),
-        ("QMGR", "CMDLEVEL", mq.MQCMD_INQUIRE_Q_MGR, {mq.MQIACF_Q_MGR_ATTRS: [mq.MQIACF_ALL]}, mq.MQIA_COMMAND_LEVEL),
+        (
+            "QMGR",
+            "CMDLEVEL",
+            mq.MQCMD_INQUIRE_Q_MGR,
+            {mq.MQIACF_Q_MGR_ATTRS: [mq.MQIACF_ALL]},
+            mq.MQIA_COMMAND_LEVEL,
+        ),
         ("QMSTATUS", "STARTTI", mq.MQCMD_INQUIRE_Q_MGR_STATUS, {}, mq.MQCACF_Q_MGR_START_TIME),
         ("QSTATUS(Q)", "CURDEPTH", mq.MQCMD_INQUIRE_Q_STATUS, QUEUE, mq.MQIA_CURRENT_Q_DEPTH),
         ("QSTATUS(Q) TYPE(HANDLE)", "PID", mq.MQCMD_INQUIRE_Q_STATUS, QUEUE | handles, mq.MQIACF_PROCESS_ID),
-        ("SBSTATUS(S)", "NUMMSGS", mq.MQCMD_INQUIRE_SUB_STATUS, {mq.MQCACF_SUB_NAME: "S"}, mq.MQIACF_MESSAGE_COUNT),
-        ("TPSTATUS('a')", "SUBCOUNT", mq.MQCMD_INQUIRE_TOPIC_STATUS, {mq.MQCA_TOPIC_STRING: "a"}, mq.MQIA_SUB_COUNT),
-    ]:  # fmt: skip
+        (
+            "SBSTATUS(S)",
+            "NUMMSGS",
+            mq.MQCMD_INQUIRE_SUB_STATUS,
+            {mq.MQCACF_SUB_NAME: "S"},
+            mq.MQIACF_MESSAGE_COUNT,
+        ),
+        (
+            "TPSTATUS('a')",
+            "SUBCOUNT",
+            mq.MQCMD_INQUIRE_TOPIC_STATUS,
+            {mq.MQCA_TOPIC_STRING: "a"},
+            mq.MQIA_SUB_COUNT,
+        ),
+    ]:
         [response] = execute(command, parameters)
         assert str(response[selector]) == qmgr.attribute(target, keyword), target
 
