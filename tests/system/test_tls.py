@@ -37,7 +37,8 @@ def keys(tmp_path_factory):
 def site(qmgr, keys):
     qmgr.port = qmgr.listen()
     qmgr.mqsc(
-        f"ALTER QMGR SSLKEYR('{keys.server}')\nDEFINE QLOCAL(IN)\nDEFINE CHANNEL(APP) CHLTYPE(SVRCONN) SSLCIPH({ANY})"
+        f"ALTER QMGR SSLKEYR('{keys.server}')\nDEFINE QLOCAL(IN)\n"
+        f"DEFINE CHANNEL(APP) CHLTYPE(SVRCONN) SSLCIPH({ANY})"
     )
     admit(qmgr, "APP")
     return qmgr
@@ -205,7 +206,8 @@ def test_a_requester_and_a_server_use_tls(home, keys):
     admit(a, "PULL")
     send("pulled")
     b.mqsc(
-        f"DEFINE CHANNEL(PULL) CHLTYPE(RQSTR) CONNAME('127.0.0.1({a.listen()})') SSLCIPH({ANY})\nSTART CHANNEL(PULL)"
+        f"DEFINE CHANNEL(PULL) CHLTYPE(RQSTR) CONNAME('127.0.0.1({a.listen()})') SSLCIPH({ANY})\n"
+        "START CHANNEL(PULL)"
     )
     assert await_messages(b, "IN", 1)[0].text == "pulled"
     assert "CN=server" in a.attribute("CHSTATUS(PULL)", "SSLPEER")
