@@ -106,6 +106,9 @@ struct GetRequest {
   bool only_wait = false;
   // If set, it gives the length to compare with the buffer: a door may strip properties, or add an MQMDE.
   std::function<size_t(const Message&)> visible_length;
+  // If set, it is asked before a message of this size is read. Its error fails the get, and the message
+  // stays.
+  std::function<Status(size_t bytes)> make_room;
 };
 
 struct GetReply {

@@ -101,6 +101,14 @@ void finish_reading(State& state, Reading& reading) {
   }
 }
 
+Status make_room_to_read(const State& state, const Getter& getter, const Found& found) {
+  if (!getter.request.make_room) return {};
+  if (found.unjudged != kNoSlot) return getter.request.make_room(state.store.stored_bytes(found.unjudged));
+  size_t bytes = 0;
+  for (const Slot slot : found.slots) bytes += state.store.stored_bytes(slot);
+  return getter.request.make_room(bytes);
+}
+
 // Returns whether the reads are over already.
 bool start_reading(State& state, const std::shared_ptr<Getter>& getter, LocalQueue& queue, Found found) {
   const auto reading = std::make_shared<Reading>();
@@ -146,6 +154,9 @@ void pursue(State& state, const std::shared_ptr<Getter>& getter) {
       retire(state, handle, *getter);
       answer(state, getter->connection, std::move(getter->done), GetReply{});
     } else if (!found.slots.empty() || found.unjudged != kNoSlot) {
+      if (const Status room = make_room_to_read(state, *getter, found); !room.ok()) {
+        return fail_get(state, *getter, room.error());
+      }
       stop_waiting(state, *getter);
       if (!start_reading(state, getter, *handle.queue, std::move(found))) return;
     } else if (getter->has(MQGMO_MSG_UNDER_CURSOR | MQGMO_BROWSE_MSG_UNDER_CURSOR)) {

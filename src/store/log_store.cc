@@ -160,6 +160,12 @@ void LogStore::shrink() {
       });
 }
 
+size_t LogStore::stored_bytes(Slot slot) const {
+  size_t bytes = 0;
+  journal_->table.for_each_piece(slot, [&](Slot piece) { bytes += journal_->table[piece].size; });
+  return bytes;
+}
+
 bool LogStore::congested() const {
   const uint64_t limit = kMaxBacklogSegments * journal_->directory.segment_bytes;
   return journal_->log.backlog_bytes() > limit || bodies_->spilling_bytes() > limit ||

@@ -29,6 +29,7 @@ class LogStore final : public DiskStore {
   Status recover(RecoveryVisitor& visitor) override;
   Result<Slot> add(Persistence persistence, std::string_view summary, SharedBytes payload) override;
   MessageNumber number(Slot slot) const override { return journal_->table[slot].number; }
+  size_t stored_bytes(Slot slot) const override;
   void read(Slot slot, std::function<void(Result<SharedBytes>)> done) override;
   void commit(Transaction transaction, std::function<void()> durable) override;
   Status check_room() override { return secure_room(0); }

@@ -81,6 +81,8 @@ class Store {
   virtual Result<Slot> add(Persistence persistence, std::string_view summary, SharedBytes payload) = 0;
 
   virtual MessageNumber number(Slot slot) const = 0;
+  // The memory that reading it takes: the payload and a little more.
+  virtual size_t stored_bytes(Slot slot) const = 0;
 
   // `done` runs inside this call if the payload is in memory, and later otherwise. A damaged payload gives
   // an error that names the file and offset. The slot must not be released until `done` has run.

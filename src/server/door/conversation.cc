@@ -151,7 +151,10 @@ void Conversation::on_undecodable(const Error& error) {
 }
 
 void Conversation::refuse_too_long(const Pending& pending) {
-  if (pending.out_of_memory) return refuse(out_of_memory().reason);
+  if (pending.out_of_memory) {
+    engine_.count_failure(MQRC_STORAGE_NOT_AVAILABLE);
+    return refuse(out_of_memory().reason);
+  }
   if (connected()) return refuse(check_length(SIZE_MAX, "a message").reason());
   session_->end({StatusCode::kProtocolError, "AMQ9207", "a call is longer than its limit"});
 }
@@ -177,7 +180,6 @@ Error Conversation::out_of_memory() const {
       session_->doors().limits().memory_bytes >> 20);
   session_->doors().log_trouble(
       "TEN4005", fmt::format("Refused a call on {} with 2071: {}.", session_->describe(), text));
-  engine_.count_failure(MQRC_STORAGE_NOT_AVAILABLE);
   return {MQRC_STORAGE_NOT_AVAILABLE, text};
 }
 

@@ -101,6 +101,8 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   Status check_quiescing(bool fail_if_quiescing) const;
   void open(OpenRequest request, std::function<void(OpenReply)> done);
   Status check_get(const GetRequest& request) const;
+  // `done` runs only if the conversation is still connected.
+  void start_get(HandleId handle, GetRequest request, std::function<void(const GetReply&)> done);
   // `then` runs once the get would find a message or fail, or the wait is over, unless the connection is.
   void await_message(HandleId handle, GetRequest request, int32_t wait_ms, std::function<void()> then);
   void end_await();

@@ -11,9 +11,24 @@ namespace tenace {
 Status Conversation::check_get(const GetRequest& request) const {
   TENACE_TRY(check_quiescing(request.options & MQGMO_FAIL_IF_QUIESCING));
   if (!session_->peer().local) TENACE_TRY(check_length(request.buffer_length, "a get's buffer"));
-  if (request.buffer_length > kMaxSessionBacklogBytes && !session_->doors().has_memory())
-    return out_of_memory();
   return {};
+}
+
+// A message counts against the doors' memory from before it is read until its reply is queued.
+void Conversation::start_get(HandleId handle, GetRequest request, std::function<void(const GetReply&)> done) {
+  const std::shared_ptr<MemoryClaim> claim = session_->doors().new_claim();
+  request.make_room = [self = shared_from_this(), claim](size_t bytes) -> Status {
+    claim->resize(0);
+    if (bytes <= kMaxUnclaimedMessageBytes || !self->connected()) return {};
+    if (!self->session_->doors().has_memory()) return self->out_of_memory();
+    claim->resize(bytes);
+    return {};
+  };
+  engine_.get(connection_, handle, std::move(request),
+              [self = shared_from_this(), claim, done = std::move(done)](const GetReply& answer) {
+                claim->resize(0);
+                if (self->connected()) done(answer);
+              });
 }
 
 void Conversation::serve(GetCall call) {
@@ -21,10 +36,8 @@ void Conversation::serve(GetCall call) {
   if (const Status allowed = check_get(request); !allowed.ok()) return fail(call, allowed.error());
   const HandleId handle = call.handle;
   wait_ = {{handle}, (request.options & MQGMO_FAIL_IF_QUIESCING) != 0};
-  engine_.get(connection_, handle, request,
-              [self = shared_from_this(), call = std::move(call)](const GetReply& answer) mutable {
-                if (self->connected()) self->on_got(call, answer);
-              });
+  start_get(handle, request,
+            [this, call = std::move(call)](const GetReply& answer) mutable { on_got(call, answer); });
 }
 
 void Conversation::on_got(GetCall& call, const GetReply& answer) {

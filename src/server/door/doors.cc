@@ -106,9 +106,9 @@ Status Doors::reserve_connection(const Peer& peer) {
 }
 
 bool Doors::has_memory() {
-  if (memory_bytes_ < limits_.memory_bytes) return true;
+  if (memory_bytes_ + *claimed_bytes_ < limits_.memory_bytes) return true;
   for (SocketSession& session : sessions_) session.count_memory();
-  return memory_bytes_ < limits_.memory_bytes;
+  return memory_bytes_ + *claimed_bytes_ < limits_.memory_bytes;
 }
 
 void Doors::on_session_ended(std::list<SocketSession>::iterator session) {

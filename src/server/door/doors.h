@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "net/acceptor.h"
 #include "server/channel_tls.h"
@@ -21,6 +22,20 @@ struct Dismissal {
   std::string_view log_id;  // Empty if it is not worth a log entry.
   std::string text;
   Reason reason = MQRC_NONE;  // For Tenace's own client, where `code` does not imply it.
+};
+
+// A share of a running total, given back at the latest on destruction. It may outlive the doors.
+class MemoryClaim {
+ public:
+  explicit MemoryClaim(std::shared_ptr<size_t> total) : total_(std::move(total)) {}
+  MemoryClaim(const MemoryClaim&) = delete;
+  ~MemoryClaim() { resize(0); }
+
+  void resize(size_t bytes) { *total_ += bytes - std::exchange(bytes_, bytes); }
+
+ private:
+  std::shared_ptr<size_t> total_;
+  size_t bytes_ = 0;
 };
 
 // Every socket that came in by the local socket or a listener, and the limits that they share.
@@ -49,6 +64,7 @@ class Doors final : public Service {
   Status reserve_connection(const Peer& peer);
   void release_connection() { --connections_; }
   void adjust_memory(size_t before, size_t after) { memory_bytes_ += after - before; }
+  std::shared_ptr<MemoryClaim> new_claim() { return std::make_shared<MemoryClaim>(claimed_bytes_); }
   bool has_memory();
   void on_session_ended(std::list<SocketSession>::iterator session);
   // Peers can cause these entries at will, so a flood of them is counted instead of written.
@@ -65,6 +81,7 @@ class Doors final : public Service {
   DoorLimits limits_;
   size_t connections_ = 0;
   size_t memory_bytes_ = 0;  // Never less than the truth: a session learns late that its replies have gone.
+  std::shared_ptr<size_t> claimed_bytes_ = std::make_shared<size_t>();
   size_t log_allowance_;
   size_t unlogged_ = 0;
   bool stopping_ = false;

@@ -80,10 +80,8 @@ void Feed::take(HandleId handle) {
   if (const Status allowed = conversation_.check_get(request); !allowed.ok()) {
     return on_taken(handle, {allowed.error()});
   }
-  conversation_.engine_.get(conversation_.connection_, handle, request,
-                            [this, handle, alive = conversation_.shared_from_this()](const GetReply& reply) {
-                              if (conversation_.connected()) on_taken(handle, reply);
-                            });
+  conversation_.start_get(handle, request,
+                          [this, handle](const GetReply& reply) { on_taken(handle, reply); });
 }
 
 void Feed::on_taken(HandleId handle, const GetReply& reply) {
