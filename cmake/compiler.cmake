@@ -30,4 +30,7 @@ endif()
 if(TENACE_SANITIZE)
   add_compile_options(-fsanitize=${TENACE_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${TENACE_SANITIZE})
+  if(TENACE_SANITIZE STREQUAL thread)
+    add_compile_options(-Wno-tsan) # Asio has fences, which it does not model.
+  endif()
 endif()

@@ -1,5 +1,6 @@
 #include "engine/subscriptions.h"
 
+#include <algorithm>
 #include <ctime>
 #include <set>
 
