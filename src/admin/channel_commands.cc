@@ -55,6 +55,11 @@ constexpr Row kChannelStatusOptions[] = {
     choice("CHLTYPE", MQIACH_CHANNEL_TYPE, kAny, kChannelTypes),
 };
 
+constexpr std::string_view kUncollectedOfChannels[] = {
+    "BUFSRCVD", "BUFSSENT", "COMPHDR",  "COMPMSG", "COMPRATE", "COMPTIME", "EXITTIME", "JOBNAME",
+    "KAINT",    "MCASTAT",  "MONCHL",   "NETTIME", "RPRODUCT", "RVERSION", "SECPROT",  "SSLCERTI",
+    "SSLKEYDA", "SSLKEYTI", "SSLRKEYS", "STATCHL", "XBATCHSZ", "XQTIME"};
+
 constexpr Row kChannelStatusFields[] = {
     text("CHANNEL", MQCACH_CHANNEL_NAME, kAny, MQ_CHANNEL_NAME_LENGTH),
     choice("CHLTYPE", MQIACH_CHANNEL_TYPE, kAny, kChannelTypes),
@@ -271,6 +276,7 @@ void add_channel_commands(std::vector<CommandSpec>& table) {
                    .kinds = kChannels,
                    .options = kChannelStatusOptions,
                    .fields = fields_from(kChannelStatusFields),
+                   .uncollected_fields = kUncollectedOfChannels,
                    .pcf_command = MQCMD_INQUIRE_CHANNEL_STATUS,
                    .pcf_name = MQCACH_CHANNEL_NAME,
                    .pcf_requested = MQIACH_CHANNEL_INSTANCE_ATTRS,

@@ -49,7 +49,8 @@ struct Command {
   std::string name;
   Record attributes;  // To be set on the object.
   Record options;
-  std::vector<Selector> requested;  // The fields to display.
+  std::vector<Selector> requested;       // The fields to display.
+  std::vector<std::string> uncollected;  // Those asked for among the spec's uncollected_fields.
   bool all_requested = false;
   std::optional<Filter> filter;
 
@@ -110,6 +111,8 @@ struct CommandSpec {
   bool sets_attributes = false;
   std::span<const rows::Row> options;
   std::vector<const Attribute*> fields;  // What a DISPLAY can show or filter on.
+  // Fields that IBM MQ has and Tenace does not collect. Asking for one gives a warning, not a syntax error.
+  std::span<const std::string_view> uncollected_fields;
 
   int32_t pcf_command = MQCMD_NONE;
   Selector pcf_name = 0;       // The parameter that holds the name.

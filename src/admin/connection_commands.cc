@@ -50,6 +50,11 @@ constexpr Row kConnectionOptions[] = {
     bytes("", MQBACF_GENERIC_CONNECTION_ID, kAny, MQ_CONNECTION_ID_LENGTH),
 };
 
+constexpr std::string_view kUncollectedOfConnections[] = {
+    "APPLDESC", "ASTATE",   "CLIENTID", "CONNOPTS", "CONNTAG", "DEST",  "DESTQMGR",
+    "EXTURID",  "QMURID",   "READA",    "SUBID",    "SUBNAME", "TID",   "TOPICSTR",
+    "UOWLOG",   "UOWLOGDA", "UOWLOGTI", "UOWSTDA",  "UOWSTTI", "URTYPE"};
+
 constexpr Row kConnectionFields[] = {
     text("CONN", kConnectionNumber, kAny, 16),
     kPrefixField,
@@ -159,6 +164,7 @@ void add_connection_commands(std::vector<CommandSpec>& table) {
                    .name_rule = NameRule::kOptional,
                    .options = kConnectionOptions,
                    .fields = fields_from(kConnectionFields),
+                   .uncollected_fields = kUncollectedOfConnections,
                    .pcf_command = MQCMD_INQUIRE_CONNECTION,
                    .pcf_name = MQBACF_CONNECTION_ID,
                    .pcf_requested = MQIACF_CONNECTION_ATTRS,

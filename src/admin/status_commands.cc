@@ -27,6 +27,9 @@ constexpr Row kQueueStatusOptions[] = {
     choice("OPENTYPE", MQIACF_OPEN_TYPE, kAny, kOpenTypes),
 };
 
+constexpr std::string_view kUncollectedOfQueues[] = {"APPLDESC", "ASTATE", "CURFSIZE", "CURMAXFS", "MEDIALOG",
+                                                     "QMURID",   "QTIME",  "TID",      "URID",     "URTYPE"};
+
 constexpr Row kQueueStatusFields[] = {
     object_name("QUEUE", MQCA_Q_NAME, kAny),
     choice("TYPE", MQIACF_Q_STATUS_TYPE, kAny, kQueueStatusTypes),
@@ -56,6 +59,10 @@ constexpr Row kQueueStatusFields[] = {
 
 constexpr Row kQueueManagerStatusOptions[] = {
     choice("TYPE", MQIACF_Q_MGR_STATUS_INFO_TYPE, kAny, kQueueManagerInformation)};
+
+constexpr std::string_view kUncollectedOfQueueManager[] = {
+    "ARCHLOG",  "CURRLOG", "HOSTNAME", "INSTDESC", "INSTNAME", "INSTPATH", "LDAPCONN",
+    "LOGINUSE", "LOGPATH", "LOGUTIL",  "MEDIALOG", "RECLOG",   "STANDBY"};
 
 constexpr Row kQueueManagerStatusFields[] = {
     object_name("QMNAME", MQCA_Q_MGR_NAME, kAny),
@@ -183,6 +190,7 @@ void add_status_commands(std::vector<CommandSpec>& table) {
                    .kinds = kQlocal,
                    .options = kQueueStatusOptions,
                    .fields = fields_from(kQueueStatusFields),
+                   .uncollected_fields = kUncollectedOfQueues,
                    .pcf_command = MQCMD_INQUIRE_Q_STATUS,
                    .pcf_name = MQCA_Q_NAME,
                    .pcf_requested = MQIACF_Q_STATUS_ATTRS,
@@ -193,6 +201,7 @@ void add_status_commands(std::vector<CommandSpec>& table) {
                    .name_rule = NameRule::kNone,
                    .options = kQueueManagerStatusOptions,
                    .fields = fields_from(kQueueManagerStatusFields),
+                   .uncollected_fields = kUncollectedOfQueueManager,
                    .pcf_command = MQCMD_INQUIRE_Q_MGR_STATUS,
                    .pcf_requested = MQIACF_Q_MGR_STATUS_ATTRS,
                    .success = {"AMQ8705I", "Display Queue Manager Status Details."},
