@@ -17,6 +17,7 @@ PURPOSES = {
     "cmqcfc.h": "Programmable command formats",
     "cmqbc.h": "The administration interface",
     "cmqstrc.h": "The names of MQI constants",
+    "cmqpsc.h": "The words of queued publish/subscribe commands",
 }
 
 
@@ -145,6 +146,17 @@ def name_helpers() -> Iterator[str]:
         yield '  {(char *)"", 0}\n};'
 
 
+def pubsub_names() -> Iterator[str]:
+    for row in table("pubsub_names"):
+        name, value = row["name"], row["value"]
+        forms = {
+            "plain": {},
+            "word": {"_B": f" {value} "},
+            "element": {"_B": f"<{value}>", "_E": f"</{value}>"},
+        }[row["kind"]]
+        yield from (f'#define {name}{suffix} "{text}"' for suffix, text in {"": value, **forms}.items())
+
+
 def header_lines(header: str) -> Iterator[str]:
     guard = header.removeprefix("c").removesuffix(".h").upper() + "_INCLUDED"
     yield f"/* {header}: {PURPOSES[header]}, for 64-bit Linux."
@@ -158,6 +170,8 @@ def header_lines(header: str) -> Iterator[str]:
     yield from functions(header, "function")
     if header == "cmqstrc.h":
         yield from name_helpers()
+    if header == "cmqpsc.h":
+        yield from pubsub_names()
     yield "\n#ifdef __cplusplus\n}\n#endif\n#endif"
 
 

@@ -13,6 +13,7 @@ TENACE_COMMAND("attributes", run_attributes, "List the attributes of each type o
 TENACE_COMMAND("put", run_put, "Put messages from text, files or a pipe")
 TENACE_COMMAND("get", run_get, "Take messages off a queue")
 TENACE_COMMAND("browse", run_browse, "List a queue's messages, and why each is or is not persistent")
+TENACE_COMMAND("env", run_env, "Print the variables that make programs and bindings find Tenace")
 
 // Persistence
 TENACE_COMMAND("explain", run_explain, "Show which definition decides a put's persistence")

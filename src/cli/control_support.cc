@@ -95,6 +95,12 @@ void silence_all_output() {
   std::clearerr(stdout);
 }
 
+std::string shell_quoted(const std::string& text) {
+  std::string quoted = "'";
+  for (const char c : printable(text)) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
 BodyCacheOption::BodyCacheOption(Arguments& arguments) : arguments_(arguments) {
   arguments.option("--body-cache", "SIZE", text_, "Memory for message bodies, such as 256M or 2G");
 }

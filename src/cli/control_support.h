@@ -47,6 +47,9 @@ void silence_all_output();
 
 inline constexpr char kAllowServicesHelp[] = "Let SERVICE objects run their programs, as this user";
 
+// As one word for a POSIX shell.
+std::string shell_quoted(const std::string& text);
+
 // The flag --body-cache.
 class BodyCacheOption {
  public:

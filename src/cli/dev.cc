@@ -55,12 +55,6 @@ Status create_if_missing(const QueueManagerPaths& paths) {
   return default_queue_manager().empty() ? set_default_queue_manager(paths.name) : Status();
 }
 
-std::string shell_quoted(const std::string& text) {
-  std::string quoted = "'";
-  for (const char c : printable(text)) quoted += c == '\'' ? "'\\''" : std::string(1, c);
-  return quoted + "'";
-}
-
 void print_what_to_try(const std::string& name, int64_t port, const std::string& console_url) {
   print_line("\n" + name + " is running. Ctrl-C stops it. In another terminal, try:\n");
   print_line("  export PATH=" + shell_quoted(installation_folder() + "/bin") + ":\"$PATH\"");

@@ -22,7 +22,8 @@ void write_extension(ByteWriter& out, const MQMD& md) {
   for (const MQLONG value : {md.MsgSeqNumber, md.Offset, md.MsgFlags, md.OriginalLength}) out.i32(value);
 }
 
-// Folds an MQMDE at the start of `data` into `md`. One that is not well formed stays message data.
+}  // namespace
+
 size_t absorb_extension(std::string_view data, MQMD& md) {
   ByteReader in(data, byte_order_of(md.Encoding));
   if (bytes_of(md.Format) != MQFMT_MD_EXTENSION || data.size() < MQMDE_LENGTH_2 ||
@@ -38,7 +39,14 @@ size_t absorb_extension(std::string_view data, MQMD& md) {
   return in.position();
 }
 
-}  // namespace
+std::string split_off_extension(MQMD& md, ByteOrder order) {
+  std::string extension;
+  ByteWriter out(extension, order);
+  write_extension(out, md);
+  set_field(md.Format, MQFMT_MD_EXTENSION);
+  md.Encoding = encoding_of(order);
+  return extension;
+}
 
 std::string encode_transmission(const Transmission& transmission, ByteOrder order) {
   std::string bytes;
@@ -49,13 +57,9 @@ std::string encode_transmission(const Transmission& transmission, ByteOrder orde
   out.padded(transmission.queue, MQ_Q_NAME_LENGTH);
   out.padded(transmission.queue_manager, MQ_Q_MGR_NAME_LENGTH);
   MQMD embedded = transmission.md;
-  const bool is_extended = needs_version_2(embedded);
-  if (is_extended) {
-    set_field(embedded.Format, MQFMT_MD_EXTENSION);
-    embedded.Encoding = encoding_of(order);
-  }
+  const std::string extension = needs_version_2(embedded) ? split_off_extension(embedded, order) : "";
   write_descriptor(out, embedded, MQMD_VERSION_1);
-  if (is_extended) write_extension(out, transmission.md);
+  out.bytes(extension);
   out.bytes(transmission.body.view());
   return bytes;
 }

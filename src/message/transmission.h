@@ -17,6 +17,12 @@ struct Transmission {
   SharedBytes body;
 };
 
+// The MQMDE that holds what version 1 of `md` lacks. It changes `md` to say that the MQMDE follows.
+std::string split_off_extension(MQMD& md, ByteOrder order);
+// Folds an MQMDE at the start of `data` into `md`, and returns its length. One that is not well formed stays
+// message data.
+size_t absorb_extension(std::string_view data, MQMD& md);
+
 std::string encode_transmission(const Transmission& transmission, ByteOrder order = ByteOrder::kLittle);
 
 // Finds the byte order from the header's Version. The body is a slice of `bytes`. Fails with 2260.

@@ -79,7 +79,8 @@ Result<std::optional<Segment>> Link::poll_segment(int64_t timeout_ms) {
       const auto status = read_status(*segment);
       if (!status.ok()) return fail(status.error());
       dismissed_ = status->reason != MQRC_RECONNECTING;
-      const Error refusal = connect_error(*status);
+      Error refusal = connect_error(*status);
+      if (!dismissed_) refusal.reason = MQRC_Q_MGR_STOPPING;
       return fail(established_ ? Error{MQRC_CONNECTION_BROKEN, refusal.text} : refusal);
     } else {
       return segment;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -9,6 +8,7 @@
 #include "mqi/call_result.h"
 #include "mqi/consumers.h"
 #include "mqi/gate.h"
+#include "mqi/read_ahead.h"
 
 namespace tenace {
 
@@ -18,7 +18,8 @@ struct OpenObject {
   OpenCall opened;  // The reply. Its `handle` is the queue manager's.
   // Opens it again on a new link, and updates `opened.handle`.
   std::function<Status(Link&, OpenObject&)> reopen;
-  std::deque<GetCall> read_ahead;
+  ReadAhead read_ahead;
+  bool quiesced = false;  // By MQCO_QUIESCE: only what was read ahead can still be got.
 };
 
 // What a call means for the unit of work, and so what a lost connection means for the call.

@@ -4,6 +4,8 @@
 
 #include <unordered_map>
 
+#include "mqi/message_handle.h"
+
 namespace tenace {
 namespace {
 
@@ -71,6 +73,7 @@ std::shared_ptr<MqiSession> add_session(ConnectPlan plan, std::unique_ptr<Link> 
 }
 
 void remove_session(MQHCONN handle) {
+  delete_message_handles_of(handle);
   SessionTable& table = session_table();
   const std::lock_guard lock(table.mutex);
   table.sessions.erase(handle);

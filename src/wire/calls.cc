@@ -105,6 +105,14 @@ void transfer_body(Io& io, Is<GetCall> auto& call, Leg leg) {
   if (!call.failed()) io.data(call.data, static_cast<size_t>(std::min(room, call.length)));
 }
 
+void transfer_body(auto& io, Is<RetainedCall> auto& call, Leg /*leg*/) {
+  io.integer(call.action);
+  io.require(call.action == MQSR_ACTION_PUBLICATION, MQRC_ACTION_ERROR);
+  transfer_version(io, call.sro, MQSRO_STRUC_ID, MQSRO_VERSION_1, MQRC_SRO_ERROR);
+  io.integer(call.sro.Options);
+  io.integer(call.sro.NumPubs);
+}
+
 // The request of an MQINQ has the counts of the values but not the values.
 template <typename Io>
 void transfer_attributes(Io& io, auto& call, int32_t& integers, int32_t& characters, bool with_values) {
@@ -197,6 +205,10 @@ void transfer_extras(Io& io, auto& extras) {
   io.identifier(kExtrasId, MQRC_DATA_LENGTH_ERROR);
   io.counted(extras.text);
   io.counted(extras.put_by);
+  io.counted(extras.properties);
+  int32_t only_non_persistent = extras.only_non_persistent;
+  io.integer(only_non_persistent);
+  if constexpr (Io::kReads) extras.only_non_persistent = only_non_persistent != 0;
   int32_t value = extras.persistence ? static_cast<int32_t>(extras.persistence->value) : -1;
   io.integer(value);
   if (!io.require(value >= -1 && value <= 1, MQRC_PERSISTENCE_ERROR) || value == -1) return;
@@ -326,5 +338,6 @@ TENACE_CALL_CODEC(BackoutCall);
 TENACE_CALL_CODEC(SubscribeCall);
 TENACE_CALL_CODEC(ControlCall);
 TENACE_CALL_CODEC(AwaitCall);
+TENACE_CALL_CODEC(RetainedCall);
 
 }  // namespace tenace

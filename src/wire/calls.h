@@ -34,7 +34,10 @@ struct CallExtras {
   std::string text;  // Of a failure, for people.
   // In a put request: keep this decision, made by an earlier put. In a put or get reply: who decided.
   std::optional<ResolvedPersistence> persistence;
-  std::string put_by;  // In a get reply.
+  std::string put_by;      // In a get reply.
+  std::string properties;  // In the reply to a get with MQGMO_PROPERTIES_IN_HANDLE: an MQRFH2.
+  // In a get request, for read ahead: a persistent message gives 2080, with no data, and stays.
+  bool only_non_persistent = false;
 };
 
 struct CallHeader {
@@ -129,6 +132,13 @@ struct GetCall : CallHeader {
   // In the request, the size of the buffer. In the reply, the length of the whole message.
   int32_t length = 0;
   SharedBytes data;  // Only the reply carries it: as much as fits the buffer.
+};
+
+// MQSUBRQ. CallHeader::handle is the subscription's.
+struct RetainedCall : CallHeader {
+  static constexpr SegmentType kType = SegmentType::kSubscriptionRequest;
+  int32_t action = MQSR_ACTION_PUBLICATION;
+  MQSRO sro = {MQSRO_DEFAULT};
 };
 
 struct InquireCall : CallHeader {

@@ -16,6 +16,7 @@ The library finds local queue managers through os.environ["TENACE_HOME"].
 
 import ctypes
 import os
+import struct
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -31,6 +32,23 @@ BUILD = Path(os.environ.get("TENACE_BUILD", Path(__file__).parents[2] / "build")
 REASON_NAMES = {value: name for name, value in CONSTANTS.items() if name.startswith(("MQRC_", "MQRCCF_"))}
 OPEN_FOR_ALL = mq.MQOO_INPUT_AS_Q_DEF | mq.MQOO_OUTPUT | mq.MQOO_BROWSE | mq.MQOO_INQUIRE
 FIRST_BUFFER_BYTES = 32768
+PROPERTY_TYPES = {
+    str: mq.MQTYPE_STRING,
+    bytes: mq.MQTYPE_BYTE_STRING,
+    bool: mq.MQTYPE_BOOLEAN,
+    int: mq.MQTYPE_INT64,
+    float: mq.MQTYPE_FLOAT64,
+    type(None): mq.MQTYPE_NULL,
+}
+NUMBER_FORMS = {
+    mq.MQTYPE_BOOLEAN: "i",
+    mq.MQTYPE_INT8: "b",
+    mq.MQTYPE_INT16: "h",
+    mq.MQTYPE_INT32: "i",
+    mq.MQTYPE_INT64: "q",
+    mq.MQTYPE_FLOAT32: "f",
+    mq.MQTYPE_FLOAT64: "d",
+}
 
 
 class MQError(Exception):
@@ -88,8 +106,12 @@ def point(owner, field, data=b"", room=0):
     return owner
 
 
-def text_of(charv):
-    return ctypes.string_at(charv.VSPtr, min(charv.VSLength, charv.VSBufSize or charv.VSLength)).decode()
+def charv(text):
+    return point(mq.MQCHARV(), None, text)
+
+
+def text_of(field):
+    return ctypes.string_at(field.VSPtr, min(field.VSLength, field.VSBufSize or field.VSLength)).decode()
 
 
 @dataclass
@@ -111,11 +133,17 @@ def object_descriptor(name, qmgr="", od=None):
     return od or mq.MQOD(Version=4, ObjectName=name, ObjectQMgrName=qmgr)
 
 
-def put_with(verb, leading, data, md=None, pmo=None, options=0, syncpoint=False, **fields):
+def put_with(verb, leading, data, md=None, pmo=None, options=0, syncpoint=False, properties=None, **fields):
     data = as_bytes(data)
     md = (md or mq.MQMD(Version=2)).set(**fields)
     pmo = pmo or mq.MQPMO(Version=3)
     pmo.Options |= options | (mq.MQPMO_SYNCPOINT if syncpoint else 0)
+    if isinstance(properties, dict):
+        given, properties = properties, MessageHandle(leading[0])
+        for name, value in given.items():
+            properties[name] = value
+    if properties:
+        pmo.NewMsgHandle = properties.handle.value
     return Message(data, md, pmo, call(verb, *leading, md, pmo, len(data), data), len(data))
 
 
@@ -140,14 +168,16 @@ class Queue:
         return reason
 
     def put(self, data=b"", **how):
-        """Takes md, pmo, options (MQPMO_*), syncpoint, and MQMD fields."""
+        """Takes md, pmo, options (MQPMO_*), syncpoint, properties (a dict will do) and MQMD fields."""
         return put_with("MQPUT", (self.conn.handle, self.handle), data, **how)
 
-    def get(self, *, options=0, syncpoint=False, wait_ms=None, buffer=None, md=None, gmo=None, **fields):
+    def get(self, *, options=0, syncpoint=False, wait_ms=None, buffer=None, md=None, gmo=None, properties=None, **fields):
         """Other keywords are MQMD fields to match. Without `buffer`, the buffer grows to fit the message."""
         md = (md or mq.MQMD(Version=2)).set(**fields)
         gmo = gmo or mq.MQGMO(Version=4)
         gmo.Options |= options | (mq.MQGMO_SYNCPOINT if syncpoint else 0)
+        if properties:
+            gmo.MsgHandle = properties.handle.value
         if wait_ms is not None:
             gmo.set(Options=gmo.Options | mq.MQGMO_WAIT, WaitInterval=wait_ms)
         room, asked, length = FIRST_BUFFER_BYTES if buffer is None else buffer, bytes(md), ctypes.c_int32()
@@ -192,6 +222,59 @@ class Queue:
         return self.inquire(mq.MQIA_CURRENT_Q_DEPTH)
 
 
+class MessageHandle:
+    """An MQHMSG, which reads and writes like a dict. Pass it as `properties` to a put or a get."""
+
+    def __init__(self, connection_handle, options=0):
+        self.connection, self.handle = connection_handle, ctypes.c_int64()
+        call("MQCRTMH", self.connection, mq.MQCMHO(Options=options), ctypes.byref(self.handle))
+
+    def call(self, verb, *args):
+        return call(verb, self.connection, self.handle, *args)
+
+    def set(self, name, value, kind=None, options=0, pd=None):
+        kind = kind or PROPERTY_TYPES[type(value)]
+        data = struct.pack(NUMBER_FORMS[kind], value) if kind in NUMBER_FORMS else as_bytes(value or b"")
+        self.call("MQSETMP", mq.MQSMPO(Options=options), charv(name), pd or mq.MQPD(), kind, len(data), data)
+
+    def inquire(self, name, options=0, kind=0, room=65536):
+        """Returns (name, value, MQTYPE_*)."""
+        impo = point(mq.MQIMPO(Options=options), "ReturnedName", room=4096)
+        kind, area, length = ctypes.c_int32(kind), ctypes.create_string_buffer(room), ctypes.c_int32()
+        self.call("MQINQMP", impo, charv(name), mq.MQPD(), ctypes.byref(kind), room, area, ctypes.byref(length))
+        data, kind = area.raw[: length.value], kind.value
+        if kind in NUMBER_FORMS:
+            (data,) = struct.unpack(NUMBER_FORMS[kind], data)
+        value = data.decode() if kind == mq.MQTYPE_STRING else None if kind == mq.MQTYPE_NULL else data
+        return text_of(impo.ReturnedName), bool(value) if kind == mq.MQTYPE_BOOLEAN else value, kind
+
+    def items(self, pattern="%"):
+        found = []
+        with fails(mq.MQRC_PROPERTY_NOT_AVAILABLE):
+            while True:
+                found.append(self.inquire(pattern, mq.MQIMPO_INQ_NEXT if found else 0)[:2])
+        return found
+
+    __setitem__ = set
+
+    def __getitem__(self, name):
+        return self.inquire(name)[1]
+
+
+class Subscription(Queue):
+    """An MQSUB. `queue` is where its publications arrive, and `sd` the MQSD that came back."""
+
+    def __init__(self, conn, handle, queue, sd):
+        super().__init__(conn, handle)
+        self.queue, self.sd = queue, sd
+
+    def request(self):
+        """MQSUBRQ. Returns the number of publications."""
+        sro = mq.MQSRO()
+        call("MQSUBRQ", self.conn.handle, self.handle, mq.MQSR_ACTION_PUBLICATION, sro)
+        return sro.NumPubs
+
+
 class Connection:
     """Leaving a `with` block disconnects, which commits."""
 
@@ -218,11 +301,30 @@ class Connection:
     def backout(self):
         return call("MQBACK", self.handle)
 
-    def open(self, name="", options=OPEN_FOR_ALL, *, qmgr="", od=None, **fields):
+    def open(self, name="", options=OPEN_FOR_ALL, *, qmgr="", od=None, selector=None, **fields):
         """Other keywords are MQOD fields."""
         od, handle = object_descriptor(name, qmgr, od).set(**fields), ctypes.c_int32()
+        if selector is not None:
+            point(od, "SelectionString", selector)
         call("MQOPEN", self.handle, od, options, ctypes.byref(handle))
         return Queue(self, handle.value, od)
+
+    def message_handle(self):
+        return MessageHandle(self.handle)
+
+    def open_topic(self, topic_string="", name="", options=mq.MQOO_OUTPUT):
+        od = point(mq.MQOD(Version=4, ObjectType=mq.MQOT_TOPIC, ObjectName=name), "ObjectString", topic_string)
+        return self.open(options=options, od=point(od, "ResObjectString", room=10240))
+
+    def subscribe(self, topic_string="", options=mq.MQSO_CREATE, *, name="", queue=None, selector="", user_data="", **fields):
+        """Managed unless `queue` is given. Other keywords are MQSD fields."""
+        sd = mq.MQSD(Options=options | (0 if queue else mq.MQSO_MANAGED), **fields)
+        point(point(sd, "ObjectString", topic_string), "SubName", name)
+        for field, text in (("SelectionString", selector), ("SubUserData", user_data), ("ResObjectString", "")):
+            point(sd, field, text, room=10240)
+        destination, handle = ctypes.c_int32(queue.handle if queue else 0), ctypes.c_int32()
+        call("MQSUB", self.handle, sd, ctypes.byref(destination), ctypes.byref(handle))
+        return Subscription(self, handle.value, queue or Queue(self, destination.value), sd)
 
     def put(self, name, data=b"", *, qmgr="", od=None, **how):
         """MQPUT1. Takes what Queue.put takes."""

@@ -63,6 +63,10 @@ CallResult mq_close(MQHCONN connection, MQHOBJ* object, MQLONG options) {
   if (object == nullptr) return Error{MQRC_HOBJ_ERROR};
   const MQHOBJ handle = *object;
   TENACE_ASSIGN(const auto opened, session->find_object(handle));
+  if (has_option(options, MQCO_QUIESCE) && !opened->read_ahead.empty()) {
+    opened->quiesced = true;
+    return CallResult::warning(MQRC_READ_AHEAD_MSGS);
+  }
   CloseCall call;
   call.options = options;
   CallResult completion = session->call(call, opened.get());

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "mqi/caller_memory.h"
+#include "mqi/compose.h"
 #include "mqi/object_descriptor.h"
 #include "mqi/sessions.h"
 #include "mqi/verbs.h"
@@ -17,9 +18,14 @@ struct PutArguments {
 };
 
 Status load_put(MqiSession& session, const PutArguments& caller, PutCall& call) {
-  TENACE_ASSIGN(call.md, load_structure<MQMD>(caller.md));
   TENACE_ASSIGN(call.pmo, load_structure<MQPMO>(caller.pmo));
   const MQLONG options = call.pmo.Options;
+  const bool has_handle = call.pmo.OriginalMsgHandle != MQHM_NONE || call.pmo.NewMsgHandle != MQHM_NONE;
+  if (caller.md != nullptr || !has_handle) {
+    TENACE_ASSIGN(call.md, load_structure<MQMD>(caller.md));
+  }
+  const bool md_given = caller.md != nullptr && !has_option(options, MQPMO_MD_FOR_OUTPUT_ONLY);
+  if (!md_given) call.md = default_descriptor();
   if (caller.length < 0) return Error{MQRC_BUFFER_LENGTH_ERROR};
   if (caller.length > 0 && caller.buffer == nullptr) return Error{MQRC_BUFFER_ERROR};
   if (static_cast<size_t>(caller.length) > kMaxMessageBytes) {
@@ -39,13 +45,19 @@ Status load_put(MqiSession& session, const PutArguments& caller, PutCall& call) 
   }
   const auto* bytes = static_cast<const char*>(caller.buffer);
   call.data = SharedBytes(std::string(bytes, bytes + caller.length));
-  return {};
+  return compose_message(session.handle(), call, md_given);
 }
 
 void store_put(const PutArguments& caller, const PutCall& reply) {
-  MQMD md = reply.md;
-  md.Version = load_structure<MQMD>(caller.md)->Version;
-  store_structure(caller.md, md);
+  if (const Result<MQMD> given = load_structure<MQMD>(caller.md); given.ok()) {
+    // The caller's descriptor still describes the caller's data, whatever headers were added or absorbed.
+    MQMD md = reply.md;
+    md.Version = given->Version;
+    md.Encoding = given->Encoding;
+    md.CodedCharSetId = given->CodedCharSetId;
+    std::ranges::copy(given->Format, md.Format);
+    store_structure(caller.md, md);
+  }
   MQPMO pmo = *load_structure<MQPMO>(caller.pmo);
   pmo.KnownDestCount = reply.pmo.KnownDestCount;
   pmo.UnknownDestCount = reply.pmo.UnknownDestCount;

@@ -108,6 +108,7 @@ void Conversation::start(const Pending& pending) {
     case SegmentType::kPut: return decode_and_serve<PutCall>(call);
     case SegmentType::kPut1: return decode_and_serve<Put1Call>(call);
     case SegmentType::kGet: return decode_and_serve<GetCall>(call);
+    case SegmentType::kSubscriptionRequest: return decode_and_serve<RetainedCall>(call);
     case SegmentType::kInquire: return decode_and_serve<InquireCall>(call);
     case SegmentType::kSet: return decode_and_serve<SetCall>(call);
     case SegmentType::kCommit: return decode_and_serve<CommitCall>(call);

@@ -79,6 +79,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void serve(PutCall call);
   void serve(Put1Call call);
   void serve(GetCall call);
+  void serve(RetainedCall call);
   void serve(InquireCall call);
   void serve(SetCall call);
   void serve(CommitCall call);

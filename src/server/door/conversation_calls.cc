@@ -72,6 +72,14 @@ void Conversation::serve(SubscribeCall call) {
   engine_.subscribe(connection_, subscribe_request(call), then_reply(call, take_subscribe_reply));
 }
 
+void Conversation::serve(RetainedCall call) {
+  engine_.request_retained(connection_, call.handle, call.sro.Options,
+                           then_reply(call, [](RetainedCall& call, const RetainedReply& reply) {
+                             take_outcome(call, reply.outcome);
+                             call.sro.NumPubs = reply.publications;
+                           }));
+}
+
 void Conversation::serve(InquireCall call) {
   engine_.inquire(connection_, call.handle, call.selectors,
                   then_reply(call, [padded = !session_->proposal().from_tenace()](InquireCall& call,

@@ -50,7 +50,8 @@ void Doors::stop() {
   stopping_ = true;
   local_acceptor_.reset();
   for (SocketSession& session : sessions_) {
-    session.end_after_calls({StatusCode::kQueueManagerEnding, "", "the queue manager is ending"});
+    const Reason invitation = context_.reconnect_clients ? MQRC_RECONNECTING : MQRC_NONE;
+    session.end_after_calls({StatusCode::kQueueManagerEnding, "", "the queue manager is ending", invitation});
   }
 }
 

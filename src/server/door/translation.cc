@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/text.h"
+#include "server/door/presentation.h"
 
 namespace tenace {
 namespace {
@@ -20,6 +21,8 @@ void replace_descriptor(MQMD& md, const MQMD& from) {
   md = from;
   md.Version = version;
 }
+
+bool is_read_ahead(const GetCall& call) { return call.extras && call.extras->only_non_persistent; }
 
 void describe_grouping(MQGMO& gmo, int32_t flags) {
   const auto has = [flags](int32_t flag) { return (flags & flag) != 0; };
@@ -131,17 +134,23 @@ GetRequest get_request(const GetCall& call) {
                      .buffer_length = static_cast<size_t>(call.length)};
   if (call.gmo.Version >= MQGMO_VERSION_2) request.match_options = call.gmo.MatchOptions;
   std::memcpy(&request.token, call.gmo.MsgToken, sizeof request.token);
+  request.visible_length = [options = call.gmo.Options, version = call.md.Version,
+                            reads_ahead = is_read_ahead(call)](const Message& message) {
+    if (reads_ahead && message.persistence().persistent()) return SIZE_MAX;
+    return present_message(message, options, version).data.size();
+  };
   return request;
 }
 
 void take_get_reply(GetCall& call, const GetReply& reply) {
   take_outcome(call, reply.outcome);
   const auto room = static_cast<size_t>(std::exchange(call.length, 0));
-  if (!reply.message) return;
+  if (!reply.message || (is_read_ahead(call) && call.reason == MQRC_TRUNCATED_MSG_FAILED)) return;
   const Message& message = *reply.message;
-  replace_descriptor(call.md, message.md());
-  call.length = static_cast<int32_t>(message.body().size());
-  call.data = message.body().slice(0, room);
+  Presented presented = present_message(message, call.gmo.Options, call.md.Version);
+  replace_descriptor(call.md, presented.md);
+  call.length = static_cast<int32_t>(presented.data.size());
+  call.data = presented.data.slice(0, room);
   set_field(call.gmo.ResolvedQName, reply.resolved_queue);
   describe_grouping(call.gmo, message.md().MsgFlags);
   std::memset(call.gmo.MsgToken, 0, sizeof call.gmo.MsgToken);
@@ -150,6 +159,7 @@ void take_get_reply(GetCall& call, const GetReply& reply) {
   if (!call.extras) return;
   call.extras->persistence = message.persistence();
   call.extras->put_by = message.put_by();
+  call.extras->properties = std::move(presented.properties);
 }
 
 void take_inquire_reply(InquireCall& call, InquireReply& reply) {

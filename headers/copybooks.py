@@ -1,0 +1,110 @@
+#!/usr/bin/env python3
+"""Writes the COBOL copybooks from the tables in facts/. Usage: copybooks.py OUTPUT_FOLDER"""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from generate import Row, grouped, rows_of, table, unescape
+
+CONSTANT_BOOKS = {"CMQV": "cmqc.h", "CMQXV": "cmqxc.h", "CMQCFV": "cmqcfc.h"}
+# COMP-5 has the machine's byte order, whatever flags the program is compiled with.
+INTEGER_PICTURES = {4: "PIC S9(9) COMP-5", 8: "PIC S9(18) COMP-5"}
+LAST_COLUMN = 72
+
+
+def item(level: int, name: str, picture: str = "", value: str = "") -> Iterator[str]:
+    """One data item, within the columns that both source formats accept."""
+    line = " " * (7 + (level - 10) // 2) + f"{level} {name.upper().replace('_', '-')}"
+    for clause in (picture, value and f"VALUE {value}"):
+        if clause and len(line) + len(clause) + 2 > LAST_COLUMN:
+            yield line
+            line = " " * 11
+        line += clause and f" {clause}"
+    yield line + "."
+
+
+def text_value(data: bytes, is_binary: bool) -> str:
+    if not data.strip(b"\0"):
+        return "LOW-VALUES" if is_binary or data else "SPACES"
+    if not data.strip(b" "):
+        return "SPACES"
+    if all(0x20 <= byte < 0x7F and byte != ord("'") for byte in data):
+        return f"'{data.rstrip().decode()}'"
+    return f"X'{data.hex().upper()}'"
+
+
+def constant(row: Row) -> Iterator[str]:
+    if row["form"] in ("dec", "hex"):
+        number = int(row["value"])
+        yield from item(10, row["name"], INTEGER_PICTURES[4], str(number - (number >= 2**31) * 2**32))
+    elif row["form"] != "array":
+        data = bytes([int(row["value"])]) if row["form"] == "char" else unescape(row["value"])
+        value = text_value(data, is_binary=False)
+        # A value too long for one line goes on in pieces.
+        if len(value) > 50:
+            yield from item(10, row["name"])
+            for piece in (data[start : start + 16] for start in range(0, len(data), 16)):
+                yield from item(15, "FILLER", f"PIC X({len(piece)})", text_value(piece, is_binary=False))
+        else:
+            yield from item(10, row["name"], f"PIC X({max(len(data), 1)})", value)
+
+
+def elementary(level: int, name: str, field: Row, with_value: bool) -> Iterator[str]:
+    ctype, size, count = field["ctype"], int(field["size"]), int(field["count"])
+    default = field["default"].partition(":")[2]
+    if ctype.startswith(("MQCHAR", "MQBYTE")):
+        picture, value = f"PIC X({size})", text_value(unescape(default), ctype.startswith("MQBYTE"))
+    elif ctype.startswith("P") or ctype == "MQPTR":
+        picture, value = "POINTER", "NULL"
+    elif count > 1 and with_value:
+        # OCCURS gives every element one value, so the table redefines the elements that have their own.
+        yield from item(level, f"{name}-VALUES")
+        for element in default.split(","):
+            yield from item(level + 5, "FILLER", INTEGER_PICTURES[size // count], element)
+        yield from item(level, "FILLER", f"REDEFINES {name.upper()}-VALUES")
+        yield from item(level + 5, name, f"{INTEGER_PICTURES[size // count]} OCCURS {count}")
+        return
+    else:
+        picture = INTEGER_PICTURES[size // max(count, 1)] + (f" OCCURS {count}" if count > 1 else "")
+        value = default or "0"
+    yield from item(level, name, picture, value if with_value else "")
+
+
+def group(level: int, name: str, struct: str, with_values: bool) -> Iterator[str]:
+    fields_of = grouped(table("structs"), "struct")
+    size = next(int(row["size"]) for row in table("struct_sizes") if row["struct"] == struct)
+    yield from item(level, name)
+    fields = fields_of[struct]
+    for field, next_offset in zip(fields, [*(int(row["offset"]) for row in fields[1:]), size], strict=True):
+        member = f"{name}-{field['field']}"
+        if field["ctype"] in fields_of:
+            yield from group(level + 5, member, field["ctype"], with_values)
+        else:
+            yield from elementary(level + 5, member, field, with_values)
+        if padding := next_offset - int(field["offset"]) - int(field["size"]):
+            yield from item(level + 5, "FILLER", f"PIC X({padding})", "LOW-VALUES" if with_values else "")
+
+
+def books() -> Iterator[tuple[str, Iterable[str]]]:
+    for book, header in CONSTANT_BOOKS.items():
+        yield book, [line for row in rows_of("constants", header) for line in constant(row)]
+    for row in table("struct_sizes"):
+        struct = row["struct"]
+        if row["header"] != "cmqxc.h" or struct == "MQCD":
+            yield f"C{struct}V", group(10, struct, struct, with_values=True)
+            yield f"C{struct}L", group(10, struct, struct, with_values=False)
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, lines in books():
+        heading = f"      *> {name}, for 64-bit Linux. Generated by Tenace (Apache-2.0)."
+        (folder / f"{name}.cpy").write_text("\n".join([heading, *lines]) + "\n", encoding="ascii")
+
+
+if __name__ == "__main__":
+    main()

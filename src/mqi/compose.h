@@ -1,0 +1,12 @@
+#pragma once
+
+#include "wire/calls.h"
+
+namespace tenace {
+
+// Turns the application's put into the message that travels: the properties of the MQPMO's message handles go
+// into an MQRFH2, and an MQMDE behind a version 1 descriptor goes into the descriptor. If `md_given` is
+// false, the descriptor comes from the handles too.
+Status compose_message(MQHCONN connection, PutCall& call, bool md_given);
+
+}  // namespace tenace

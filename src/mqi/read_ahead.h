@@ -1,0 +1,31 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "mqi/link.h"
+
+namespace tenace {
+
+// Non-persistent messages that a client has taken off a queue before the application asked for them.
+class ReadAhead {
+ public:
+  static constexpr size_t kBatchMessages = 16;
+  static constexpr int32_t kLongestMessageBytes = 64 << 10;
+
+  // Whether a get could be served by a message that was taken for any other of its kind.
+  static bool suits(const GetCall& get);
+
+  // Takes up to a batch, with the gets sent together. It stops at a persistent or a long message.
+  Status fill(Link& link, const GetCall& get);
+  // Makes `get` its own reply, if a message here matches it. Fails with 2457 if the messages here were taken
+  // with other options.
+  Result<bool> serve(GetCall& get);
+  bool empty() const { return replies_.empty(); }
+
+ private:
+  std::deque<GetCall> replies_;
+  int32_t options_ = 0;
+};
+
+}  // namespace tenace

@@ -1,0 +1,80 @@
+"""Software that was written for IBM MQ, unmodified. scripts/install-bindings provides it."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+import mqi
+from harness import BIN, BUILD, INC, ROOT
+
+BINDINGS = BUILD / "bindings"
+SOURCES = ROOT / "tests/bindings"
+PYTHON = BINDINGS / "python/bin/python"
+EXPECTED = """survivors p1=1 p2=1
+syncpoint done=1
+reply ping-pong
+properties body EUR 42
+publication news
+"""
+CONSUMER = "consumer c0 c1 c2\n"
+# What must exist, the command, and what its second step prints.
+PROGRAMS = {
+    "pymqi": (PYTHON, [PYTHON, SOURCES / "scenarios.py", "pymqi"], EXPECTED),
+    "ibmmq": (PYTHON, [PYTHON, SOURCES / "scenarios.py", "ibmmq"], EXPECTED),
+    "node": (BINDINGS / "node/installed.json", ["node", SOURCES / "node/scenarios.js"], EXPECTED + CONSUMER),
+    "go": (BINDINGS / "go/scenarios", [BINDINGS / "go/scenarios"], EXPECTED + CONSUMER),
+}
+
+
+def need(path):
+    if not path.exists():
+        pytest.skip("not installed: run scripts/install-bindings")
+
+
+def run_as_user(home, *command, env=None, **options):
+    """Runs a command with nothing but `tenace env` to find the library."""
+    script = f'eval "$({shlex.quote(str(BIN / "tenace"))} env)" && exec "$@"'
+    env = {"NODE_PATH": str(BINDINGS / "node/node_modules"), **(env or {})}
+    return home.run("sh", "-c", script, "sh", *command, env=env, **options)
+
+
+@pytest.mark.parametrize("binding", PROGRAMS)
+def test_a_binding_works_across_a_restart(own_site, binding):
+    marker, command, expected = PROGRAMS[binding]
+    need(marker)
+    queue, env = own_site.define("DEFPSIST(YES)"), {"MQSERVER": own_site.mqserver if own_site.as_client else ""}
+    run_as_user(own_site.home, *command, "before", queue, env=env)
+    own_site.qmgr.restart(kill=True)
+    assert run_as_user(own_site.home, *command, "after", queue, env=env).stdout == expected
+
+
+def test_cobol_puts_ebcdic_and_python_gets_utf8_after_a_restart(own_site, tmp_path):
+    need(PYTHON)
+    if not shutil.which("cobc"):
+        pytest.skip("GnuCOBOL is not installed")
+    home, queue, program = own_site.home, own_site.define(), tmp_path / "transfer"
+    env = {"MQSERVER": own_site.mqserver if own_site.as_client else ""}
+    linked = ["-fstatic-call", f"-L{BUILD}/lib64", "-lmqicb"] if own_site.as_client else []
+    run_as_user(home, "cobc", "-x", ROOT / "examples/transfer.cob", "-o", program, *linked)
+    run_as_user(home, program, "QM1", queue, env=env)
+    own_site.qmgr.restart(kill=True)
+    assert own_site.connect().browse(queue)[0].data == "PAY 100 £".encode("cp037")
+    result = run_as_user(home, *PROGRAMS["ibmmq"][1], "survivors", queue, env={"PYTHONUTF8": "1", **env})
+    assert result.stdout == "survivors PAY 100 £=1\n"
+
+
+def test_each_copybook_has_the_length_of_its_c_structure(home, tmp_path):
+    if not shutil.which("cobc"):
+        pytest.skip("GnuCOBOL is not installed")
+    books = sorted(path.stem for path in INC.glob("*.cpy"))
+    structures = [book for book in books if hasattr(mqi, book[1:-1])]
+    lines = ["PROGRAM-ID. LENGTHS.", "DATA DIVISION.", "WORKING-STORAGE SECTION."]
+    lines += [f"01 ITEM-{book}. COPY {book}." for book in books]
+    lines += ["PROCEDURE DIVISION.", *(f"DISPLAY LENGTH OF ITEM-{book}" for book in structures), "."]
+    (tmp_path / "lengths.cob").write_text("".join(f"{'':7}{line}\n" for line in lines))
+    compiled = run_as_user(home, "cobc", "-x", "-frelax-syntax-checks", "lengths.cob", cwd=tmp_path)
+    assert ".cpy" not in compiled.stderr
+    lengths = re.findall(r"\d+", home.run(tmp_path / "lengths").stdout)
+    assert list(map(int, lengths)) == [len(getattr(mqi, book[1:-1]).defaults) for book in structures]
