@@ -141,7 +141,8 @@ def name_helpers() -> Iterator[str]:
     numbers = [row for row in table("constants") if row["form"] in ("dec", "hex")]
     by_value = sorted(numbers, key=lambda row: int(row["value"]))
     for name, rows in (("MQI_BY_NAME_STR", numbers), ("MQI_BY_VALUE_STR", by_value)):
-        yield f"\n__attribute__((unused)) static const struct {name} {{ char *name; MQLONG value; }} {name}[] = {{"
+        yield f"\nstruct {name} {{ char *name; MQLONG value; }};"
+        yield f"__attribute__((unused)) static const struct {name} {name}[] = {{"
         yield from (f'  {{(char *)"{row["name"]}", (MQLONG){integer(row["value"])}}},' for row in rows)
         yield '  {(char *)"", 0}\n};'
 

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 
+#include "base/text.h"
 #include "cli/output.h"
 #include "mqi/client.h"
 #include "server/runtime/instance_lock.h"

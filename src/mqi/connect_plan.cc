@@ -164,6 +164,10 @@ Result<ConnectPlan> plan_connection(const std::string& queue_manager, const void
   }
   if (!plan.targets.empty()) {
     plan.destination += queue_manager;
+    // MQSERVER names one queue manager, and must not hide the local ones.
+    if (binding == Binding::kEither && !target.queue_manager.empty() && find_queue_manager(name).ok()) {
+      plan.targets.push_back(std::move(target));
+    }
   } else if (binding == Binding::kClient || is_group) {
     return Error{MQRC_Q_MGR_NAME_ERROR,
                  "no client channel is defined for that name; set MQSERVER or MQCCDTURL"};
@@ -178,9 +182,11 @@ Result<ConnectPlan> plan_connection(const std::string& queue_manager, const void
 Result<Connected> follow_plan(const ConnectPlan& plan) {
   Error failure{MQRC_HOST_NOT_AVAILABLE};
   for (const ConnectTarget& target : plan.targets) {
+    const bool is_fallback = !target.channel && plan.targets.size() > 1;
+    if (is_fallback && failure.reason != MQRC_Q_MGR_NAME_ERROR) break;
     auto link = Link::connect(target);
     if (link.ok()) return Connected{std::move(*link), &target};
-    if (failure.reason == MQRC_HOST_NOT_AVAILABLE || link.reason() == MQRC_NOT_AUTHORIZED)
+    if (is_fallback || failure.reason == MQRC_HOST_NOT_AVAILABLE || link.reason() == MQRC_NOT_AUTHORIZED)
       failure = link.error();
     if (failure.reason == MQRC_NOT_AUTHORIZED) break;
   }

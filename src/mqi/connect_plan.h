@@ -13,7 +13,8 @@ enum class Reconnect : uint8_t { kNever, kAnyQueueManager, kSameQueueManager };
 
 // What an MQCONN asks for, with the environment taken into account.
 struct ConnectPlan {
-  std::vector<ConnectTarget> targets;  // To try in turn. Never empty.
+  std::vector<ConnectTarget> targets;  // To try in turn. Never empty. A local one after channels is for when
+                                       // they lead to another queue manager.
   Sharing sharing = Sharing::kNone;
   // Equal for two plans that lead to the same place.
   std::string destination;

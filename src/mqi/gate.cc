@@ -81,6 +81,7 @@ void Gate::set_delivery(Delivery delivery) {
 Status Gate::start() {
   const std::lock_guard lock(mutex_);
   if (delivery_ != Delivery::kStopped) return Error{MQRC_OPERATION_NOT_ALLOWED};
+  ever_started_ = true;
   set_delivery(Delivery::kRunning);
   return {};
 }
@@ -101,9 +102,9 @@ Status Gate::suspend() {
 Status Gate::resume() {
   const std::lock_guard lock(mutex_);
   TENACE_TRY(check_thread());
-  if (delivery_ == Delivery::kStopped || delivery_ == Delivery::kStopping)
-    return Error{MQRC_OPERATION_NOT_ALLOWED};
-  set_delivery(Delivery::kRunning);
+  if (!ever_started_) return Error{MQRC_OPERATION_NOT_ALLOWED};
+  // After a stop there is nothing to resume, but the Node.js binding ends each deregistration this way.
+  if (delivery_ == Delivery::kSuspended) set_delivery(Delivery::kRunning);
   return {};
 }
 

@@ -63,6 +63,7 @@ class Gate {
   int callbacks_ = 0;
   bool closed_ = false;
   Delivery delivery_ = Delivery::kStopped;
+  bool ever_started_ = false;
   uint64_t dispatcher_ = 0;
   std::function<void()> interrupt_;
 };

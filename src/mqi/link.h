@@ -31,7 +31,11 @@ class Link {
   }
   template <typename AnyCall>
   Status receive(AnyCall& call) {
+    // An exception or a cancelled thread must not leave this reply to be taken for the next call's.
+    std::unique_ptr<Link, void (*)(Link*)> unless_received(
+        this, [](Link* link) { link->fail({MQRC_CONNECTION_BROKEN}); });
     TENACE_ASSIGN(const Call reply, receive_call(reply_to(AnyCall::kType)));
+    (void)unless_received.release();
     const Status decoded = decode_reply(reply.body, reply.header.order, call);
     return decoded.ok() ? decoded : fail(protocol_error("the queue manager's reply is malformed"));
   }

@@ -102,7 +102,7 @@ CallResult MqiSession::commit() {
   }
   // No probe may come between the decision above and the request: it could reconnect, and commit nothing.
   CommitCall request;
-  if (link_->exchange(request).ok()) return request;
+  if (async_puts_.settle(*link_).ok() && link_->exchange(request).ok()) return request;
   TENACE_TRY(ensure_connected());
   return had_work ? Error{MQRC_CALL_INTERRUPTED} : CallResult();
 }

@@ -3,11 +3,12 @@
 import re
 import shlex
 import shutil
+import subprocess
 
 import pytest
+from harness import BIN, BUILD, INC, ROOT, QueueManager, free_port
 
 import mqi
-from harness import BIN, BUILD, INC, ROOT
 
 BINDINGS = BUILD / "bindings"
 SOURCES = ROOT / "tests/bindings"
@@ -44,10 +45,24 @@ def run_as_user(home, *command, env=None, **options):
 def test_a_binding_works_across_a_restart(own_site, binding):
     marker, command, expected = PROGRAMS[binding]
     need(marker)
-    queue, env = own_site.define("DEFPSIST(YES)"), {"MQSERVER": own_site.mqserver if own_site.as_client else ""}
+    queue, env = (
+        own_site.define("DEFPSIST(YES)"),
+        {"MQSERVER": own_site.mqserver if own_site.as_client else ""},
+    )
     run_as_user(own_site.home, *command, "before", queue, env=env)
     own_site.qmgr.restart(kill=True)
     assert run_as_user(own_site.home, *command, "after", queue, env=env).stdout == expected
+
+
+def test_the_python_bindings_own_test_suite_passes(home):
+    need(PYTHON)
+    port, passwords = free_port(), {"MQ_ADMIN_PASSWORD": "password", "MQ_APP_PASSWORD": "password"}
+    dev = home.spawn("tenace", "dev", "--http", "off", "--port", port, env=passwords, stdout=subprocess.PIPE)
+    assert any(b"MQSERVER" in line for line in dev.stdout), QueueManager(home, "QM1").log()
+    env = {"PY_IBMMQ_TEST_QM_HOST": "127.0.0.1", "PY_IBMMQ_TEST_QM_PORT": str(port)}
+    suite = BINDINGS / "python/sdist/code/tests"
+    report = run_as_user(home, PYTHON, "-m", "unittest", "discover", env=env, cwd=suite, timeout=200).stderr
+    assert re.search(r"Ran 118 tests .*\n\nOK \(skipped=\d+\)", report), report
 
 
 def test_cobol_puts_ebcdic_and_python_gets_utf8_after_a_restart(own_site, tmp_path):

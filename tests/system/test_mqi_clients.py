@@ -8,11 +8,11 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-
-import mqi
 from callbacks import Callback, control
 from harness import free_port, wait_until
 from mqi_fixtures import CHANNEL
+
+import mqi
 
 RECONNECT = mqi.MQCNO_HANDLE_SHARE_BLOCK | mqi.MQCNO_RECONNECT
 
@@ -32,6 +32,12 @@ def test_the_environment_and_the_options_choose_the_kind_of_connection(local_sit
     assert not is_client(mqi.connect("QM1", options=mqi.MQCNO_LOCAL_BINDING))
     monkeypatch.setenv("MQ_CONNECT_TYPE", "LOCAL")
     assert not is_client(mqi.connect("QM1"))
+
+
+def test_mqserver_does_not_hide_other_local_queue_managers(own_client_site, monkeypatch):
+    own_client_site.home.create("QM2")
+    monkeypatch.setenv("MQSERVER", own_client_site.mqserver)
+    assert (is_client(mqi.connect("QM1")), is_client(mqi.connect("QM2"))) == (True, False)
 
 
 def test_why_a_connection_fails(client_site, monkeypatch):
@@ -72,8 +78,13 @@ def test_heartbeats_carry_a_long_wait_and_expose_a_frozen_queue_manager(own_clie
 
 
 def table_row(group, port, name=CHANNEL, **more):
-    addresses = [{"host": "127.0.0.1", "port": port}]
-    return {"name": name, "type": "clientConnection", "clientConnection": {"connection": addresses, "queueManager": group}, **more}
+    client = {"connection": [{"host": "127.0.0.1", "port": port}], "queueManager": group}
+    return {
+        "name": name,
+        "type": "clientConnection",
+        "clientConnection": client,
+        **more,
+    }
 
 
 def test_a_channel_table_with_groups(local_site, tmp_path, monkeypatch):
