@@ -4,8 +4,9 @@ import ctypes
 from queue import SimpleQueue
 from types import SimpleNamespace
 
-import mqi
 from harness import PATIENCE
+
+import mqi
 
 CALLBACK = ctypes.CFUNCTYPE(None, ctypes.c_int32, *[ctypes.c_void_p] * 3, ctypes.POINTER(mqi.MQCBC))
 _registered = []  # The library may call one until its connection ends.
@@ -22,11 +23,15 @@ class Callback:
         self.conn, self.queue, self.action, self.calls = conn, queue, action, SimpleQueue()
         _registered.append(CALLBACK(self._called))
         kind = mqi.MQCBT_MESSAGE_CONSUMER if queue else mqi.MQCBT_EVENT_HANDLER
-        self.cbd = mqi.MQCBD(CallbackType=kind, CallbackFunction=ctypes.cast(_registered[-1], ctypes.c_void_p), **fields)
+        self.cbd = mqi.MQCBD(
+            CallbackType=kind, CallbackFunction=ctypes.cast(_registered[-1], ctypes.c_void_p), **fields
+        )
         self.operate(mqi.MQOP_REGISTER, mqi.MQMD(), gmo or mqi.MQGMO(Version=4))
 
     def operate(self, operation, md=None, gmo=None):
-        mqi.call("MQCB", self.conn.handle, operation, self.cbd, self.queue.handle if self.queue else 0, md, gmo)
+        mqi.call(
+            "MQCB", self.conn.handle, operation, self.cbd, self.queue.handle if self.queue else 0, md, gmo
+        )
 
     def _called(self, _connection, _md, _gmo, buffer, context):
         cbc = context.contents

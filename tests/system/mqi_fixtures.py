@@ -5,9 +5,10 @@ import os
 import shutil
 import tempfile
 
-import mqi
 import pytest
 from harness import Home
+
+import mqi
 
 CHANNEL = "MQI.SVRCONN"
 _numbers = itertools.count(1)
@@ -42,7 +43,9 @@ class Site:
 
 
 def open_to_clients(qmgr):
-    qmgr.mqsc(f"ALTER QMGR MAXMSGL({100 << 20})\nDEFINE CHANNEL({CHANNEL}) CHLTYPE(SVRCONN) MAXMSGL({100 << 20})")
+    qmgr.mqsc(
+        f"ALTER QMGR MAXMSGL({100 << 20})\nDEFINE CHANNEL({CHANNEL}) CHLTYPE(SVRCONN) MAXMSGL({100 << 20})"
+    )
     return qmgr.listen()
 
 

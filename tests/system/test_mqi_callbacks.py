@@ -1,7 +1,8 @@
 """Asynchronous consumers and read ahead, through the library."""
 
-import mqi
 from callbacks import Callback, control
+
+import mqi
 
 
 def test_consumers_of_two_queues_get_old_and_new_messages(site, conn, queue):
@@ -52,7 +53,9 @@ def test_a_callback_commits_backs_out_and_stops_on_the_callers_thread(conn, queu
 
 
 def test_the_calls_around_delivery_and_an_empty_queue(conn, queue):
-    options = mqi.MQCBDO_REGISTER_CALL | mqi.MQCBDO_START_CALL | mqi.MQCBDO_STOP_CALL | mqi.MQCBDO_DEREGISTER_CALL
+    options = (
+        mqi.MQCBDO_REGISTER_CALL | mqi.MQCBDO_START_CALL | mqi.MQCBDO_STOP_CALL | mqi.MQCBDO_DEREGISTER_CALL
+    )
     queue.put("a")
 
     def stop_when_empty(call):
@@ -73,7 +76,12 @@ def test_a_message_that_is_too_long_suspends_its_consumer(conn, queue):
     with mqi.fails(mqi.MQRC_NO_CALLBACKS_ACTIVE):
         control(conn, mqi.MQOP_START_WAIT)
     call = consumer.next()
-    assert (call.reason, call.text, call.length, queue.depth()) == (mqi.MQRC_TRUNCATED_MSG_FAILED, "too", 8, 1)
+    assert (call.reason, call.text, call.length, queue.depth()) == (
+        mqi.MQRC_TRUNCATED_MSG_FAILED,
+        "too",
+        8,
+        1,
+    )
 
 
 def test_a_consumer_outlasts_an_inhibit(site, conn, queue):

@@ -2,9 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import mqi
 import pytest
 from harness import wait_until
+
+import mqi
 
 FOR_EVER = mqi.MQWI_UNLIMITED
 
@@ -91,7 +92,12 @@ def test_the_browse_cursor(site, queue):
 
 
 def test_matching_by_ids(queue):
-    for text, id, correlation in (("a", b"1", b"x"), ("b", b"2", b"x"), ("c", b"2", b"y"), ("d", b"3", b"\xff\0z")):
+    for text, id, correlation in (
+        ("a", b"1", b"x"),
+        ("b", b"2", b"x"),
+        ("c", b"2", b"y"),
+        ("d", b"3", b"\xff\0z"),
+    ):
         queue.put(text, MsgId=id, CorrelId=correlation)
 
     def first(gmo=None, **ids):
@@ -100,7 +106,9 @@ def test_matching_by_ids(queue):
 
     assert (first(MsgId=b"2"), first(CorrelId=b"y"), first(CorrelId=b"\xff\0z")) == ("b", "c", "d")
     assert first(MsgId=b"1", CorrelId=b"y") is None
-    assert first(mqi.MQGMO(Version=2, MatchOptions=mqi.MQMO_MATCH_CORREL_ID), MsgId=b"1", CorrelId=b"y") == "c"
+    assert (
+        first(mqi.MQGMO(Version=2, MatchOptions=mqi.MQMO_MATCH_CORREL_ID), MsgId=b"1", CorrelId=b"y") == "c"
+    )
     assert first(mqi.MQGMO(Version=2, MatchOptions=mqi.MQMO_NONE), MsgId=b"3") == "a"
     assert first(mqi.MQGMO(Version=1, MatchOptions=mqi.MQMO_NONE), MsgId=b"3") == "d"
     reused = queue.get().md
@@ -179,7 +187,9 @@ def test_a_message_of_100_mib(site, conn):
 @pytest.mark.parametrize("kind", ["QLOCAL", "QALIAS"])
 def test_inhibits_count_anywhere_on_the_path(site, conn, queue, kind):
     alias = conn.open(site.define(f"TARGET({queue.name})", "QALIAS"))
-    site.qmgr.mqsc(f"ALTER {kind}({queue.name if kind == 'QLOCAL' else alias.name}) PUT(DISABLED) GET(DISABLED)")
+    site.qmgr.mqsc(
+        f"ALTER {kind}({queue.name if kind == 'QLOCAL' else alias.name}) PUT(DISABLED) GET(DISABLED)"
+    )
     with mqi.fails(mqi.MQRC_PUT_INHIBITED):
         alias.put("a")
     with mqi.fails(mqi.MQRC_GET_INHIBITED):

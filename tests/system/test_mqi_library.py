@@ -7,29 +7,36 @@ import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-import mqi
 import pytest
 from harness import INC, LIB, ROOT, wait_until
 from mqi_fixtures import CHANNEL
 from mqi_types import table
+
+import mqi
 
 NAMES = ["mqm_r", "mqm", "mqic_r", "mqic"]
 PROGRAM = ROOT / "tests/system/programs/round_trip.c"
 
 
 def test_it_exports_the_mqi_and_nothing_else():
-    declared = {row["function"] for row in table("calls") if row["kind"] == "function" and row["header"] != "cmqxc.h"}
+    declared = {
+        row["function"] for row in table("calls") if row["kind"] == "function" and row["header"] != "cmqxc.h"
+    }
     for name in NAMES:
         symbols = subprocess.check_output(["nm", "-D", "--defined-only", LIB / f"lib{name}.so"], text=True)
         assert set(re.findall(r"\S+$", symbols, re.MULTILINE)) == declared
 
 
-@pytest.mark.parametrize("compiler", [["cc", "-xc", "-std=c89", "-pedantic"], ["c++", "-xc++"]], ids=["c", "c++"])
+@pytest.mark.parametrize(
+    "compiler", [["cc", "-xc", "-std=c89", "-pedantic"], ["c++", "-xc++"]], ids=["c", "c++"]
+)
 def test_the_headers_compile(compiler):
     source = "".join(f"#include <{path.name}>\n" for path in sorted(INC.glob("*.h"), reverse=True))
     source += "".join(f"{row['struct']} a{row['struct']} = {{{row['initialiser']}}};\n"
                       for row in table("struct_sizes") if row["initialiser"] != "-")  # fmt: skip
-    subprocess.run([*compiler, "-Wall", "-Werror", "-fsyntax-only", f"-I{INC}", "-"], input=source.encode(), check=True)
+    subprocess.run(
+        [*compiler, "-Wall", "-Werror", "-fsyntax-only", f"-I{INC}", "-"], input=source.encode(), check=True
+    )
 
 
 @pytest.mark.parametrize("library", NAMES)
@@ -43,7 +50,9 @@ def test_a_c_program_runs_under_each_name(local_site, library):
 def test_a_c_program_links_the_static_library(local_site, tmp_path):
     libraries = [LIB / "libmqic_r.a", "-lfmt", "-pthread", "-Wl,--gc-sections"]
     local_site.home.run("c++", f"-I{INC}", "-xc", PROGRAM, "-xnone", *libraries, "-o", tmp_path / "program")
-    result = local_site.home.run(tmp_path / "program", "QM1", local_site.define(), env={"MQSERVER": local_site.mqserver})
+    result = local_site.home.run(
+        tmp_path / "program", "QM1", local_site.define(), env={"MQSERVER": local_site.mqserver}
+    )
     assert result.stdout == "hello persistence=1\n"
 
 
@@ -88,7 +97,10 @@ def test_no_message_structure_is_touched_past_its_version(conn, queue):
             for expected, reason in ((b"hello", 0), (b"goodb", mqi.MQRC_TRUNCATED_MSG_ACCEPTED)):
                 buffer, got_md = fence(bytes(5)), fence(md)
                 options = fence(gmo.set(Options=mqi.MQGMO_ACCEPT_TRUNCATED_MSG))
-                assert mqi.call("MQGET", conn.handle, handle, got_md, options, 5, buffer, ctypes.byref(length)) == reason
+                assert (
+                    mqi.call("MQGET", conn.handle, handle, got_md, options, 5, buffer, ctypes.byref(length))
+                    == reason
+                )
                 assert ctypes.string_at(buffer, 5) == expected
                 assert ctypes.string_at(got_md, 8) == md.packed()[:8]
         mqi.call("MQSTAT", conn.handle, 0, fence(mqi.MQSTS(Version=min(version, 2))))
@@ -110,7 +122,13 @@ def test_wrong_arguments_get_their_reason_codes(site, conn, queue):
         (2139, "MQCONNX", b"QM1", None, out),
         (2139, "MQCONNX", b"QM1", mqi.MQCNO(Version=99), out),
         (2046, "MQCONNX", b"QM1", mqi.MQCNO(Options=96), out),
-        (2277, "MQCONNX", b"QM1", mqi.MQCNO(Version=2, ClientConnPtr=ctypes.addressof(blank := mqi.MQCD())), out),
+        (
+            2277,
+            "MQCONNX",
+            b"QM1",
+            mqi.MQCNO(Version=2, ClientConnPtr=ctypes.addressof(blank := mqi.MQCD())),
+            out,
+        ),
         (2018, "MQDISC", None),
         (2018, "MQCMIT", 0),
         (2018, "MQBACK", -1),
@@ -204,7 +222,10 @@ def test_a_forked_child_has_no_part_in_its_parents_connection(site, conn, queue)
     queue.put("parent", syncpoint=True)
     if (child := os.fork()) == 0:
         try:
-            refused = mqi.raw("MQDISC", ctypes.byref(ctypes.c_int32(conn.handle))) == (2, mqi.MQRC_HCONN_ERROR)
+            refused = mqi.raw("MQDISC", ctypes.byref(ctypes.c_int32(conn.handle))) == (
+                2,
+                mqi.MQRC_HCONN_ERROR,
+            )
             site.connect().put(queue.name, "child" if refused else "wrong")
         finally:
             os._exit(0)
@@ -219,7 +240,9 @@ def test_a_dead_queue_manager_gives_2009_and_no_signal(own_site):
     waiter, idle = own_site.connect().open(name), own_site.connect(options=0)
     program = own_site.home.compile(ROOT / "tests/system/programs/put_after_pause.c")
     env = {"MQSERVER": own_site.mqserver if own_site.as_client else ""}
-    putter = own_site.home.spawn(program, "QM1", own_site.define(), env=env, stdout=subprocess.PIPE, stdin=subprocess.PIPE)
+    putter = own_site.home.spawn(
+        program, "QM1", own_site.define(), env=env, stdout=subprocess.PIPE, stdin=subprocess.PIPE
+    )
     assert putter.stdout.readline() == b"open\n"
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(waiter.get, wait_ms=mqi.MQWI_UNLIMITED)

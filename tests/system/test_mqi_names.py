@@ -1,7 +1,8 @@
 """Name resolution and dynamic queues, through the library."""
 
-import mqi
 from harness import wait_until
+
+import mqi
 
 
 def resolved(opened):
@@ -24,7 +25,12 @@ def test_a_remote_message_waits_behind_a_transmission_header(site, conn):
     routes = [
         (remote, "", named, "QM2"),
         (site.define(f"TARGET({remote})", "QALIAS"), "", named, "QM2"),
-        (site.define(f"RNAME(FAR) RQMNAME({like_the_manager})", "QREMOTE"), "", like_the_manager, like_the_manager),
+        (
+            site.define(f"RNAME(FAR) RQMNAME({like_the_manager})", "QREMOTE"),
+            "",
+            like_the_manager,
+            like_the_manager,
+        ),
         ("FAR", like_the_manager, like_the_manager, like_the_manager),
         ("FAR", site.define(f"RQMNAME(QM3) XMITQ({named})", "QREMOTE"), named, "QM3"),
     ]
@@ -34,8 +40,17 @@ def test_a_remote_message_waits_behind_a_transmission_header(site, conn):
         got = conn.get(transmission_queue)
         header = mqi.MQXQH.from_buffer_copy(got.data)
         assert (header.RemoteQName, header.RemoteQMgrName, got.data[428:]) == ("FAR", destination, b"body")
-        assert (got.md.Format, got.md.CorrelId, got.md.Persistence, got.md.Priority) == ("MQXMIT", put.md.MsgId, 1, 5)
-        assert (header.MsgDesc.MsgId, header.MsgDesc.Format, header.MsgDesc.Version) == (put.md.MsgId, "MQSTR", 1)
+        assert (got.md.Format, got.md.CorrelId, got.md.Persistence, got.md.Priority) == (
+            "MQXMIT",
+            put.md.MsgId,
+            1,
+            5,
+        )
+        assert (header.MsgDesc.MsgId, header.MsgDesc.Format, header.MsgDesc.Version) == (
+            put.md.MsgId,
+            "MQSTR",
+            1,
+        )
 
 
 def test_the_header_counts_towards_the_length_limit(site, conn):

@@ -2,8 +2,9 @@
 
 import sys
 
-import mqi
 from harness import ROOT, wait_until
+
+import mqi
 
 
 def texts(messages):
@@ -102,7 +103,10 @@ def test_begin_answers_as_with_no_other_resource_manager(site, conn, queue):
     if site.as_client:
         assert mqi.raw("MQBEGIN", conn.handle, None) == (mqi.MQCC_FAILED, mqi.MQRC_ENVIRONMENT_ERROR)
         return
-    assert mqi.raw("MQBEGIN", conn.handle, mqi.MQBO()) == (mqi.MQCC_WARNING, mqi.MQRC_NO_EXTERNAL_PARTICIPANTS)
+    assert mqi.raw("MQBEGIN", conn.handle, mqi.MQBO()) == (
+        mqi.MQCC_WARNING,
+        mqi.MQRC_NO_EXTERNAL_PARTICIPANTS,
+    )
     assert mqi.raw("MQBEGIN", conn.handle, None) == (mqi.MQCC_FAILED, mqi.MQRC_UOW_IN_PROGRESS)
     conn.commit()
     queue.put("a", syncpoint=True)
