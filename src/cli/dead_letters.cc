@@ -2,13 +2,10 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "base/reason.h"
 #include "base/text.h"
 
 namespace tenace {
-namespace {
 
 Result<std::string> inquire_dead_letter_queue(Client& client) {
   OpenCall open;
@@ -20,16 +17,13 @@ Result<std::string> inquire_dead_letter_queue(Client& client) {
   inquire.selectors = {MQCA_DEAD_LETTER_Q_NAME};
   inquire.character_room = MQ_Q_NAME_LENGTH;
   TENACE_TRY(client.call(inquire));
+  TENACE_TRY(client.close(open.handle));
   const std::string name(unpadded(inquire.characters));
   if (!name.empty()) return name;
-  return Error{
-      MQRC_UNKNOWN_OBJECT_NAME,
-      fmt::format("{} has no dead-letter queue. Name a queue with --queue, or set one with ALTER QMGR "
-                  "DEADQ(SYSTEM.DEAD.LETTER.QUEUE)",
-                  client.queue_manager())};
+  return Error{MQRC_UNKNOWN_OBJECT_NAME,
+               client.queue_manager() +
+                   " has no dead-letter queue. Set one with ALTER QMGR DEADQ(SYSTEM.DEAD.LETTER.QUEUE)"};
 }
-
-}  // namespace
 
 Result<DeadLetterQueue> DeadLetterQueue::open(const std::string& queue_manager, std::string queue,
                                               bool to_change) {

@@ -9,6 +9,9 @@
 
 namespace tenace {
 
+// The queue manager's DEADQ. Fails if it has none.
+Result<std::string> inquire_dead_letter_queue(Client& client);
+
 struct DeadLetterEntry {
   MQMD md;  // As it lies on the queue.
   std::string token;

@@ -7,6 +7,7 @@
 #include "base/reason.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/dead_letters.h"
 #include "cli/output.h"
 #include "message/dead_letter.h"
 #include "mqi/client.h"
@@ -62,22 +63,12 @@ Status start_triggered_program(const GetCall& message, const std::string& queue_
 }
 
 Status dead_letter_trigger(Client& client, const std::string& queue, const GetCall& message, Reason reason) {
-  OpenCall open;
-  open.object.od.ObjectType = MQOT_Q_MGR;
-  open.options = MQOO_INQUIRE;
-  TENACE_TRY(client.call(open));
-  InquireCall inquire;
-  inquire.handle = open.handle;
-  inquire.selectors = {MQCA_DEAD_LETTER_Q_NAME};
-  inquire.character_room = MQ_Q_NAME_LENGTH;
-  TENACE_TRY(client.call(inquire));
-  TENACE_TRY(client.close(open.handle));
-  if (unpadded(inquire.characters).empty()) return Error{MQRC_UNKNOWN_OBJECT_NAME, "no DEADQ is set"};
+  TENACE_ASSIGN(const std::string dead_letter_queue, inquire_dead_letter_queue(client));
   const WrappedDeadLetter wrapped = wrap_dead_letter(
       {reason, queue, client.queue_manager(), "RUNMQTRM", MQAT_UNIX, message.md, message.data},
       system_clock().wall_ms());
   Put1Call put;
-  set_field(put.object.od.ObjectName, inquire.characters);
+  set_field(put.object.od.ObjectName, dead_letter_queue);
   put.md = wrapped.md;
   put.data = wrapped.body;
   return client.call(put);

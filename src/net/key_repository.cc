@@ -13,6 +13,7 @@
 #include <openssl/sha.h>
 #include <openssl/ssl.h>
 
+#include "base/text.h"
 #include "net/socket.h"
 
 namespace tenace {
@@ -51,6 +52,19 @@ Error repository_error(const std::string& location, const std::string& problem) 
   return {MQRC_KEY_REPOSITORY_ERROR, "the key repository '" + location + "' " + problem};
 }
 
+// OpenSSL passes over, in silence, a block that is indented or follows a byte-order mark.
+std::string tidy_pem(std::string_view text) {
+  std::string tidy;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    std::string_view line = text.substr(0, end);
+    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+    tidy.append(trim(line)).append("\n");
+  }
+  return tidy;
+}
+
 Result<std::string> read_repository(const std::string& location) {
   const std::vector<std::string> files = repository_files(location);
   if (files.empty()) {
@@ -70,7 +84,7 @@ Result<std::string> read_repository(const std::string& location) {
     }
     text += '\n';
   }
-  return text;
+  return tidy_pem(text);
 }
 
 Owned<BIO> pem_reader(const std::string& text) {

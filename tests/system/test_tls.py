@@ -118,7 +118,7 @@ def test_a_client_refuses_a_server_that_is_untrusted_or_expired_and_a_new_file_c
     refused(site, "names no PEM file", keys.app)
     for stem in (keys.untrusted, keys.expired, keys.server):
         parts = [Path(stem + ending).read_text() for ending in (".crt", ".pem", ".key")]
-        (site.folder / "ssl" / "key.pem").write_text("\ufeff" + "".join(parts), newline="\r\n")
+        (site.folder / "ssl" / "key.pem").write_text("\ufeff".join(["", *parts]), newline="\r\n")
         if stem == keys.server:
             connect(site, keys.app).disconnect()
         else:
