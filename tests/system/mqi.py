@@ -171,7 +171,18 @@ class Queue:
         """Takes md, pmo, options (MQPMO_*), syncpoint, properties (a dict will do) and MQMD fields."""
         return put_with("MQPUT", (self.conn.handle, self.handle), data, **how)
 
-    def get(self, *, options=0, syncpoint=False, wait_ms=None, buffer=None, md=None, gmo=None, properties=None, **fields):
+    def get(
+        self,
+        *,
+        options=0,
+        syncpoint=False,
+        wait_ms=None,
+        buffer=None,
+        md=None,
+        gmo=None,
+        properties=None,
+        **fields,
+    ):
         """Other keywords are MQMD fields to match. Without `buffer`, the buffer grows to fit the message."""
         md = (md or mq.MQMD(Version=2)).set(**fields)
         gmo = gmo or mq.MQGMO(Version=4)
@@ -241,7 +252,9 @@ class MessageHandle:
         """Returns (name, value, MQTYPE_*)."""
         impo = point(mq.MQIMPO(Options=options), "ReturnedName", room=4096)
         kind, area, length = ctypes.c_int32(kind), ctypes.create_string_buffer(room), ctypes.c_int32()
-        self.call("MQINQMP", impo, charv(name), mq.MQPD(), ctypes.byref(kind), room, area, ctypes.byref(length))
+        self.call(
+            "MQINQMP", impo, charv(name), mq.MQPD(), ctypes.byref(kind), room, area, ctypes.byref(length)
+        )
         data, kind = area.raw[: length.value], kind.value
         if kind in NUMBER_FORMS:
             (data,) = struct.unpack(NUMBER_FORMS[kind], data)
@@ -313,14 +326,30 @@ class Connection:
         return MessageHandle(self.handle)
 
     def open_topic(self, topic_string="", name="", options=mq.MQOO_OUTPUT):
-        od = point(mq.MQOD(Version=4, ObjectType=mq.MQOT_TOPIC, ObjectName=name), "ObjectString", topic_string)
+        od = point(
+            mq.MQOD(Version=4, ObjectType=mq.MQOT_TOPIC, ObjectName=name), "ObjectString", topic_string
+        )
         return self.open(options=options, od=point(od, "ResObjectString", room=10240))
 
-    def subscribe(self, topic_string="", options=mq.MQSO_CREATE, *, name="", queue=None, selector="", user_data="", **fields):
+    def subscribe(
+        self,
+        topic_string="",
+        options=mq.MQSO_CREATE,
+        *,
+        name="",
+        queue=None,
+        selector="",
+        user_data="",
+        **fields,
+    ):
         """Managed unless `queue` is given. Other keywords are MQSD fields."""
         sd = mq.MQSD(Options=options | (0 if queue else mq.MQSO_MANAGED), **fields)
         point(point(sd, "ObjectString", topic_string), "SubName", name)
-        for field, text in (("SelectionString", selector), ("SubUserData", user_data), ("ResObjectString", "")):
+        for field, text in (
+            ("SelectionString", selector),
+            ("SubUserData", user_data),
+            ("ResObjectString", ""),
+        ):
             point(sd, field, text, room=10240)
         destination, handle = ctypes.c_int32(queue.handle if queue else 0), ctypes.c_int32()
         call("MQSUB", self.handle, sd, ctypes.byref(destination), ctypes.byref(handle))

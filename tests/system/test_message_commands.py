@@ -48,8 +48,14 @@ def test_the_samples_put_browse_and_get(site):
 
 def test_the_samples_report_failures_as_ibms_do(site):
     result = sample(site, "amqsput", "Q", "MISSING", check=False)
-    assert (result.returncode, result.stdout.splitlines()[-1]) == (2058 % 256, "MQCONNX ended with reason code 2058")
-    assert "MQOPEN ended with reason code 2085\nunable to open queue for input" in sample(site, "amqsget", "NO", "QM1").stdout
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (
+        2058 % 256,
+        "MQCONNX ended with reason code 2058",
+    )
+    assert (
+        "MQOPEN ended with reason code 2085\nunable to open queue for input"
+        in sample(site, "amqsget", "NO", "QM1").stdout
+    )
     result = sample(site, "amqsput", check=False)
     assert (result.returncode, result.stdout) == (99, "Required parameter missing - queue name\n")
 
@@ -93,7 +99,9 @@ def test_get_loses_nothing_when_its_output_fails(local_site, tenace, tmp_path):
         assert result.returncode == 1 and "stays on the queue" in result.stderr
     reader, writer = os.pipe()
     os.close(reader)
-    process = local_site.home.spawn("tenace", "get", "QM1", tenace.queue, stdout=writer, stderr=subprocess.DEVNULL)
+    process = local_site.home.spawn(
+        "tenace", "get", "QM1", tenace.queue, stdout=writer, stderr=subprocess.DEVNULL
+    )
     os.close(writer)
     assert process.wait() == 1
     assert (taken.read_text(), tenace("get").stdout) == ("an earlier message", "precious")

@@ -163,7 +163,12 @@ def test_a_version_1_descriptor_is_extended_by_a_header(queue):
     queue.put("part", Format="MQSTR", GroupId=b"G", MsgFlags=mqi.MQMF_MSG_IN_GROUP, MsgSeqNumber=3)
     old = queue.get(md=mqi.MQMD(Version=1))
     header = mqi.MQMDE.from_buffer_copy(old.data)
-    assert (old.md.Format, header.Format, header.MsgSeqNumber, old.data[72:]) == ("MQHMDE", "MQSTR", 3, b"part")
+    assert (old.md.Format, header.Format, header.MsgSeqNumber, old.data[72:]) == (
+        "MQHMDE",
+        "MQSTR",
+        3,
+        b"part",
+    )
     queue.put(old.data, md=old.md)
     new = queue.get()
     assert (new.data, new.md.Format, new.md.MsgSeqNumber) == (b"part", "MQSTR", 3)
