@@ -132,6 +132,8 @@ void add_listener_commands(std::vector<CommandSpec>& table);
 void add_status_commands(std::vector<CommandSpec>& table);
 void add_connection_commands(std::vector<CommandSpec>& table);
 void add_topic_commands(std::vector<CommandSpec>& table);
+void add_channel_rule_commands(std::vector<CommandSpec>& table);
+void add_authority_commands(std::vector<CommandSpec>& table);
 void add_dump_command(std::vector<CommandSpec>& table);
 
 // The only kind in `kinds`; null if there are several, or none.

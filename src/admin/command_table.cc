@@ -11,6 +11,8 @@ const std::vector<CommandSpec>& command_table() {
     add_status_commands(all);
     add_connection_commands(all);
     add_topic_commands(all);
+    add_channel_rule_commands(all);
+    add_authority_commands(all);
     add_dump_command(all);
     return all;
   }();

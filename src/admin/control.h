@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "auth/principal.h"
 #include "base/result.h"
 #include "catalog/object.h"
 
@@ -127,6 +128,8 @@ struct Controls {
   ChannelControl* client_channels = nullptr;          // SVRCONN.
   ListenerControl* listeners = nullptr;
   ServiceControl* services = nullptr;  // Null unless the queue manager was started with services allowed.
+  // A user with its groups, wherever it is defined.
+  std::function<Principal(const std::string& name)> principal_named;
 };
 
 }  // namespace tenace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/access_commands.h"
 #include "admin/definitions.h"
 #include "admin/handlers.h"
 #include "admin/mqsc_values.h"
@@ -127,6 +128,18 @@ std::string dump_object(const Request& request, const Object& object) {
   return lay_out(is_queue_manager ? "ALTER QMGR" : head, items, command.number(kDumpLayout));
 }
 
+std::string dump_access(const Command& command, const std::vector<AccessLine>& lines) {
+  std::string script;
+  for (const AccessLine& line : lines) {
+    if (!command.covers(line.profile)) continue;
+    std::vector<DumpItem> items;
+    items.reserve(line.items.size());
+    for (const std::string& item : line.items) items.push_back({item});
+    script += lay_out(line.head, items, command.number(kDumpLayout));
+  }
+  return script;
+}
+
 std::string dump_header(const Request& request) {
   const Object& queue_manager = request.host.engine.catalog().queue_manager();
   const std::string rule(79, '*');
@@ -160,6 +173,9 @@ Result<Reply> dump_definitions(const Request& request) {
       script += dump_object(request, object);
     }
   }
+  const Catalog& catalog = request.host.engine.catalog();
+  if ((wanted & kChlauth) != 0) script += dump_access(request.command, channel_rule_lines(catalog));
+  if ((wanted & kAuthrec) != 0) script += dump_access(request.command, authority_lines(catalog));
   return Reply{.script = std::move(script)};
 }
 

@@ -107,12 +107,6 @@ Result<Value> parse_value(const Attribute& attribute, const Term& term) {
   return value;
 }
 
-std::string quote_mqsc(std::string_view text) {
-  std::string quoted = "'";
-  for (const char c : text) quoted.append(c == '\'' ? 2 : 1, c);
-  return quoted + "'";
-}
-
 std::string display_form(const Parameter& parameter) { return written(parameter, false); }
 std::string script_form(const Parameter& parameter) { return written(parameter, true); }
 

@@ -18,7 +18,6 @@ Result<Value> parse_scalar(const Attribute& attribute, const Item& item);
 // " Did you mean X?", or nothing.
 std::string suggestion(std::string_view word, const std::vector<std::string_view>& candidates);
 
-std::string quote_mqsc(std::string_view text);
 // KEYWORD(value) as DISPLAY shows it.
 std::string display_form(const Parameter& parameter);
 // KEYWORD('value') as a script gives it.

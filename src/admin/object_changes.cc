@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/access_commands.h"
 #include "admin/definitions.h"
 #include "admin/handlers.h"
 #include "admin/object_handlers.h"
@@ -128,7 +129,9 @@ Result<Reply> delete_object(const Request& request) {
     return Reply{};
   TENACE_ASSIGN(const Change change, plan_delete(engine.catalog(), command));
   TENACE_TRY(check_is_idle(request.host.controls, *change.before));
-  return reply_for(engine.remove(type, command.name, command.number(MQIACF_PURGE) == MQPO_YES));
+  const Status removed = engine.remove(type, command.name, command.number(MQIACF_PURGE) == MQPO_YES);
+  if (removed.ok()) remove_authority_records(engine, type, command.name);
+  return reply_for(removed);
 }
 
 Result<Reply> clear_queue(const Request& request) {

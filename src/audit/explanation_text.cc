@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "admin/mqsc_values.h"
 #include "audit/explanation.h"
 #include "audit/layout.h"
 #include "audit/subscribers.h"
@@ -167,7 +166,7 @@ std::string heading_of(const Question& question, const Journey& journey) {
   const std::string& site = question.site->name();
   if (question.topic) {
     const std::string& topic_string = journey.legs.front().route.topic_string;
-    return fmt::format("A publication on {} at {}", admin::quote_mqsc(topic_string), site);
+    return fmt::format("A publication on {} at {}", quote_mqsc(topic_string), site);
   }
   if (question.queue_manager.empty()) return fmt::format("A put to {} on {}", question.name, site);
   return fmt::format("A put to {} at {}, made on {}", question.name, question.queue_manager, site);
@@ -188,7 +187,7 @@ std::string role_of(const Visit& visit) {
   if (visit.role == Decider::kQueueManagerAlias) return "queue-manager alias";
   if (visit.role == Decider::kTopic) {
     const std::string& topic_string = object.text(MQCA_TOPIC_STRING);
-    return topic_string.empty() ? "root topic" : admin::quote_mqsc(topic_string);
+    return topic_string.empty() ? "root topic" : quote_mqsc(topic_string);
   }
   if (object.is_queue(MQQT_MODEL))
     return is_temporary(object) ? "makes a temporary queue" : "makes a permanent queue";

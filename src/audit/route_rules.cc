@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
-#include "admin/mqsc_values.h"
 #include "audit/rules.h"
 #include "audit/subscribers.h"
 #include "base/reason.h"
+#include "base/text.h"
 #include "engine/topic_match.h"
 
 namespace tenace::audit {
@@ -189,8 +189,7 @@ void check_subscriptions(Auditor& auditor, const Site& site) {
         RuleId::kNoBeforeYes, start, 0,
         fmt::format("{} says DEFPSIST(NO) and decides for publications on {}; the YES of {}, where {} "
                     "delivers them, is ignored. With an untouched MQMD they are not persistent.",
-                    label(*publication.decider().object), admin::quote_mqsc(filter), contrary,
-                    label(*subscription)),
+                    label(*publication.decider().object), quote_mqsc(filter), contrary, label(*subscription)),
         is_system(governing) ? "Define a TOPIC for that topic string with DEFPSIST(YES), or publish "
                                "with MQPER_PERSISTENT."
                              : make_persistent(governing));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "admin/mqsc_values.h"
 #include "base/text.h"
 #include "catalog/kinds.h"
 #include "catalog/resolve.h"
@@ -86,7 +85,7 @@ std::string_view keyword(const Object& object) { return object.kind().noun; }
 std::string label(const Object& object) {
   const std::string& name = object.name();
   const bool bare = is_object_name(name) && to_upper(name) == name;
-  return std::string(keyword(object)) + "(" + (bare ? name : admin::quote_mqsc(name)) + ")";
+  return std::string(keyword(object)) + "(" + (bare ? name : quote_mqsc(name)) + ")";
 }
 
 std::string alter(const Object& object) {

@@ -1,1 +1,1 @@
-tenace_layer(auth USES tenace_catalog)
+tenace_layer(auth USES tenace_catalog sodium)

@@ -10,6 +10,9 @@
 
 namespace tenace {
 
+// The name of the group that administers, and of the user that stands for the queue manager's owner.
+inline constexpr std::string_view kAdministrators = "mqm";
+
 struct Access {
   ObjectType type;
   std::string_view name;
@@ -19,5 +22,12 @@ struct Access {
 // The one authority check, for every door. Fails with 2035 and a text that names the user, the object, what
 // is missing and how to grant it.
 Status check_authority(const Catalog& catalog, const Principal& principal, const Access& access);
+
+// The owner, and the members of mqm and of the group in ADMGROUP. They have every right.
+bool is_administrator(const Catalog& catalog, const Principal& principal);
+
+// The command queue and the initiation queues: a message there makes something run, so only a grant lets one
+// in.
+bool is_control_queue(const Catalog& catalog, std::string_view name);
 
 }  // namespace tenace

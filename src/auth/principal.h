@@ -11,6 +11,8 @@ struct Principal {
   std::vector<std::string> groups;
   // The user that owns the queue manager, root, or the queue manager itself.
   bool owner = false;
+  // A message channel with no MCAUSER. It may use every queue but the command and initiation queues.
+  bool channel_agent = false;
 };
 
 }  // namespace tenace

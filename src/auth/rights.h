@@ -30,4 +30,7 @@ enum Right : uint32_t {
   kSystemRight = 0x2000000,
 };
 
+// Those of the MQI, as opposed to administration's.
+inline constexpr uint32_t kMqiRights = kCreateRight - 1;
+
 }  // namespace tenace

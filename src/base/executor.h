@@ -6,8 +6,8 @@
 namespace tenace {
 
 // Work in one lane runs in order, one piece at a time. Lanes run beside each other.
-enum class Lane : uint8_t { kLog, kRead, kBackground, kPassword };
-inline constexpr int kLaneCount = 4;
+enum class Lane : uint8_t { kLog, kRead, kBackground, kPassword, kAccounts };
+inline constexpr int kLaneCount = 5;
 
 // Keeps slow work off the engine thread.
 class Executor {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tenace {
 
@@ -23,6 +24,11 @@ void set_field(char (&field)[Width], std::string_view text) {
 
 std::string_view trim(std::string_view text);
 std::string to_upper(std::string_view text);
+std::string to_lower(std::string_view text);
+// Empty parts count, so there is always at least one.
+std::vector<std::string_view> split(std::string_view text, char separator);
+// In single quotes, as an MQSC command gives it.
+std::string quote_mqsc(std::string_view text);
 std::string to_hex(std::string_view bytes);
 std::optional<std::string> from_hex(std::string_view digits);
 // The whole of `text` as a decimal number.

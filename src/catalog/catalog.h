@@ -24,6 +24,9 @@ class Catalog {
   const Object& queue_manager() const;
   const std::string& name() const { return queue_manager().name(); }
 
+  // Whether some queue's INITQ is this name.
+  bool is_initiation_queue(std::string_view name) const { return initiation_queues_.contains(name); }
+
   // Adds or replaces.
   void put(Object object);
   void erase(ObjectType type, std::string_view name);
@@ -31,7 +34,10 @@ class Catalog {
   uint64_t version() const { return version_; }
 
  private:
+  void count_initiation_queue(const Object* queue, int step);
+
   std::map<ObjectType, Objects> objects_;
+  std::map<std::string, int, std::less<>> initiation_queues_;  // How many queues name each.
   uint64_t version_ = 1;
 };
 

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "catalog/attribute_rows.h"
 #include "catalog/catalog.h"
+#include "catalog/channel_rule.h"
 
 namespace tenace {
 namespace {
@@ -165,6 +166,7 @@ std::vector<Object> default_objects(std::string_view queue_manager_name, int64_t
   objects.emplace_back(ObjectType::kChannel, MQCHT_RECEIVER, "SYSTEM.AUTO.RECEIVER");
   objects.emplace_back(ObjectType::kChannel, MQCHT_SVRCONN, "SYSTEM.AUTO.SVRCONN");
   objects.emplace_back(ObjectType::kService, 0, "SYSTEM.AMQP.SERVICE");
+  for (Object& rule : default_channel_rules()) objects.push_back(std::move(rule));
 
   if (created_wall_ms != 0) {
     for (Object& object : objects) stamp_object(object, created_wall_ms);

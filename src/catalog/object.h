@@ -45,6 +45,8 @@ inline constexpr Selector kAdmittedGroup = 3990;        // ADMGROUP, on the queu
 // Not an attribute that anyone can name: 1 on a queue or topic whose DEFPSIST(YES) was reset by a REPLACE
 // that left it out, until a command names DEFPSIST.
 inline constexpr Selector kResetPersistence = 1991;
+// Nor this: the user whose open made a dynamic queue, and who may therefore use it.
+inline constexpr Selector kCreator = 3991;
 
 enum RequiredPersistence : int32_t { kRequireAny = 0, kRequireExplicit = 1, kRequirePersistent = 2 };
 

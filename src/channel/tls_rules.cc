@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/peer_name.h"
 #include "net/cipher_spec.h"
-#include "net/peer_name.h"
 
 namespace tenace::mca {
 

@@ -88,4 +88,13 @@ int Arguments::reject(const std::string& problem) const {
   return usage_exit_code_;
 }
 
+std::vector<std::string> Arguments::take_words(bool (*wanted)(const std::string& word)) {
+  std::vector<std::string> taken;
+  for (const std::string& word : words_) {
+    if (wanted(word)) taken.push_back(word);
+  }
+  std::erase_if(words_, wanted);
+  return taken;
+}
+
 }  // namespace tenace

@@ -61,6 +61,9 @@ class Arguments {
   // Examples and exit codes, at the end of --help.
   void footer(std::string text) { footer_ = std::move(text); }
 
+  // Takes words out of the command line, in order, before parse() sees them.
+  std::vector<std::string> take_words(bool (*wanted)(const std::string& word));
+
   // An exit code if the command should end now: help was printed, or a mistake reported.
   std::optional<int> parse();
   // Reports a mistake that parse() cannot see, and returns the exit code for it.

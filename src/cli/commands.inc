@@ -52,3 +52,8 @@ IBM_COMMAND("amqsgetc", run_amqsget, 99, "amqsget as a client")
 IBM_COMMAND("amqsbcgc", run_amqsbcg, 4, "amqsbcg as a client")
 
 // Access control
+TENACE_COMMAND("user add", run_user_add, "Add a user, or set its password")
+TENACE_COMMAND("user remove", run_user_remove, "Remove a user")
+TENACE_COMMAND("user list", run_user_list, "List the users and their groups")
+IBM_COMMAND("setmqaut", run_setmqaut, 36, "Grant or revoke rights")
+IBM_COMMAND("dspmqaut", run_dspmqaut, 36, "Show a user's or a group's rights")

@@ -5,6 +5,7 @@
 #include "cli/control_support.h"
 #include "cli/service_options.h"
 #include "engine/engine.h"
+#include "server/runtime/developer.h"
 #include "server/runtime/lifecycle.h"
 #include "server/runtime/start_scripts.h"
 
@@ -13,34 +14,23 @@ namespace {
 
 constexpr int64_t kDeveloperPort = 1414;
 
-struct DeveloperObject {
-  ObjectType type;
-  const char* name;
-  const char* mqsc;
-};
-constexpr DeveloperObject kDeveloperObjects[] = {
-    {ObjectType::kQueue, "DEV.QUEUE.1", "DEFINE QLOCAL(DEV.QUEUE.1)"},
-    {ObjectType::kQueue, "DEV.QUEUE.2", "DEFINE QLOCAL(DEV.QUEUE.2)"},
-    {ObjectType::kQueue, "DEV.QUEUE.3", "DEFINE QLOCAL(DEV.QUEUE.3)"},
-    {ObjectType::kQueue, "DEV.DEAD.LETTER.QUEUE", "DEFINE QLOCAL(DEV.DEAD.LETTER.QUEUE)"},
-    {ObjectType::kQueue, "DEV.APP.MODEL.QUEUE", "DEFINE QMODEL(DEV.APP.MODEL.QUEUE)"},
-    {ObjectType::kTopic, "DEV.BASE.TOPIC", "DEFINE TOPIC(DEV.BASE.TOPIC) TOPICSTR('dev/')"},
-    {ObjectType::kChannel, "DEV.APP.SVRCONN", "DEFINE CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN)"},
-};
-
-// Only what is missing, so that a second run undoes none of the developer's changes.
-std::string missing_developer_objects(const Catalog& catalog, int64_t port) {
-  std::string script;
-  for (const DeveloperObject& object : kDeveloperObjects) {
-    if (catalog.find(object.type, object.name) == nullptr) script += std::string(object.mqsc) + "\n";
-  }
-  if (catalog.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME).empty() &&
-      catalog.find(ObjectType::kQueue, "DEV.DEAD.LETTER.QUEUE") == nullptr) {
-    script += "ALTER QMGR DEADQ(DEV.DEAD.LETTER.QUEUE)\n";
-  }
-  if (port == 0) return script;
-  return script + "DEFINE LISTENER(DEV.LISTENER.TCP) TRPTYPE(TCP) IPADDR('127.0.0.1') PORT(" +
+std::string developer_listener(const std::string& address, int64_t port) {
+  if (port == 0) return "";
+  return "DEFINE LISTENER(DEV.LISTENER.TCP) TRPTYPE(TCP) IPADDR(" + quote_mqsc(address) + ") PORT(" +
          std::to_string(port) + ") CONTROL(MANUAL) REPLACE\n";
+}
+
+// `made_up` is the password of a new user admin, if any.
+void print_developer_users(const Context& context, const std::string& made_up) {
+  if (!made_up.empty()) {
+    print_line("\nThe password of the user admin is " + made_up +
+               " (shown only now; MQ_ADMIN_PASSWORD sets another).");
+  }
+  if (developer_channel_is_open(context)) {
+    print_line(
+        "\nWarning: DEV.APP.SVRCONN admits every client as the user app. MQ_APP_PASSWORD makes it ask for a "
+        "password.");
+  }
 }
 
 Status start_developer_listener(Context& context) {
@@ -79,19 +69,24 @@ void print_what_to_try(const std::string& name, int64_t port, const std::string&
 int run_dev(Arguments& arguments) {
   std::string name = "QM1";
   int64_t port = kDeveloperPort;
+  std::string address = "127.0.0.1";
+  bool bare = false;
   std::vector<std::string> script_paths;
   arguments.positional("QMGR", name, "Its name (default QM1)");
-  arguments.option("--port", "PORT", port, "Where it listens on 127.0.0.1 (default 1414; 0 for nowhere)")
-      .range(0, 65535);
+  arguments.option("--port", "PORT", port, "Where it listens (default 1414; 0 for nowhere)").range(0, 65535);
   ServeOptions options;
   arguments.flag("--allow-services", options.allow_services, kAllowServicesHelp);
+  arguments.option("--address", "ADDRESS", address, "The address that it listens on (default 127.0.0.1)");
+  arguments.flag("--no-dev-objects", bare, "Make no DEV queue, channel, user or rule");
   arguments.option("--mqsc", "FILE", script_paths,
                    "MQSC to apply before it serves: a file, or a folder of *.mqsc");
   const BodyCacheOption body_cache(arguments);
   ServiceOptions services(arguments, "127.0.0.1:9443");
   arguments.footer(
-      "Creates the queue manager, DEV.QUEUE.1 to 3 and the channel DEV.APP.SVRCONN if they are missing,\n"
-      "and runs in the foreground. Persistent messages are still there the next time.");
+      "Creates the queue manager, DEV.QUEUE.1 to 3, DEV.APP.SVRCONN and DEV.ADMIN.SVRCONN if they are "
+      "missing,\n"
+      "and runs in the foreground. Persistent messages are still there the next time. MQ_APP_PASSWORD and\n"
+      "MQ_ADMIN_PASSWORD set the passwords of the users app and admin.");
   if (const auto exit_code = arguments.parse()) return *exit_code;
   if (const auto exit_code = body_cache.apply_to(options)) return *exit_code;
   if (const auto exit_code = services.apply_to(options)) return *exit_code;
@@ -108,7 +103,12 @@ int run_dev(Arguments& arguments) {
     return report_control_error(created.error());
 
   options.after_start = [&](Context& context) -> Status {
-    TENACE_TRY(apply_scripts(context, {{"", missing_developer_objects(context.engine.catalog(), port)}}));
+    if (!bare) {
+      TENACE_ASSIGN(const std::string made_up,
+                    set_up_developer_objects(context, developer_settings_from_environment()));
+      print_developer_users(context, made_up);
+    }
+    TENACE_TRY(apply_scripts(context, {{"", developer_listener(address, port)}}));
     // As in IBM's image, a script that fails in part, such as on its second run, does not stop the start.
     if (!apply_scripts(context, scripts).ok())
       print_error("tenace dev: some MQSC commands failed; see above.");

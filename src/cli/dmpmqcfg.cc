@@ -56,9 +56,9 @@ int run_dmpmqcfg(Arguments& arguments) {
   };
   Result<MqscLink> link = MqscLink::connect(target);
   if (!link.ok()) return fail(describe_link_error(link.error()));
-  const Result<admin::MqscAnswer> answer = link->run(fmt::format(
-      "DISPLAY CONFIG({}) OBJTYPE({}) FORMAT({}) DEFAULTS({}) OWNATTRS({})", admin::quote_mqsc(name),
-      dumped_types(type, records), format, defaults ? "YES" : "NO", portable ? "NO" : "YES"));
+  const Result<admin::MqscAnswer> answer = link->run(
+      fmt::format("DISPLAY CONFIG({}) OBJTYPE({}) FORMAT({}) DEFAULTS({}) OWNATTRS({})", quote_mqsc(name),
+                  dumped_types(type, records), format, defaults ? "YES" : "NO", portable ? "NO" : "YES"));
   if (!answer.ok()) return fail(describe_link_error(answer.error()));
   if (answer->reason != MQRC_NONE) return fail(answer->output);
   print(answer->output);

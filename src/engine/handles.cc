@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "auth/users.h"
 #include "catalog/attributes.h"
 #include "catalog/topic_tree.h"
 #include "engine/gets.h"
@@ -79,19 +80,6 @@ void count_handle(LocalQueue& queue, const Handle& handle, int step) {
   if (handle.options & MQOO_INPUT_EXCLUSIVE) queue.exclusive = step > 0;
 }
 
-Status authorize_open(State& state, const Principal& principal, int32_t options, const Route& route) {
-  if (route.first().type() != ObjectType::kTopic) {
-    TENACE_TRY(require_rights(state, principal,
-                              {route.first().type(), route.first().name(), rights_for_open(options)}));
-  }
-  if (route.topic_string.empty() || (options & MQOO_OUTPUT) == 0) return {};
-  const auto topic =
-      std::ranges::find(route.path, ObjectType::kTopic, [](const Step& step) { return step.object->type(); });
-  return require_rights(
-      state, principal,
-      {ObjectType::kTopic, topic->object->name(), (rights_for_open(options) & ~kPutRight) | kPublishRight});
-}
-
 // Tenace protects no message, so a queue with a protection policy must not open.
 Status check_policies(State& state, const Route& route) {
   for (const Step& step : route.path) {
@@ -131,12 +119,38 @@ Status require_rights(State& state, const Principal& principal, const Access& ac
   return status;
 }
 
+Status authorize_open(State& state, const Principal& principal, int32_t options, const Route& route) {
+  if (route.first().type() != ObjectType::kTopic) {
+    TENACE_TRY(require_rights(state, principal,
+                              {route.first().type(), route.first().name(), rights_for_open(options)}));
+  }
+  // A queue-manager alias that leads back here would otherwise open every queue.
+  const auto named = std::ranges::find_if(
+      route.path, [](const Step& step) { return step.role != Decider::kQueueManagerAlias; });
+  if (named != route.path.begin() && named != route.path.end() &&
+      named->role != Decider::kTransmissionQueue) {
+    TENACE_TRY(require_rights(state, principal,
+                              {ObjectType::kQueue, named->object->name(), rights_for_open(options)}));
+  }
+  // No one granted it the alias, so the alias is no way round its limits.
+  if (principal.channel_agent && route.path.size() > 1) {
+    TENACE_TRY(require_rights(state, principal,
+                              {route.last().type(), route.last().name(), rights_for_open(options)}));
+  }
+  if (route.topic_string.empty() || (options & MQOO_OUTPUT) == 0) return {};
+  const auto topic =
+      std::ranges::find(route.path, ObjectType::kTopic, [](const Step& step) { return step.object->type(); });
+  return require_rights(
+      state, principal,
+      {ObjectType::kTopic, topic->object->name(), (rights_for_open(options) & ~kPutRight) | kPublishRight});
+}
+
 Result<Principal> acting_principal(State& state, const Connection& connection, bool is_alternate,
                                    const std::string& alternate_user) {
   if (!is_alternate) return connection.request.principal;
   TENACE_TRY(require_rights(state, connection.request.principal,
                             {ObjectType::kQueueManager, state.catalog.name(), kAlternateUserRight}));
-  return Principal{alternate_user};
+  return known_principal(state.catalog, alternate_user).value_or(Principal{alternate_user});
 }
 
 Status check_handle_room(const State& state, const Connection& connection) {
@@ -194,7 +208,8 @@ Result<Handle*> open_handle(State& state, Connection& connection, const OpenRequ
   TENACE_TRY(authorize_open(state, principal, request.options, handle.route));
   TENACE_TRY(check_policies(state, handle.route));
   if (handle.route.last().is_queue(MQQT_MODEL)) {
-    TENACE_ASSIGN(handle.name, create_dynamic_queue(state, handle.route.last(), request.dynamic_name));
+    TENACE_ASSIGN(handle.name,
+                  create_dynamic_queue(state, handle.route.last(), request.dynamic_name, principal.user));
     handle.queue_manager.clear();
     handle.created_queue = true;
     handle.route = route_to_object(state, handle);

@@ -9,6 +9,9 @@ namespace tenace::core {
 // Logs a refusal. Doors that are part of the queue manager pass through it too.
 Status require_rights(State& state, const Principal& principal, const Access& access);
 
+// The rights that an open with these options needs, on a route that resolved.
+Status authorize_open(State& state, const Principal& principal, int32_t options, const Route& route);
+
 // The connection's principal, or the alternate user if it may act as one.
 Result<Principal> acting_principal(State& state, const Connection& connection, bool is_alternate,
                                    const std::string& alternate_user);

@@ -109,7 +109,7 @@ Result<PutReply> stage_put(State& state, Connection& connection, Handle& handle,
   const Principal& principal = connection.request.principal;
   const bool is_command = !handle.route.remote && handle.route.queue == kCommandQueue;
   const Message message(stored_descriptor(state, handle, request, md), reply.persistence, request.body,
-                        is_command ? record_principal(principal) : principal.user);
+                        is_command || md.Report != MQRO_NONE ? record_principal(principal) : principal.user);
   const Outcome delivered = deliver_put(state, connection, handle, request.options, message, work);
   if (delivered.reason != MQRC_NONE) reply.outcome = delivered;
   if (delivered.failed()) return reply;

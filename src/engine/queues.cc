@@ -155,7 +155,8 @@ void collect_if_unused(State& state, LocalQueue& queue) {
   }
 }
 
-Result<std::string> create_dynamic_queue(State& state, const Object& model, std::string_view pattern) {
+Result<std::string> create_dynamic_queue(State& state, const Object& model, std::string_view pattern,
+                                         const std::string& creator) {
   if (state.dynamic_queue_count >= kMaxDynamicQueues) {
     return Error{MQRC_RESOURCE_PROBLEM,
                  fmt::format("there are already {} dynamic queues. Delete those that are no longer used",
@@ -166,6 +167,7 @@ Result<std::string> create_dynamic_queue(State& state, const Object& model, std:
   const bool temporary = model.number(MQIA_DEFINITION_TYPE) == MQQDT_TEMPORARY_DYNAMIC;
   if (!temporary) TENACE_TRY(state.store.check_room());
   queue.set(MQIA_DEFINITION_TYPE, temporary ? MQQDT_TEMPORARY_DYNAMIC : MQQDT_PERMANENT_DYNAMIC);
+  queue.set(kCreator, creator);
   queue.set(MQCA_CREATION_DATE, "");
   queue.set(MQCA_CREATION_TIME, "");
   stamp_object(queue, state.clock.wall_ms());

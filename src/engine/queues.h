@@ -36,6 +36,7 @@ std::vector<Slot> surrender_messages(State& state, LocalQueue& queue);
 void collect_if_unused(State& state, LocalQueue& queue);
 
 // Creates a queue from a model. A final '*' in `pattern` is replaced so as to make a unique name.
-Result<std::string> create_dynamic_queue(State& state, const Object& model, std::string_view pattern);
+Result<std::string> create_dynamic_queue(State& state, const Object& model, std::string_view pattern,
+                                         const std::string& creator);
 
 }  // namespace tenace::core

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "auth/recorded_principal.h"
 #include "base/text.h"
 #include "engine/delivery.h"
+#include "engine/handles.h"
 #include "engine/messages.h"
 #include "engine/put_rules.h"
 #include "engine/replies.h"
@@ -32,9 +34,16 @@ void add_report(State& state, const Message& original, int32_t feedback, UnitOfW
   set_field(report->md.ReplyToQMgr, state.catalog.name());
   set_queue_manager_origin(state, report->md);
   const std::string_view reply_queue = field_text(original.md().ReplyToQ);
+  const std::string_view reply_queue_manager = field_text(original.md().ReplyToQMgr);
+  const Message message(report->md, original.persistence(), report->body, original.put_by());
+  // A report carries its sender's data, so it goes only where the sender could put.
+  const Route route = resolve(state.catalog, reply_queue, reply_queue_manager);
+  const Status allowed =
+      route.status.ok() ? authorize_open(state, recorded_principal(original.put_by()), MQOO_OUTPUT, route)
+                        : Status();
   const Status sent =
-      deliver_or_dead_letter(state, reply_queue, field_text(original.md().ReplyToQMgr),
-                             {report->md, original.persistence(), report->body, original.put_by()}, work);
+      allowed.ok() ? deliver_or_dead_letter(state, reply_queue, reply_queue_manager, message, work)
+                   : dead_letter(state, allowed.error(), reply_queue, reply_queue_manager, message, work);
   if (!sent.ok()) {
     log_refusal(state, "TEN2005",
                 fmt::format("A report for {} was dropped: {}", reply_queue, sent.error().text));

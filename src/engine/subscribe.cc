@@ -65,8 +65,7 @@ Status set_alterable(State& state, Connection& connection, const SubscribeReques
       return Error{MQRC_INVALID_DESTINATION, "a durable subscription cannot deliver to a temporary queue"};
     }
     if (!destination->created_queue) {
-      TENACE_TRY(require_rights(state, connection.request.principal,
-                                {ObjectType::kQueue, destination->route.first().name(), kPutRight}));
+      TENACE_TRY(authorize_open(state, connection.request.principal, MQOO_OUTPUT, destination->route));
     }
     subscription.set(MQCACF_DESTINATION, destination->name);
     subscription.set(MQCACF_DESTINATION_Q_MGR, destination->queue_manager);

@@ -60,7 +60,8 @@ Status give_managed_queue(State& state, const Route& route, Object& subscription
   model.set(MQIA_DEFINITION_TYPE, durable ? MQQDT_PERMANENT_DYNAMIC : MQQDT_TEMPORARY_DYNAMIC);
   TENACE_ASSIGN(std::string queue,
                 create_dynamic_queue(state, model,
-                                     fmt::format("{}{}DURABLE.*", kManagedQueuePrefix, durable ? "" : "N")));
+                                     fmt::format("{}{}DURABLE.*", kManagedQueuePrefix, durable ? "" : "N"),
+                                     subscription.text(MQCACF_SUB_USER_ID)));
   subscription.set(MQCACF_DESTINATION, std::move(queue));
   subscription.set(MQCACF_DESTINATION_Q_MGR, state.catalog.name());
   return {};

@@ -26,7 +26,7 @@ Result<std::vector<Endpoint>> parse_connection_name(std::string_view name);
 struct TlsInfo {
   std::string cipher;    // By its name in SSLCIPH.
   std::string protocol;  // "TLSv1.2" or "TLSv1.3".
-  // Of the peer's certificate, which was verified, as net/peer_name.h writes them. Empty if it showed none.
+  // Of the peer's certificate, which was verified, as base/peer_name.h writes them. Empty if it showed none.
   std::string subject;
   std::string issuer;
 };

@@ -5,9 +5,9 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+#include "base/peer_name.h"
 #include "base/text.h"
 #include "net/cipher_spec.h"
-#include "net/peer_name.h"
 
 namespace tenace {
 namespace {

@@ -28,6 +28,7 @@ struct Host;
 class Engine;
 class EventLoop;
 class FileSystem;
+class Passwords;
 class Stream;
 struct InitialData;
 
@@ -79,6 +80,7 @@ struct Context {
   // Takes over a TCP connection whose first segment was this proposal of a message channel.
   std::function<void(std::unique_ptr<Stream>, const InitialData&)> accept_message_channel;
   ControlVerbs verbs;
+  Passwords* passwords = nullptr;
   Doors* doors = nullptr;
   Controls controls;
   const admin::Host* admin = nullptr;  // For running commands.

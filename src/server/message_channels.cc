@@ -2,14 +2,11 @@
 #include "channel/manager.h"
 #include "net/event_loop.h"
 #include "server/context.h"
+#include "server/door/admission.h"
 #include "server/door/doors.h"
 
 namespace tenace {
 namespace {
-
-Result<Principal> admit_channel_partner(const Object& channel, const mca::PartnerIdentity& /*partner*/) {
-  return Principal{.user = channel.text(MQCACH_MCA_USER_ID), .owner = true};
-}
 
 class LoopAlarm final : public mca::Alarm {
  public:
@@ -59,7 +56,7 @@ class MessageChannels final : public Service, mca::ChannelHost {
   }
 
   Result<Principal> admit(const Object& channel, const mca::PartnerIdentity& partner) override {
-    return admit_channel_partner(channel, partner);
+    return admit_partner(context_, channel, partner.peer, partner.queue_manager, partner.inbound);
   }
 
   Context& context_;

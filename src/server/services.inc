@@ -16,6 +16,10 @@ TENACE_SERVICE(make_doors)
 TENACE_SERVICE(make_client_channels)
 TENACE_SERVICE(make_listeners)
 
+// Access control. It stops before the doors, and so answers the connections that wait for it.
+TENACE_SERVICE(make_access_service)
+TENACE_SERVICE(make_passwords)
+
 // Channels
 TENACE_SERVICE(make_message_channels)
 

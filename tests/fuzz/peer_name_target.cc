@@ -1,6 +1,6 @@
 // SSLPEER patterns, and the text of a certificate as the name that they are tried on.
+#include "base/peer_name.h"
 #include "fuzz/targets.h"
-#include "net/peer_name.h"
 
 namespace tenace::fuzz {
 

@@ -38,6 +38,7 @@ class Channel:
 
 def admit(qmgr, channel):
     """Lets partners on this machine use a channel."""
+    qmgr.mqsc(f"SET CHLAUTH('{channel}') TYPE(ADDRESSMAP) ADDRESS('127.*') USERSRC(CHANNEL) ACTION(REPLACE)")
 
 
 def await_messages(qmgr, queue, count):

@@ -182,8 +182,13 @@ class QueueManager:
     def depth(self, queue):
         return int(self.attribute(f"QLOCAL('{queue}')", "CURDEPTH"))
 
-    def listen(self):
-        """Starts a listener that comes back after a restart, and returns its port."""
+    def listen(self, secure=False):
+        """Starts a listener that comes back after a restart, and returns its port.
+
+        Unless `secure`, the queue manager then trusts every peer, so a client of this process is its owner.
+        """
+        if not secure:
+            self.mqsc("ALTER QMGR CHLAUTH(DISABLED) CONNAUTH(' ')")
         port = free_port()
         self.mqsc(
             f"DEFINE LISTENER(L{port}) TRPTYPE(TCP) IPADDR('127.0.0.1') PORT({port}) CONTROL(QMGR)\n"

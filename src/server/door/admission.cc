@@ -1,73 +1,153 @@
 #include "server/door/admission.h"
 
-#include <grp.h>
-#include <pwd.h>
-#include <unistd.h>
+#include <fmt/core.h>
 
-#include <algorithm>
-
+#include "auth/authority.h"
+#include "auth/entry.h"
 #include "engine/engine.h"
+#include "server/access/accounts.h"
+#include "server/access/passwords.h"
+#include "server/door/doors.h"
 
 namespace tenace {
 namespace {
 
-constexpr size_t kAccountEntryBytes = size_t{1} << 20;  // A group's entry lists all its members.
-constexpr int kMaxGroupsOfUser = 4096;
-
-// It may block on a directory service.
-Principal look_up_account(uid_t user_id, gid_t group_id) {
-  Principal principal{.user = std::to_string(user_id), .owner = user_id == 0 || user_id == geteuid()};
-  const auto room = std::make_unique_for_overwrite<char[]>(kAccountEntryBytes);
-  std::vector<gid_t> group_ids{group_id};
-  passwd account{};
-  passwd* known = nullptr;
-  getpwuid_r(user_id, &account, room.get(), kAccountEntryBytes, &known);
-  if (known != nullptr) {
-    principal.user = account.pw_name;
-    int count = kMaxGroupsOfUser;
-    group_ids.resize(1 + kMaxGroupsOfUser);
-    getgrouplist(account.pw_name, account.pw_gid, &group_ids[1], &count);
-    group_ids.resize(1 + std::min(count, kMaxGroupsOfUser));
-  }
-  std::ranges::sort(group_ids);
-  group_ids.erase(std::unique(group_ids.begin(), group_ids.end()), group_ids.end());
-  for (const gid_t id : group_ids) {
-    group entry{};
-    group* found = nullptr;
-    getgrgid_r(id, &entry, room.get(), kAccountEntryBytes, &found);
-    principal.groups.push_back(found != nullptr ? entry.gr_name : std::to_string(id));
-  }
-  return principal;
+ChannelCaller caller_at(const Peer& peer, const std::string& channel) {
+  const TlsInfo certificate = peer.tls.value_or(TlsInfo());
+  return {channel, peer.remote.host, certificate.subject, certificate.issuer};
 }
 
-void identify_local_user(Context& context, const Peer& peer, std::function<void(Result<Principal>)> done) {
-  static const Principal owner = look_up_account(geteuid(), getegid());
-  if (peer.user_id == geteuid()) return done(owner);
-  const auto found = std::make_shared<Principal>();
-  context.executor.run(
-      Lane::kPassword, [found, peer] { *found = look_up_account(peer.user_id, peer.group_id); },
-      [found, done = std::move(done)] { done(*found); });
+std::string describe_origin(const Peer& peer, const std::string& channel) {
+  if (peer.local) return fmt::format("A local connection (user id {})", peer.user_id);
+  return fmt::format("A connection from {}{}", peer.remote.host,
+                     channel.empty() ? "" : " on channel " + channel);
 }
+
+void log_warnings(const Context& context, const std::string& origin, const EntryVerdict& verdict) {
+  for (const EntryNotice& warning : verdict.warnings) {
+    context.doors->log_trouble(warning.id, fmt::format("{}: {}.", origin, warning.text));
+  }
+}
+
+// One connection's way in: the password, the choice of user, that user's groups, the last checks.
+class Admission : public std::enable_shared_from_this<Admission> {
+ public:
+  Admission(Context& context, Applicant applicant, std::function<void(Result<Principal>)> done)
+      : context_(context), applicant_(std::move(applicant)), done_(std::move(done)) {}
+
+  void begin() {
+    if (!applicant_.peer.local) return check_password();
+    find_principal(context_, applicant_.peer.user_id, applicant_.peer.group_id,
+                   [self = shared_from_this()](Principal account) {
+                     const bool exempt = self->applicant_.for_control && !self->offered() &&
+                                         is_administrator(self->catalog(), account);
+                     if (exempt) return self->done_(std::move(account));
+                     self->account_ = std::move(account);
+                     self->check_password();
+                   });
+  }
+
+ private:
+  const Catalog& catalog() const { return context_.engine.catalog(); }
+  std::string origin() const { return describe_origin(applicant_.peer, applicant_.channel); }
+
+  // Clients that predate the MQCSP send their password with the user that they assert.
+  std::optional<ConnectionAuth> offered() const {
+    const auto& [user, password] = applicant_.asserted;
+    if (applicant_.credentials && !applicant_.credentials->user.empty()) return applicant_.credentials;
+    return password.empty() ? std::nullopt
+                            : std::optional(ConnectionAuth{.user = user, .password = password});
+  }
+
+  void check_password() {
+    const Result<PasswordPolicy> policy = password_policy(catalog(), applicant_.peer.local);
+    if (!policy.ok()) return refuse({"AMQ5530", policy.error().text});
+    policy_ = *policy;
+    const std::optional<ConnectionAuth> credentials = offered();
+    if (!credentials || policy_.demand == MQCHK_NONE) return choose_user();
+    context_.passwords->check(credentials->user, credentials->password, applicant_.peer.remote.host, origin(),
+                              [self = shared_from_this()](Result<Principal> verified) {
+                                if (!verified.ok()) return self->fail(verified.error());
+                                self->verified_ = std::move(*verified);
+                                self->choose_user();
+                              });
+  }
+
+  void choose_user() {
+    if (applicant_.peer.local)
+      return finish(verified_ && policy_.adopt ? *verified_ : account_, policy_.demand);
+    ChannelCaller caller = caller_at(applicant_.peer, applicant_.channel);
+    caller.user = applicant_.asserted.user;
+    const EntryVerdict verdict = choose_client_user(
+        catalog(), caller, policy_, verified_ ? std::optional(verified_->user) : std::nullopt);
+    if (!passes(verdict)) return;
+    if (verified_ && verified_->user == verdict.user) return finish(*verified_, verdict.demand);
+    find_principal(context_, verdict.user,
+                   [self = shared_from_this(), demand = verdict.demand](const Principal& principal) {
+                     self->finish(principal, demand);
+                   });
+  }
+
+  void finish(const Principal& principal, int32_t demand) {
+    if (passes(judge_principal(catalog(), applicant_.channel, principal, demand, verified_.has_value())))
+      done_(principal);
+  }
+
+  bool passes(const EntryVerdict& verdict) {
+    log_warnings(context_, origin(), verdict);
+    if (verdict.refusal) refuse(*verdict.refusal);
+    return !verdict.refusal;
+  }
+
+  void refuse(const EntryNotice& notice) {
+    context_.doors->log_trouble(notice.id,
+                                fmt::format("{} was refused with 2035: {}", origin(), notice.text));
+    fail({MQRC_NOT_AUTHORIZED, applicant_.peer.local
+                                   ? "the connection was refused: " + notice.text
+                                   : "the connection was refused; the queue manager's error log says why"});
+  }
+
+  void fail(const Error& error) {
+    context_.engine.count_failure(error.reason);
+    done_(error);
+  }
+
+  Context& context_;
+  const Applicant applicant_;
+  const std::function<void(Result<Principal>)> done_;
+  PasswordPolicy policy_;
+  Principal account_;  // Of a local connection.
+  std::optional<Principal> verified_;
+};
 
 }  // namespace
 
-Status admit_address(const Context& /*context*/, const Peer& peer) {
-  if (peer.loopback) return {};
-  return Error{MQRC_NOT_AUTHORIZED, "only connections from this machine's loopback addresses are accepted"};
-}
-
-std::string listener_warning(const Context& /*context*/) {
-  return "is open to every local user, because it checks no identity. It refuses other machines.";
+Status admit_address(const Context& context, const Peer& peer) {
+  const EntryVerdict verdict = judge_address(context.engine.catalog(), peer.remote.host);
+  log_warnings(context, describe_origin(peer, ""), verdict);
+  return verdict.refusal ? Error{MQRC_NOT_AUTHORIZED, verdict.refusal->text} : Status();
 }
 
 void admit(Context& context, const Applicant& applicant, std::function<void(Result<Principal>)> done) {
-  if (applicant.peer.local) return identify_local_user(context, applicant.peer, std::move(done));
-  Principal principal{.user = applicant.asserted.user, .owner = true};
-  const Object* channel = context.engine.catalog().find(ObjectType::kChannel, applicant.channel);
-  if (channel != nullptr && !channel->text(MQCACH_MCA_USER_ID).empty()) {
-    principal.user = channel->text(MQCACH_MCA_USER_ID);
+  std::make_shared<Admission>(context, applicant, std::move(done))->begin();
+}
+
+Result<Principal> admit_partner(const Context& context, const Object& channel, const Peer& peer,
+                                const std::string& queue_manager, bool inbound) {
+  const Catalog& catalog = context.engine.catalog();
+  std::string user = channel.text(MQCACH_MCA_USER_ID);
+  // As in IBM MQ, the rules are for calls that come in: a partner that this end called is the one it chose.
+  if (inbound) {
+    ChannelCaller caller = caller_at(peer, channel.name());
+    caller.queue_manager = queue_manager;
+    const EntryVerdict verdict = judge_partner(catalog, caller);
+    log_warnings(context, describe_origin(peer, channel.name()), verdict);
+    if (verdict.refusal) return Error{MQRC_NOT_AUTHORIZED, verdict.refusal->text};
+    user = verdict.user;
   }
-  done(principal);
+  const bool only_sends = !inbound && channel.find(MQCACH_XMIT_Q_NAME) != nullptr;
+  if (!user.empty() && !only_sends) return find_principal_now(context, user);
+  return Principal{.user = user, .owner = trusts_every_peer(catalog), .channel_agent = true};
 }
 
 }  // namespace tenace

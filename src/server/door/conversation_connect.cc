@@ -82,7 +82,9 @@ void Conversation::serve(DisconnectCall call) {
 }
 
 void Conversation::serve(ControlCall call) {
-  admit(context_, applicant(),
+  Applicant asking = applicant();
+  asking.for_control = true;
+  admit(context_, asking,
         [self = shared_from_this(), call = std::move(call)](Result<Principal> principal) mutable {
           if (self->session_ == nullptr) return;
           Engine& engine = self->engine_;

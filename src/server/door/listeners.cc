@@ -4,7 +4,6 @@
 
 #include "admin/control.h"
 #include "engine/engine.h"
-#include "server/door/admission.h"
 #include "server/door/doors.h"
 
 namespace tenace {
@@ -53,9 +52,6 @@ class Listeners final : public Service, private ListenerControl {
     context_.logger.info("AMQ5026",
                          fmt::format("Listener '{}' has started on {}, port {}.", listener.name(),
                                      endpoint.host.empty() ? "every address" : endpoint.host, endpoint.port));
-    if (const std::string warning = listener_warning(context_); !warning.empty()) {
-      context_.logger.warning("TEN4007", fmt::format("Listener '{}' {}", listener.name(), warning));
-    }
     return {};
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "auth/recorded_principal.h"
 #include "base/text.h"
 #include "server/door/presentation.h"
 
@@ -158,8 +159,8 @@ void take_get_reply(GetCall& call, const GetReply& reply) {
   call.gmo.ReturnedLength = static_cast<int32_t>(call.data.size());
   if (!call.extras) return;
   call.extras->persistence = message.persistence();
-  call.extras->put_by = message.put_by();
   call.extras->properties = std::move(presented.properties);
+  call.extras->put_by = recorded_principal(message.put_by()).user;
 }
 
 void take_inquire_reply(InquireCall& call, InquireReply& reply) {

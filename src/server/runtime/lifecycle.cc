@@ -92,25 +92,31 @@ Status set_default_queue_manager(const std::string& name) {
       [&] { return replace_plain_file(default_queue_manager_file(), name + "\n", Sync::kYes, 0644); });
 }
 
-Result<size_t> restore_default_objects(const QueueManagerPaths& paths) {
+Status change_stopped_queue_manager(const QueueManagerPaths& paths,
+                                    const std::function<Status(Engine&)>& change) {
   TENACE_ASSIGN(const InstanceLock lock, InstanceLock::acquire(paths));
   ErrorLog log(paths.errors(), system_clock());
   Host host(paths, log);
   TENACE_TRY(host.engine().recover());
-  size_t count = 0;
-  Status defined;
-  for (Object& object : default_objects(paths.name, system_clock().wall_ms())) {
-    // Who may connect is the administrator's decision, not a default to restore.
-    if (!object.name().starts_with("SYSTEM.") || object.type() == ObjectType::kQueueManager ||
-        object.type() == ObjectType::kChannelRule || object.type() == ObjectType::kAuthorityRecord) {
-      continue;
-    }
-    defined = host.engine().define(std::move(object));
-    if (!defined.ok()) break;
-    ++count;
-  }
+  Status changed = change(host.engine());
   TENACE_TRY(host.close());
-  TENACE_TRY(defined);
+  return changed;
+}
+
+Result<size_t> restore_default_objects(const QueueManagerPaths& paths) {
+  size_t count = 0;
+  TENACE_TRY(change_stopped_queue_manager(paths, [&](Engine& engine) -> Status {
+    for (Object& object : default_objects(paths.name, system_clock().wall_ms())) {
+      // Who may connect is the administrator's decision, not a default to restore.
+      if (!object.name().starts_with("SYSTEM.") || object.type() == ObjectType::kQueueManager ||
+          object.type() == ObjectType::kChannelRule) {
+        continue;
+      }
+      TENACE_TRY(engine.define(std::move(object)));
+      ++count;
+    }
+    return {};
+  }));
   return count;
 }
 

@@ -26,6 +26,12 @@ Status delete_queue_manager(const QueueManagerPaths& paths);
 
 Status set_default_queue_manager(const std::string& name);
 
+class Engine;
+
+// Recovers a queue manager that is not running, lets `change` use its engine, and stops it cleanly.
+Status change_stopped_queue_manager(const QueueManagerPaths& paths,
+                                    const std::function<Status(Engine&)>& change);
+
 // Defines the SYSTEM objects of a stopped queue manager afresh, and says how many there are.
 Result<size_t> restore_default_objects(const QueueManagerPaths& paths);
 

@@ -7,6 +7,7 @@
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/fields.hpp>
 
+#include "base/text.h"
 #include "web/http/failure.h"
 #include "web/limits.h"
 

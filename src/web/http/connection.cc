@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "web/http/failure.h"
 #include "web/limits.h"
 

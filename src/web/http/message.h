@@ -46,7 +46,6 @@ HttpResponse json_response(const Json& json, int status = 200);
 inline constexpr std::string_view kJsonType = "application/json;charset=utf-8";
 inline constexpr std::string_view kTextType = "text/plain;charset=utf-8";
 
-std::string to_lower(std::string_view text);
 // Never empty. The pieces point into `text`.
 std::vector<std::string_view> split_at(std::string_view text, char separator);
 

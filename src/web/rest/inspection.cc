@@ -3,7 +3,9 @@
 
 #include <fmt/core.h>
 
+#include "auth/recorded_principal.h"
 #include "base/reason.h"
+#include "base/text.h"
 #include "message/dead_letter.h"
 #include "message/transmission.h"
 #include "web/handlers.h"
@@ -76,7 +78,7 @@ Json message_json(const GetReply& got, bool in_full) {
                             {"persistent", message.persistence().persistent()},
                             {"why", describe_source(message.persistence())},
                             {"put_time", iso_put_time(message.md())},
-                            {"put_by", message.put_by()},
+                            {"put_by", recorded_principal(message.put_by()).user},
                             {"application", field_text(message.md().PutApplName)},
                             {"priority", message.md().Priority}});
   SplitContent content = unpack(message.md(), message.body());

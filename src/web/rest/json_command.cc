@@ -4,6 +4,7 @@
 
 #include "admin/mqsc_parser.h"
 #include "admin/mqsc_values.h"
+#include "base/text.h"
 #include "web/http/failure.h"
 
 namespace tenace::web {
@@ -52,7 +53,7 @@ Result<std::string> item_text(const Attribute* attribute, const std::string& wor
     return bad_request(word + " must be a string, a whole number, or an array of these.");
   const bool bare = attribute != nullptr && (attribute->is_numeric() || attribute->type == ValueType::kBytes);
   if (bare && is_bare_word(value.text())) return value.text();
-  return admin::quote_mqsc(value.text().empty() ? " " : value.text());
+  return quote_mqsc(value.text().empty() ? " " : value.text());
 }
 
 Result<std::string> term_from(const admin::CommandSpec* spec, const std::string& word, const Json& value) {
@@ -104,7 +105,7 @@ Result<std::string> mqsc_from_json(const Json& json) {
   }
   std::string text = verb + " " + noun;
   const admin::CommandSpec* spec = parse_text(text).command.spec;
-  if (!json["name"].text().empty()) text += "(" + admin::quote_mqsc(json["name"].text()) + ")";
+  if (!json["name"].text().empty()) text += "(" + quote_mqsc(json["name"].text()) + ")";
   for (const auto& [name, value] : json["parameters"].members()) {
     TENACE_ASSIGN(const std::string word, keyword_from(name, "Each name in parameters"));
     TENACE_ASSIGN(const std::string term, term_from(spec, word, value));

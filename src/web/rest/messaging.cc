@@ -1,6 +1,7 @@
 // IBM's messaging API.
 #include <algorithm>
 
+#include "base/text.h"
 #include "web/handlers.h"
 #include "web/limits.h"
 #include "web/rest/browsing.h"

@@ -1,6 +1,7 @@
 // The queue resource of version 1 of IBM's API, as a front for MQSC.
 #include <algorithm>
 
+#include "base/text.h"
 #include "web/handlers.h"
 #include "web/rest/json_command.h"
 

@@ -1,4 +1,4 @@
-#include "net/peer_name.h"
+#include "base/peer_name.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "net/peer_name.h"
+#include "base/peer_name.h"
 
 #include <algorithm>
 
@@ -127,6 +127,20 @@ bool peer_name_matches(std::string_view pattern, std::string_view name) {
     unused->erase(found);
   }
   return true;
+}
+
+std::vector<size_t> peer_pattern_specificity(std::string_view pattern) {
+  std::vector<size_t> ranks;
+  const auto parts = parse_peer_pattern(pattern);
+  if (!parts.ok()) return ranks;
+  for (const std::string_view type : kNameTypes) {
+    for (const PartPattern& part : *parts) {
+      if (part.type == type)
+        ranks.push_back(part.any_start || part.any_end ? 1 + part.value.size() : SIZE_MAX);
+    }
+    ranks.push_back(0);
+  }
+  return ranks;
 }
 
 }  // namespace tenace

@@ -25,4 +25,8 @@ Status check_peer_pattern(std::string_view pattern);
 // nothing.
 bool peer_name_matches(std::string_view pattern, std::string_view name);
 
+// Of two patterns that match, the one with the greater value is the more specific. The types are compared in
+// MQ's order, CN before O; a whole value beats one with a *, which beats none.
+std::vector<size_t> peer_pattern_specificity(std::string_view pattern);
+
 }  // namespace tenace
