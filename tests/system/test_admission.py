@@ -7,12 +7,13 @@ import re
 import subprocess
 import threading
 
-import mqi
 import pytest
 from access import PASSWORD, Guarded, allowed
 from certificates import Authority
 from estate import Channel, await_messages
 from harness import PATIENCE, free_port
+
+import mqi
 
 ME = getpass.getuser()  # What a client of this process asserts. It owns the queue manager.
 ADMINS_TOO = "SET CHLAUTH(APP) TYPE(BLOCKUSER) USERLIST('nobody')\n"
@@ -241,10 +242,10 @@ def test_users_are_managed_running_or_stopped_and_no_password_is_kept(home, site
         return json.loads(home.run("tenace", "user", "list", "QM1", "--json").stdout)["users"]
 
     assert site.runs_as("alice") == "alice"
-    assert "changed" in site.add_user("alice", password="new one\r").stdout
-    assert [site.runs_as("alice"), site.runs_as("alice", "new one")] == [None, "alice"]
+    assert "changed" in site.add_user("alice", password="second secret\r").stdout
+    assert [site.runs_as("alice"), site.runs_as("alice", "second secret")] == [None, "alice"]
     home.run("tenace", "user", "remove", "QM1", "alice")
-    assert site.runs_as("alice", "new one") is None
+    assert site.runs_as("alice", "second secret") is None
 
     site.qmgr.stop()
     site.add_user("carol", "a", "b")
@@ -265,7 +266,7 @@ def test_users_are_managed_running_or_stopped_and_no_password_is_kept(home, site
     site.qmgr.stop()
     for file in home.path.rglob("*"):
         assert not file.is_file() or not re.search(
-            PASSWORD.encode() + b"|new one|rotated", file.read_bytes()
+            PASSWORD.encode() + b"|second secret|rotated", file.read_bytes()
         ), file
 
 

@@ -66,20 +66,23 @@ import harness, mqi, os
 home = harness.Home(os.environ["TENACE_HOME"])
 for command in ("link set lo up", "address add 192.0.2.1/32 dev lo"):
     home.run("ip", *command.split())
-home.create("QM1", "-p", "1414").mqsc("DEFINE CHANNEL(APP) CHLTYPE(SVRCONN)")
+qmgr = home.create("QM1", "-p", "1414")
+qmgr.mqsc("DEFINE CHANNEL(APP) CHLTYPE(SVRCONN) MCAUSER('app')")
+qmgr.mqsc("SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(CONNECT)")
 for host in ("127.0.0.1", "::1") if os.path.exists("/proc/net/if_inet6") else ("127.0.0.1",):
     mqi.connect("QM1", channel="APP", host=host, port=1414).disconnect()
+mqi.connect("QM1", channel="APP", host="192.0.2.1", port=1414).disconnect()
+qmgr.mqsc("SET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST('192.0.2.*')")
 with mqi.fails(mqi.MQRC_NOT_AUTHORIZED):
     mqi.connect("QM1", channel="APP", host="192.0.2.1", port=1414)
 """
 
 
-def test_a_listener_serves_both_loopbacks_and_refuses_other_addresses(home):
+def test_a_listener_serves_every_address_that_no_rule_blocks(home):
     if subprocess.run(["unshare", "-rn", "true"], capture_output=True, check=False).returncode != 0:
         pytest.skip("this test needs a network namespace of its own")
     home.run("unshare", "-rn", sys.executable, "-c", IN_OWN_NETWORK, cwd=Path(__file__).parent)
     log = (home.path / "qmgrs/QM1/errors/AMQERR01.LOG").read_text()
-    assert "open to every local user" in log
     assert "from 192.0.2.1" in log
 
 
@@ -131,6 +134,7 @@ def test_a_message_of_100_mib_crosses_a_channel(qmgr, connect):
 
 def test_status_shows_each_instance(qmgr, connect):
     alter(qmgr, "MCAUSER('app') HBINT(400)")
+    qmgr.mqsc("SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(CONNECT)")
     with connect():
         shown = qmgr.mqsc("DISPLAY CHSTATUS(APP) ALL")
     for part in ("CHLTYPE(SVRCONN)", "STATUS(RUNNING)", "CONNAME(127.0.0.1)", "MCAUSER(app)", "HBINT(400)"):

@@ -358,11 +358,11 @@ def run_dev(home, *flags):
 
 def test_dev_creates_what_is_missing_and_its_advice_works(home):
     port, script = free_port(), home.path / "mine.mqsc"
-    script.write_text("DEFINE QALIAS(MINE) TARGET(DEV.QUEUE.2)\n")
+    script.write_text("DEFINE QALIAS(DEV.MINE) TARGET(DEV.QUEUE.2)\n")
     process, advice = run_dev(home, "--port", port, "--mqsc", script)
     qmgr = QueueManager(home, "QM1")
     with mqi.connect("QM1", channel="DEV.APP.SVRCONN", port=port) as conn:
-        conn.put("MINE", b"by client", Persistence=1)
+        conn.put("DEV.MINE", b"by client", Persistence=1)
     steps = "\n".join(line for line in advice if line.startswith(("export ", "tenace ", "runmqsc ")))
     assert "balance enquiry" in home.run("bash", "-ec", steps).stdout
     assert qmgr.attribute("QMGR", "DEADQ") == "DEV.DEAD.LETTER.QUEUE"
