@@ -1,5 +1,5 @@
 # Programs that drive a real queue manager through the library. scripts/bench builds and runs them.
-add_library(bench_support STATIC EXCLUDE_FROM_ALL support.cc)
+add_library(bench_support STATIC EXCLUDE_FROM_ALL connection.cc support.cc)
 target_link_libraries(bench_support PUBLIC tenace_base mqm_r)
 
 add_custom_target(benchmarks)
@@ -9,3 +9,10 @@ foreach(name deep_queue stuck_messages)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
   add_dependencies(benchmarks ${name} tenace)
 endforeach()
+
+# It drives the other brokers too, so it needs their client libraries.
+file(GLOB workload_sources CONFIGURE_DEPENDS workload/*.cc)
+add_executable(workload EXCLUDE_FROM_ALL ${workload_sources})
+target_include_directories(workload PRIVATE .)
+target_link_libraries(workload PRIVATE bench_support tenace_net hiredis rabbitmq)
+set_target_properties(workload PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

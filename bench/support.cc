@@ -13,7 +13,6 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "base/reason.h"
 #include "base/text.h"
 
 namespace tenace::bench {
@@ -29,10 +28,6 @@ uint64_t number_printed_by(const std::string& command) {
   require(output != nullptr && std::fscanf(output, "%lu", &number) == 1, command + " printed no number");
   pclose(output);
   return number;
-}
-
-void check(const char* call, MQLONG reason) {
-  if (reason != MQRC_NONE) require(false, std::string(call) + " ended with " + describe_reason(reason));
 }
 
 void set_key(MQMD& md, uint64_t key) {
@@ -113,54 +108,19 @@ uint64_t Server::peak_resident_bytes() const {
 
 uint64_t Server::disk_bytes() const { return number_printed_by("du -sB1 \"$TENACE_HOME\" 2>/dev/null"); }
 
-Session::Session() {
-  MQLONG completion = 0, reason = 0;
-  MQCHAR48 name = "BENCH";
-  MQCONN(name, &connection_, &completion, &reason);
-  check("MQCONN", reason);
-  MQOD descriptor = {MQOD_DEFAULT};
-  set_field(descriptor.ObjectName, "Q");
-  MQOPEN(connection_, &descriptor, MQOO_OUTPUT | MQOO_INPUT_SHARED, &queue_, &completion, &reason);
-  check("MQOPEN", reason);
-}
+Session::Session() : queue_(connection_.open("Q", MQOO_OUTPUT | MQOO_INPUT_SHARED)) {}
 
-Session::~Session() {
-  MQLONG completion = 0, reason = 0;
-  MQDISC(&connection_, &completion, &reason);
-  check("MQDISC", reason);
-}
-
-void Session::put(uint64_t key, std::string_view body) {
+void Session::put(uint64_t key, std::string_view body, MQLONG options) {
   MQMD md = {MQMD_DEFAULT};
   md.Persistence = MQPER_PERSISTENT;
   set_key(md, key);
-  MQPMO options = {MQPMO_DEFAULT};
-  options.Options = MQPMO_SYNCPOINT;
-  MQLONG completion = 0, reason = 0;
-  MQPUT(connection_, queue_, &md, &options, static_cast<MQLONG>(body.size()), const_cast<char*>(body.data()),
-        &completion, &reason);
-  check("MQPUT", reason);
+  connection_.put(queue_, md, MQPMO_SYNCPOINT | options, body);
 }
 
 std::optional<std::string> Session::get(std::optional<uint64_t> key, size_t max_size) {
   MQMD md = {MQMD_DEFAULT};
   if (key) set_key(md, *key);
-  MQGMO options = {MQGMO_DEFAULT};
-  options.Options = MQGMO_SYNCPOINT;
-  std::string body(max_size, '\0');
-  MQLONG length = 0, completion = 0, reason = 0;
-  MQGET(connection_, queue_, &md, &options, static_cast<MQLONG>(max_size), body.data(), &length, &completion,
-        &reason);
-  if (reason == MQRC_NO_MSG_AVAILABLE) return std::nullopt;
-  check("MQGET", reason);
-  body.resize(length);
-  return body;
-}
-
-void Session::commit() {
-  MQLONG completion = 0, reason = 0;
-  MQCMIT(connection_, &completion, &reason);
-  check("MQCMIT", reason);
+  return std::optional<std::string>(connection_.get(queue_, md, MQGMO_SYNCPOINT, 0, max_size));
 }
 
 }  // namespace tenace::bench

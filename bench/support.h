@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "connection.h"
+
 // What the benchmarks share. Any failure ends the program with a message.
 namespace tenace::bench {
 
@@ -46,16 +48,16 @@ class Server {
 class Session {
  public:
   Session();
-  ~Session();
 
   // `key` is the CorrelId.
-  void put(uint64_t key, std::string_view body);
+  void put(uint64_t key, std::string_view body, MQLONG options = 0);
   // Without a key, the first message.
   std::optional<std::string> get(std::optional<uint64_t> key, size_t max_size);
-  void commit();
+  void commit() { connection_.commit(); }
 
  private:
-  int32_t connection_ = 0, queue_ = 0;
+  Connection connection_;
+  MQHOBJ queue_;
 };
 
 }  // namespace tenace::bench

@@ -113,7 +113,7 @@ constexpr Row kQueueManagerRows[] = {
     choice("OTELPCTL", MQIA_OTEL_PROPAGATION_CONTROL, kQmgr, kTracePropagation).no_effect(),
     choice("OTELTRAC", MQIA_OTEL_TRACE, kQmgr, kTracing).no_effect(),
     object_name("PARENT", MQCA_PARENT, kQmgr).no_effect(),
-    unused_switch("PERFMEV", MQIA_PERFORMANCE_EVENT),
+    choice("PERFMEV", MQIA_PERFORMANCE_EVENT, kQmgr, kDisabledEnabled),
     choice("PLATFORM", MQIA_PLATFORM, kQmgr, kPlatforms).read_only(),
     unused_switch("PSCLUS", MQIA_PUBSUB_CLUSTER, MQPSCLUS_ENABLED),
     choice("PSMODE", MQIA_PUBSUB_MODE, kQmgr, kPubSubMode).no_effect(),

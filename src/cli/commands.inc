@@ -8,6 +8,7 @@ TENACE_COMMAND("dev", run_dev, "Run a queue manager to try things on, creating i
 TENACE_COMMAND("serve", run_serve, "Run a queue manager in the foreground")
 TENACE_COMMAND("status", run_status, "Show what each queue holds, and what a restart would lose")
 TENACE_COMMAND("attributes", run_attributes, "List the attributes of each type of object, and what Tenace does with them")
+TENACE_COMMAND("bench", run_bench, "Measure what persistence costs on the disk of a queue manager")
 
 // Messages
 TENACE_COMMAND("put", run_put, "Put messages from text, files or a pipe")

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "engine/depth_events.h"
 #include "engine/expiry.h"
 #include "engine/handles.h"
 #include "engine/messages.h"
@@ -64,6 +65,7 @@ Status check_depth(State& state, LocalQueue& queue, const Object& definition) {
   const auto limit = static_cast<uint64_t>(definition.number(MQIA_MAX_Q_DEPTH));
   if (queue.messages.depth() >= limit) sweep_expired(state, queue);
   if (queue.messages.depth() < limit) return {};
+  check_depth_event(state, queue, MQRC_Q_FULL);
   return Error{MQRC_Q_FULL, fmt::format("queue {} holds MAXDEPTH({}) messages. Get some, or raise the limit",
                                         queue.name, limit)};
 }
@@ -75,6 +77,7 @@ Status enqueue(State& state, const Route& route, LocalQueue& queue, const Messag
       stage_message(state, queue, route.remote ? behind_transmission_header(state, route, message) : message,
                     work));
   trigger_on_put(state, queue, state.entry(slot).priority, work);
+  check_depth_event(state, queue, MQRC_Q_DEPTH_HIGH);
   const bool has_arrived = !route.remote && bytes_of(message.md().Format) != MQFMT_DEAD_LETTER_HEADER;
   if (has_arrived) add_report(state, message, MQFB_COA, work);
   return {};
@@ -118,7 +121,7 @@ Status deliver(State& state, const Route& route, const Message& message, UnitOfW
                              "restart. Use a model with DEFTYPE(PERMDYN), or a non-persistent message",
                              describe_source(message.persistence()), queue.name)};
   }
-  const Status fits = check_length(state, route, message);
+  Status fits = check_length(state, route, message);
   const size_t cut = fits.ok() ? 0 : segment_length(state, route, message.md());
   if (!fits.ok() && cut == 0) return fits;
   TENACE_TRY(check_depth(state, queue, route.last()));

@@ -33,7 +33,7 @@ const char* get_option_fault(int32_t options, int32_t open_options) {
   if (!browses && count(MQGMO_LOCK | kGetMarking | MQGMO_UNMARKED_BROWSE_MSG) > 0) {
     return "locking and marking need a browse option";
   }
-  if (count(MQGMO_UNLOCK) > 0 && (options & ~(MQGMO_UNLOCK | MQGMO_NO_SYNCPOINT)) != 0) {
+  if (count(MQGMO_UNLOCK) > 0 && (options & ~(MQGMO_UNLOCK | MQGMO_NO_SYNCPOINT | kGetProperties)) != 0) {
     return "MQGMO_UNLOCK stands alone";
   }
   if (count(MQGMO_MARK_BROWSE_CO_OP | MQGMO_UNMARK_BROWSE_CO_OP) > 0 && (open_options & MQOO_CO_OP) == 0) {

@@ -1,5 +1,6 @@
 #include "engine/handover.h"
 
+#include "engine/depth_events.h"
 #include "engine/gets.h"
 #include "engine/groups.h"
 #include "engine/messages.h"
@@ -76,6 +77,7 @@ void take_into(State& state, Handle& handle, const std::vector<Slot>& slots,
   for (const Message& part : parts) add_report(state, part, MQFB_COD, work);
   if (handle.options & MQOO_SAVE_ALL_CONTEXT) handle.saved_context = parts.front().md();
   ++queue.gets;
+  check_depth_event(state, queue, MQRC_Q_DEPTH_LOW);
   queue.last_get_wall_ms = state.clock.wall_ms();
 }
 

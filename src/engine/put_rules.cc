@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "base/text.h"
+#include "engine/messages.h"
 #include "engine/replies.h"
 
 namespace tenace::core {
@@ -149,6 +150,17 @@ Status set_context(State& state, Connection& connection, const Handle& handle, c
 
 void set_queue_manager_origin(const State& state, MQMD& md) {
   set_origin(state, md, MQAT_QMGR, state.catalog.name());
+}
+
+MQMD queue_manager_descriptor(State& state, std::string_view format, const Object& queue) {
+  MQMD md = default_descriptor();
+  set_field(md.Format, format);
+  md.CodedCharSetId = state.catalog.queue_manager().number(MQIA_CODED_CHAR_SET_ID);
+  md.Priority = queue.number(MQIA_DEF_PRIORITY);
+  set_id(md.MsgId, new_id(state));
+  set_field(md.ReplyToQMgr, state.catalog.name());
+  set_queue_manager_origin(state, md);
+  return md;
 }
 
 void resolve_reply_queue(const State& state, MQMD& md) {

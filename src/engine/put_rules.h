@@ -17,6 +17,9 @@ Status set_context(State& state, Connection& connection, const Handle& handle, c
 // The context of a message that the queue manager makes.
 void set_queue_manager_origin(const State& state, MQMD& md);
 
+// For a trigger or event message on its way to `queue`.
+MQMD queue_manager_descriptor(State& state, std::string_view format, const Object& queue);
+
 // Fills in a blank ReplyToQMgr.
 void resolve_reply_queue(const State& state, MQMD& md);
 

@@ -63,6 +63,7 @@ void install_object(State& state, Object object, QueueId queue_id) {
     }
     LocalQueue& queue =
         state.queues.try_emplace(queue_id, queue_id, object.name(), state.table, state.store).first->second;
+    queue.event_period.start_ms = state.clock.steady_ms();
     queue.temporary = is_temporary(object);
     queue.managed = is_dynamic(object) && object.name().starts_with(kManagedQueuePrefix);
     state.queues_by_name[object.name()] = &queue;

@@ -57,6 +57,15 @@ struct LocalQueue {
   int64_t last_get_wall_ms = 0;
   uint64_t puts = 0;
   uint64_t gets = 0;
+
+  struct EventPeriod {
+    int64_t start_ms = 0;
+    uint64_t puts_before = 0;
+    uint64_t gets_before = 0;
+    uint64_t high_depth = 0;
+  };
+  EventPeriod event_period;
+  bool event_due = false;
 };
 
 struct Cursor {

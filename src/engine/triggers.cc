@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "engine/delivery.h"
-#include "engine/messages.h"
 #include "engine/put_rules.h"
 #include "engine/queues.h"
 #include "engine/replies.h"
@@ -44,13 +43,7 @@ Message trigger_message(State& state, const Object& queue, const Object& process
   set_field(trigger.ApplId, process.text(MQCA_APPL_ID));
   set_field(trigger.EnvData, process.text(MQCA_ENV_DATA));
   set_field(trigger.UserData, process.text(MQCA_USER_DATA));
-  MQMD md = default_descriptor();
-  set_field(md.Format, MQFMT_TRIGGER);
-  md.CodedCharSetId = state.catalog.queue_manager().number(MQIA_CODED_CHAR_SET_ID);
-  md.Priority = initiation.number(MQIA_DEF_PRIORITY);
-  set_id(md.MsgId, new_id(state));
-  set_field(md.ReplyToQMgr, state.catalog.name());
-  set_queue_manager_origin(state, md);
+  const MQMD md = queue_manager_descriptor(state, MQFMT_TRIGGER, initiation);
   return {md,
           {Persistence::kNotPersistent, Decider::kQueueManager},
           SharedBytes(std::string(bytes_of(trigger))),

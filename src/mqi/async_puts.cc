@@ -8,7 +8,7 @@ namespace tenace {
 template <typename AnyPut>
 Status AsyncPuts::send_any(Link& link, const AnyPut& call, const MQOD& object) {
   if (unanswered_.size() >= kMaxUnanswered) TENACE_TRY(settle_down_to(link, kMaxUnanswered / 2));
-  TENACE_TRY(link.send(call));
+  TENACE_TRY(unanswered_.size() >= kStreamingFrom ? link.send_behind(call) : link.send(call));
   const bool vital =
       has_option(call.pmo.Options, MQPMO_SYNCPOINT) && call.md.Persistence != MQPER_NOT_PERSISTENT;
   unanswered_.push_back({AnyPut::kType == SegmentType::kPut1, vital, object});

@@ -11,7 +11,9 @@ namespace tenace {
 class AsyncPuts {
  public:
   // Their replies must fit the socket's buffers, or neither end would read.
-  static constexpr size_t kMaxUnanswered = 32;
+  static constexpr size_t kMaxUnanswered = 256;
+  // With this many unanswered, the program is taken to be streaming.
+  static constexpr size_t kStreamingFrom = 16;
 
   // `object` is what the handle opened.
   Status send(Link& link, const PutCall& call, const MQOD& object);

@@ -33,9 +33,11 @@ void Link::forget() {
   failure_ = Error{MQRC_CONNECTION_BROKEN};
 }
 
-Status Link::send_call(SegmentType type, std::string_view payload) {
+Status Link::send_call(SegmentType type, std::string_view payload, size_t copies, bool may_gather) {
+  if (failure_) return *failure_;
+  stream_->gather_writes(may_gather);
   std::string bytes;
-  append_call(bytes, {.type = type}, payload, "", agreed_.transmission_bytes);
+  for (size_t i = 0; i < copies; ++i) append_call(bytes, {.type = type}, payload, "", agreed_.transmission_bytes);
   return send_bytes(bytes);
 }
 

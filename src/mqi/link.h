@@ -26,8 +26,13 @@ class Link {
 
   // These fail only if the link does. How the call went is in `call`.
   template <typename AnyCall>
-  Status send(const AnyCall& call) {
-    return send_call(AnyCall::kType, encode_request(call, kOrder));
+  Status send(const AnyCall& call, size_t copies = 1) {
+    return send_call(AnyCall::kType, encode_request(call, kOrder), copies, false);
+  }
+  // For a call behind others that are still unanswered: it may wait for their answers, and travel with the next.
+  template <typename AnyCall>
+  Status send_behind(const AnyCall& call) {
+    return send_call(AnyCall::kType, encode_request(call, kOrder), 1, true);
   }
   template <typename AnyCall>
   Status receive(AnyCall& call) {
@@ -67,7 +72,7 @@ class Link {
   Status negotiate_with(const ConnectTarget& target);
   Status introduce(const ConnectTarget& target);
 
-  Status send_call(SegmentType type, std::string_view payload);
+  Status send_call(SegmentType type, std::string_view payload, size_t copies, bool may_gather);
   Status send_bytes(std::string_view bytes);
   Result<Call> receive_call(SegmentType type);
   // Deals with heartbeats and farewells. None if nothing else came in `timeout_ms`.

@@ -36,12 +36,13 @@ Status ReadAhead::fill(Link& link, const GetCall& get) {
   request.gmo.Options &= ~(MQGMO_WAIT | MQGMO_ACCEPT_TRUNCATED_MSG);
   request.length = std::min(kLongestMessageBytes, static_cast<int32_t>(link.agreed().max_message_bytes));
   request.extras.emplace().only_non_persistent = true;
-  for (size_t i = 0; i < kBatchMessages; ++i) TENACE_TRY(link.send(request));
-  for (size_t i = 0; i < kBatchMessages; ++i) {
+  TENACE_TRY(link.send(request, batch_));
+  for (size_t i = 0; i < batch_; ++i) {
     GetCall reply = request;
     TENACE_TRY(link.receive(reply));
     if (!reply.failed() && reply.reason != MQRC_TRUNCATED_MSG_FAILED) replies_.push_back(std::move(reply));
   }
+  batch_ = std::clamp(replies_.size() == batch_ ? 2 * batch_ : replies_.size(), kSmallestBatch, kLargestBatch);
   return {};
 }
 

@@ -10,7 +10,8 @@ namespace tenace {
 // Non-persistent messages that a client has taken off a queue before the application asked for them.
 class ReadAhead {
  public:
-  static constexpr size_t kBatchMessages = 16;
+  static constexpr size_t kSmallestBatch = 16;
+  static constexpr size_t kLargestBatch = 128;
   static constexpr int32_t kLongestMessageBytes = 64 << 10;
 
   // Whether a get could be served by a message that was taken for any other of its kind.
@@ -26,6 +27,7 @@ class ReadAhead {
  private:
   std::deque<GetCall> replies_;
   int32_t options_ = 0;
+  size_t batch_ = kSmallestBatch;  // It grows while the queue fills it.
 };
 
 }  // namespace tenace

@@ -43,6 +43,7 @@ struct EventLoop::State {
   AsioTimer hook_timer{context.get_executor()};
   int64_t hook_timer_ms = INT64_MAX;
   std::vector<Task> deferred;
+  uint64_t event_count = 0;
   bool batch_open = false;
   bool stopping = false;
 
@@ -90,6 +91,7 @@ struct EventLoop::State {
     const uint64_t expected = ++*generation;
     return [this, generation = std::move(generation), expected, task = std::move(task)](AsioError) {
       if (*generation != expected) return;
+      ++event_count;
       open_batch();
       task();
     };
@@ -122,6 +124,8 @@ void EventLoop::defer(Task task) {
 }
 
 void EventLoop::after_each_batch(std::function<int64_t()> hook) { state_->hook = std::move(hook); }
+
+uint64_t EventLoop::event_count() const { return state_->event_count; }
 
 void EventLoop::on_signal(int signal, Task handler) {
   state_->await_signal(state_->signals.emplace_back(state_->context.get_executor(), signal),

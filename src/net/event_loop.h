@@ -28,6 +28,8 @@ class EventLoop {
   // `hook` returns when it must run again even if no event comes, on system_clock().steady_ms(); INT64_MAX
   // for never.
   void after_each_batch(std::function<int64_t()> hook);
+  // How many turns sockets and timers have had.
+  uint64_t event_count() const;
   // `handler` runs on the loop each time the signal arrives.
   void on_signal(int signal, Task handler);
 

@@ -140,6 +140,7 @@ class BlockingTlsStream final : public BlockingStream {
     return count;
   }
 
+  void gather_writes(bool on) override { inner_->gather_writes(on); }
   void shut_down() override { inner_->shut_down(); }
 
  private:

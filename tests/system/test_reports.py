@@ -116,3 +116,21 @@ def test_runmqtrm_runs_the_program_with_one_argument_and_dead_letters_the_rest(o
         assert mqi.MQDLH.from_buffer_copy(letter.data).Reason == mqi.MQFB_TM_ERROR
     site.qmgr.stop("-w")
     assert monitor.wait() == 0
+
+
+def test_depth_events_fire_once_and_arm_their_opposites(own_site):
+    name = own_site.define("MAXDEPTH(4) QDEPTHHI(50) QDEPTHLO(25) QDPHIEV(ENABLED)")
+    own_site.qmgr.mqsc("ALTER QMGR PERFMEV(ENABLED)")
+    conn = own_site.connect()
+    queue = conn.open(name)
+    for _ in range(4):
+        queue.put()
+    for _ in range(2):
+        with mqi.fails(mqi.MQRC_Q_FULL):
+            queue.put()
+    queue.drain()
+    events = conn.drain("SYSTEM.ADMIN.PERFM.EVENT")
+    reasons = [mqi.MQCFH.from_buffer_copy(event.data).Reason for event in events]
+    assert reasons == [mqi.MQRC_Q_DEPTH_HIGH, mqi.MQRC_Q_FULL, mqi.MQRC_Q_DEPTH_LOW]
+    assert all(event.md.Format == "MQEVENT" and name.encode() in event.data for event in events)
+    assert own_site.qmgr.attribute(f"QLOCAL({name})", "QDPHIEV") == "ENABLED"

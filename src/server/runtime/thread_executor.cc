@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <algorithm>
+#include <chrono>
 #include <condition_variable>
 #include <csignal>
 #include <deque>
@@ -11,6 +13,14 @@
 #include "net/event_loop.h"
 
 namespace tenace {
+namespace {
+
+constexpr std::chrono::milliseconds kQuickSync{1};
+constexpr int kQuietSyncsBeforeInline = 4;
+// The loop cannot see who waits while it syncs, so now and then a sync goes to the thread again.
+constexpr int kInlineSyncsBetweenLooks = 64;
+
+}  // namespace
 
 class ThreadExecutor::Worker {
  public:
@@ -70,6 +80,30 @@ ThreadExecutor::~ThreadExecutor() = default;
 
 void ThreadExecutor::run(Lane lane, std::function<void()> work, std::function<void()> done) {
   if (halted_) return;
+  if (lane == Lane::kLog) return run_log_job(std::move(work), std::move(done));
+  hand_over(lane, std::move(work), std::move(done));
+}
+
+void ThreadExecutor::run_log_job(std::function<void()> work, std::function<void()> done) {
+  const auto started = std::chrono::steady_clock::now();
+  const auto was_quick = [started] { return std::chrono::steady_clock::now() - started < kQuickSync; };
+  if (inline_log_jobs_ > 0 && log_jobs_handed_over_ == 0) {
+    work();
+    inline_log_jobs_ = was_quick() ? inline_log_jobs_ - 1 : 0;
+    if (done) loop_.post(std::move(done));
+    return;
+  }
+  ++log_jobs_handed_over_;
+  hand_over(Lane::kLog, std::move(work), [this, was_quick, events = loop_.event_count(), done = std::move(done)] {
+    --log_jobs_handed_over_;
+    const bool was_quiet = was_quick() && loop_.event_count() == events;
+    quiet_log_jobs_ = was_quiet ? std::min(quiet_log_jobs_ + 1, kQuietSyncsBeforeInline) : 0;
+    if (quiet_log_jobs_ == kQuietSyncsBeforeInline) inline_log_jobs_ = kInlineSyncsBetweenLooks;
+    if (done) done();
+  });
+}
+
+void ThreadExecutor::hand_over(Lane lane, std::function<void()> work, std::function<void()> done) {
   std::unique_ptr<Worker>& worker = workers_[static_cast<size_t>(lane)];
   if (!worker) worker = std::make_unique<Worker>(loop_);
   worker->add({std::move(work), std::move(done)});

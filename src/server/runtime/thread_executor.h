@@ -10,6 +10,9 @@ namespace tenace {
 class EventLoop;
 
 // One thread for each lane, started on its first work.
+//
+// Handing a sync to its thread and back costs two wake-ups, which a lone committer waits for. So while syncs
+// are quick and nothing else has wanted the loop during them, they run on the loop's own thread.
 class ThreadExecutor final : public Executor {
  public:
   explicit ThreadExecutor(EventLoop& loop);
@@ -22,7 +25,13 @@ class ThreadExecutor final : public Executor {
  private:
   class Worker;
 
+  void hand_over(Lane lane, std::function<void()> work, std::function<void()> done);
+  void run_log_job(std::function<void()> work, std::function<void()> done);
+
   EventLoop& loop_;
+  int log_jobs_handed_over_ = 0;
+  int quiet_log_jobs_ = 0;   // In a row.
+  int inline_log_jobs_ = 0;  // Still allowed before the next look.
   std::array<std::unique_ptr<Worker>, kLaneCount> workers_;
   bool halted_ = false;
 };

@@ -1,0 +1,167 @@
+#include "workloads.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <latch>
+#include <thread>
+
+#include "support.h"
+
+namespace tenace::bench {
+namespace {
+
+constexpr uint64_t kStreamWindow = 2000;
+constexpr int kMaxEmptyWaits = 100;
+
+// Calls `step` until the time is up, and returns how many times a second that was.
+template <typename Step>
+double repeat(double seconds, Latencies& latencies, Step step) {
+  std::vector<float> samples_us;
+  const double start_us = now_us();
+  double last_us = start_us;
+  while (last_us - start_us < seconds * 1e6) {
+    step();
+    const double end_us = now_us();
+    samples_us.push_back(static_cast<float>(end_us - std::exchange(last_us, end_us)));
+  }
+  latencies.merge(samples_us);
+  return static_cast<double>(samples_us.size()) * 1e6 / (last_us - start_us);
+}
+
+void consume(Receiver& receiver, Ledger& ledger, const std::atomic<uint64_t>& producers_left) {
+  for (int empty = 0; empty < kMaxEmptyWaits && (producers_left > 0 || ledger.received() < ledger.sent());) {
+    const std::optional<std::string_view> body = receiver.receive();
+    if (body) ledger.record(*body);
+    empty = body || producers_left > 0 ? 0 : empty + 1;
+  }
+}
+
+// The consumed rate while the producers run. Afterwards the consumers finish what is left.
+template <typename Produce>
+Figures flow(const Run& run, Service service, Produce produce) {
+  Ledger ledger;
+  Latencies latencies;
+  std::atomic<uint64_t> producers_left = run.connections;
+  std::latch connected(static_cast<ptrdiff_t>(2 * run.connections + 1));
+  Figures figures;
+  on_threads(2 * run.connections + 1, [&](uint64_t thread) {
+    if (thread < run.connections) {
+      const auto receiver = run.broker.receiver(run.at(service));
+      connected.arrive_and_wait();
+      consume(*receiver, ledger, producers_left);
+    } else if (thread < 2 * run.connections) {
+      const auto sender = run.broker.sender(run.at(service));
+      std::string body = body_for(thread, run.message_bytes);
+      connected.arrive_and_wait();
+      repeat(run.seconds, latencies, [&] { produce(*sender, ledger, body); });
+      --producers_left;
+      while (ledger.received() < ledger.sent() && service == Service::kStream) usleep(1000);
+    } else {
+      connected.arrive_and_wait();
+      const double start_us = now_us();
+      usleep(static_cast<useconds_t>(run.seconds * 1e6));
+      figures["rate"] = static_cast<double>(ledger.received()) * 1e6 / (now_us() - start_us);
+    }
+  });
+  ledger.require_balanced();
+  if (service == Service::kDurable) latencies.report(figures);
+  figures["messages"] = static_cast<double>(ledger.sent());
+  return figures;
+}
+
+void send_one(Sender& sender, Ledger& ledger, std::string& body) {
+  ledger.stamp(body);
+  sender.send(body);
+}
+
+}  // namespace
+
+Figures lone_producer(const Run& run) {
+  Ledger ledger;
+  Latencies latencies;
+  const auto sender = run.broker.sender(run.at(Service::kDurable));
+  std::string body = body_for(1, run.message_bytes);
+  Figures figures{{"rate", repeat(run.seconds, latencies, [&] { send_one(*sender, ledger, body); })}};
+  latencies.report(figures);
+  figures["messages"] = static_cast<double>(ledger.sent());
+  const std::atomic<uint64_t> none = 0;
+  on_threads(run.connections,
+             [&](uint64_t) { consume(*run.broker.receiver(run.at(Service::kDurable)), ledger, none); });
+  ledger.require_balanced();
+  return figures;
+}
+
+Figures producers_and_consumers(const Run& run) {
+  // Producers that ran far ahead would take the machine from the consumers, whose rate is what counts.
+  return flow(run, Service::kDurable, [&](Sender& sender, Ledger& ledger, std::string& body) {
+    while (ledger.sent() > ledger.received() + std::max(kStreamWindow, 2 * run.connections)) usleep(5000);
+    send_one(sender, ledger, body);
+  });
+}
+
+Figures stream(const Run& run) {
+  return flow(run, Service::kStream, [](Sender& sender, Ledger& ledger, std::string& body) {
+    while (ledger.sent() + kStreamBatch > ledger.received() + kStreamWindow) usleep(200);
+    for (int i = 0; i < kStreamBatch; ++i) send_one(sender, ledger, body);
+    sender.flush();
+  });
+}
+
+Figures request_and_reply(const Run& run) {
+  const auto requests = run.broker.receiver(run.at(Service::kSingle));
+  const auto replies = run.broker.receiver(run.at(Service::kSingle, "REPLY"));
+  const auto requester = run.broker.sender(run.at(Service::kSingle));
+  const auto replier = run.broker.sender(run.at(Service::kSingle, "REPLY"));
+  const std::jthread responder([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      if (const std::optional<std::string_view> request = requests->receive()) replier->send(*request);
+    }
+  });
+  Ledger ledger;
+  Latencies latencies;
+  std::string body = body_for(1, run.message_bytes);
+  const std::atomic<uint64_t> none = 0;
+  Figures figures{{"rate", repeat(run.seconds, latencies, [&] {
+                     send_one(*requester, ledger, body);
+                     consume(*replies, ledger, none);
+                   })}};
+  ledger.require_balanced();
+  latencies.report(figures);
+  return figures;
+}
+
+Figures fill(const Run& run) {
+  on_threads(run.connections, [&](uint64_t thread) {
+    const auto sender = run.broker.sender(run.at(Service::kDurable));
+    const std::string body = body_for(thread, run.message_bytes);
+    for (uint64_t number = thread; number < run.count; number += run.connections) sender->send(body);
+  });
+  return {};
+}
+
+Figures first_receive(const Run& run) {
+  const auto receiver = run.broker.receiver(run.at(Service::kDurable));
+  for (int waits = 0; !receiver->receive(); ++waits)
+    require(waits < 10 * kMaxEmptyWaits, "no message survived");
+  return {{"monotonic_s", now_us() / 1e6}};
+}
+
+Figures disk_floor(const Run& run) {
+  constexpr size_t kBlock = 4096, kBlocks = 2048;
+  alignas(kBlock) static char zeros[kBlock * kBlocks];
+  const int file = open("floor", O_WRONLY | O_CREAT | O_DIRECT | O_DSYNC, 0600);
+  require(write(file, zeros, sizeof zeros) == sizeof zeros, "this file system has no direct writes");
+  unlink("floor");
+  Latencies latencies;
+  size_t next = 0;
+  Figures figures{{"rate", repeat(run.seconds, latencies, [&] {
+                     if (pwrite(file, zeros, kBlock, next++ % kBlocks * kBlock) != kBlock)
+                       require(false, "a write failed");
+                   })}};
+  close(file);
+  latencies.report(figures);
+  return figures;
+}
+
+}  // namespace tenace::bench
