@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -45,6 +46,12 @@ class PosixFile final : public File {
       }
     }
     return total;
+  }
+
+  bool read_without_waiting(uint64_t offset, char* out, size_t count) override {
+    const iovec buffer{out, count};
+    return ::preadv2(descriptor_, &buffer, 1, static_cast<off_t>(offset), RWF_NOWAIT) ==
+           static_cast<ssize_t>(count);
   }
 
   Status write(uint64_t offset, std::string_view bytes) override {

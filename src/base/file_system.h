@@ -38,6 +38,8 @@ class File {
 
   // Returns fewer than `count` bytes only at the end of the file.
   virtual Result<size_t> read(uint64_t offset, char* out, size_t count) = 0;
+  // Reads all `count` bytes if that needs no wait for the disk, and otherwise returns false.
+  virtual bool read_without_waiting(uint64_t /*offset*/, char* /*out*/, size_t /*count*/) { return false; }
   // After a failure, any part of `bytes` may have been written.
   virtual Status write(uint64_t offset, std::string_view bytes) = 0;
   // After a failure the unsynced bytes may be lost, though reads still see them and a second sync succeeds.

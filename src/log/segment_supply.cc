@@ -39,12 +39,18 @@ void SegmentSupply::replenish(SegmentNumber writing, Position wanted, bool fill)
 }
 
 Status SegmentSupply::secure(Position needed) {
-  while (limit() < needed) {
+  const size_t before = spares_.size();
+  Status status;
+  while (status.ok() && limit() < needed) {
     const std::string path = new_spare_path();
-    TENACE_TRY(directory_.allocate_spare(path));
-    spares_.push_back({path});
+    status = directory_.allocate_spare(path);
+    if (status.ok()) spares_.push_back({path});
   }
-  return {};
+  // A message that is too large for the disk must not leave it full.
+  for (; !status.ok() && spares_.size() > before; spares_.pop_back()) {
+    TENACE_TRY(directory_.files.remove(spares_.back().path));
+  }
+  return status;
 }
 
 std::optional<std::string> SegmentSupply::surrender(Position needed) {

@@ -72,10 +72,28 @@ void Bodies::read(Slot slot, std::function<void(Result<SharedBytes>)> done) {
   ++journal_.counters.body_reads;
   const MessageTable::Entry entry = journal_.table[slot];
   TENACE_CHECK(entry.stage != Stage::kFree);
-  if (entry.persistent()) return read_from_log(slot, std::move(done));
+  if (entry.persistent()) {
+    if (std::optional<SharedBytes> payload = read_from_page_cache(slot)) return done(std::move(*payload));
+    return read_from_log(slot, std::move(done));
+  }
   journal_.jobs.run(
       Lane::kRead, [this, entry] { return scratch_.read(entry.place, entry.number, entry.size); },
       std::move(done));
+}
+
+// When a deep queue is read in order, the kernel reads ahead, and a hand-over to the lane would cost more
+// than the read. Whatever goes wrong here is left to the lane, which tries harder and reports it.
+std::optional<SharedBytes> Bodies::read_from_page_cache(Slot slot) const {
+  const LogDirectory& directory = journal_.directory;
+  const MessageTable::Entry& entry = journal_.table[slot];
+  const std::shared_ptr<File> file = lent_files_.find(directory.segment_of(entry.place));
+  if (!file || entry.place >= journal_.log.durable()) return std::nullopt;
+  std::string bytes(entry.size, '\0');
+  if (!file->read_without_waiting(directory.offset_of(entry.place), bytes.data(), bytes.size()))
+    return std::nullopt;
+  std::optional<LoadedPiece> piece = check_piece(directory, entry.number, entry.extent(), std::move(bytes));
+  if (!piece || piece->head.count > 1) return std::nullopt;
+  return std::move(piece->bytes);
 }
 
 void Bodies::read_from_log(Slot slot, std::function<void(Result<SharedBytes>)> done) {
@@ -88,11 +106,17 @@ void Bodies::read_from_log(Slot slot, std::function<void(Result<SharedBytes>)> d
     written = written && table[piece].place < journal_.log.durable();
   });
   auto start = [this, number = MessageNumber{table[slot].number}, pieces, done = std::move(done)]() mutable {
+    const SegmentNumber segment = journal_.directory.segment_of(pieces.back().position);
     journal_.jobs.run(
-        Lane::kRead, [this, number, pieces] { return reader_.read_payload(number, pieces); },
-        [this, pieces, done = std::move(done)](Result<SharedBytes> payload) {
+        Lane::kRead,
+        [this, number, pieces, segment] {
+          Result<SharedBytes> payload = reader_.read_payload(number, pieces);
+          return std::pair(std::move(payload), reader_.open_files().find(segment));
+        },
+        [this, pieces, segment, done = std::move(done)](auto payload_and_file) {
           for (const Extent& piece : pieces) --journal_.table.segment_at(piece.position).users;
-          done(std::move(payload));
+          lent_files_.add(segment, std::move(payload_and_file.second));
+          done(std::move(payload_and_file.first));
         });
   };
   if (written) return start();
@@ -123,8 +147,9 @@ void Bodies::tick() {
 void Bodies::close_segment_files() {
   journal_.jobs.run(
       Lane::kRead,
-      [this] {
-        reader_.close_files();
+      [this, lent = std::exchange(lent_files_, {})]() mutable {
+        lent.clear();  // Here, because closing a removed file can take long.
+        reader_.open_files().clear();
         return true;
       },
       [](bool) {});

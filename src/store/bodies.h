@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "store/body_cache.h"
@@ -26,6 +27,7 @@ class Bodies {
   // Hands the payloads that are to leave memory to the read lane.
   void flush();
   void tick();
+  // So that a removed segment gives its space back.
   void close_segment_files();
 
   bool has_unflushed() const { return !spills_.empty(); }
@@ -44,6 +46,7 @@ class Bodies {
 
   void evict(bool may_spill);
   void finish_spills(const std::vector<Spill>& spills, const Status& status);
+  std::optional<SharedBytes> read_from_page_cache(Slot slot) const;
   void read_from_log(Slot slot, std::function<void(Result<SharedBytes>)> done);
 
   Journal& journal_;
@@ -53,6 +56,8 @@ class Bodies {
   std::vector<Spill> spills_;
   size_t spilling_bytes_ = 0;
   Status scratch_status_;  // Of the last write.
+
+  OpenSegments lent_files_;  // Opened by the read lane.
 
   // The read lane's.
   PieceReader reader_{journal_.directory};

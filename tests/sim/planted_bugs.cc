@@ -91,6 +91,7 @@ class BuggyStore final : public Store {
     return store_.add(persistence, summary, std::move(payload));
   }
   MessageNumber number(Slot slot) const override { return store_.number(slot); }
+  size_t stored_bytes(Slot slot) const override { return store_.stored_bytes(slot); }
   Status check_room() override { return store_.check_room(); }
   void release(Slot slot) override { store_.release(slot); }
   void flush() override { store_.flush(); }

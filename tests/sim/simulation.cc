@@ -77,6 +77,7 @@ Status Simulation::try_start() {
   if (!violation_.ok()) return {};
   logger_ = {};
   clients_ = {};
+  disk_->set_cache_warm(random_.one_in(2));
   node_ = std::make_unique<Node>();
   const auto on_fatal = [this](const Error& error) {
     node_->failed = true;

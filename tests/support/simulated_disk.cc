@@ -34,6 +34,11 @@ class SimulatedDisk::OpenFile final : public File {
     return offset < inode_->cached.size() ? inode_->cached.copy(out, count, offset) : 0;
   }
 
+  bool read_without_waiting(uint64_t offset, char* out, size_t count) override {
+    const Result<size_t> got = disk_.cache_warm_ ? read(offset, out, count) : size_t{0};
+    return got.ok() && *got == count;
+  }
+
   Status write(uint64_t offset, std::string_view bytes) override {
     TENACE_CHECK(mode_ != OpenMode::kRead);
     check_alignment(offset, bytes.data(), bytes.size());

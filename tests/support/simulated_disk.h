@@ -48,6 +48,9 @@ class SimulatedDisk final : public FileSystem {
   void set_capacity(uint64_t bytes) { capacity_ = bytes; }
   uint64_t used_bytes() const;
 
+  // Whether read_without_waiting() succeeds. It does not at first.
+  void set_cache_warm(bool warm) { cache_warm_ = warm; }
+
   // For looking at files and damaging them, behind the back of the cache and the counters.
   std::vector<std::string> paths() const;
   std::string contents(const std::string& path) const;
@@ -93,6 +96,7 @@ class SimulatedDisk final : public FileSystem {
   Fault fault_ = Fault::kPowerCut;
   bool struck_ = false;
   bool powered_ = true;
+  bool cache_warm_ = false;
 };
 
 }  // namespace tenace

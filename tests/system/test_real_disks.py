@@ -143,7 +143,7 @@ def test_a_full_disk_refuses_only_puts_and_service_returns_by_itself(home, disk)
     qmgr.mqsc("DEFINE QLOCAL(PAY) DEFPSIST(YES) MAXDEPTH(999999)")
 
     def body(number):
-        return b"%08d" % number * 500
+        return b"%08d" % number * 5000
 
     def put_until_refused(conn, queue):
         count = 0
@@ -151,7 +151,7 @@ def test_a_full_disk_refuses_only_puts_and_service_returns_by_itself(home, disk)
             while True:
                 queue.put(body(count), syncpoint=True)
                 count += 1
-                if count % 100 == 0:
+                if count % 20 == 0:
                     conn.commit()
         conn.commit()
         return count
@@ -171,7 +171,7 @@ def test_a_full_disk_refuses_only_puts_and_service_returns_by_itself(home, disk)
             assert queue.get(syncpoint=number % 50 > 0).data == body(number)
             if number % 50 == 49:
                 conn.commit()
-            if number % 1000 == 0:
+            if number % 100 == 0:
                 disk.fill()  # Whatever is freed, somebody else takes.
         conn.commit()
         wait_until(lambda: has_room(queue), "room for a put")

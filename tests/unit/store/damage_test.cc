@@ -104,6 +104,19 @@ TEST_F(Damage, ABodyBeforeTheCheckpointCostsOnlyItsMessage) {
   EXPECT_EQ(store->number(slots["three"]), 3U);
 }
 
+TEST_F(Damage, ABodyInThePageCacheIsReadAtOnceAndStillChecked) {
+  put_three();
+  close();
+  damage("segment", body("three", 100));
+  crash_and_open();
+  disk.set_cache_warm(true);
+  EXPECT_EQ(read("one"), body("one", 100));
+  std::string payload;
+  store->read(slots["two"], [&](const Result<SharedBytes>& result) { payload = result->view(); });
+  EXPECT_EQ(payload, body("two", 100));
+  EXPECT_TRUE(mentions(read("three"), "message 3 is damaged"));
+}
+
 TEST_F(Damage, RelocationLeavesADamagedMessageWhereItIs) {
   put_three();
   close();

@@ -154,6 +154,14 @@ TEST_F(Space, AFullDiskRefusesOnlyPutsAndServiceReturnsByItself) {
   EXPECT_EQ(fatal_errors, 0);
 }
 
+TEST_F(Space, AMessageThatIsTooLargeForTheDiskTakesNoneOfIt) {
+  const uint64_t used = disk.used_bytes();
+  disk.set_capacity(used + 10 * kSegment);
+  EXPECT_EQ(try_put("huge", 20 * kSegment).reason(), MQRC_Q_SPACE_NOT_AVAILABLE);
+  EXPECT_EQ(disk.used_bytes(), used);
+  put("small", kSegment);
+}
+
 TEST_F(Space, GetsThatOutrunTheCheckpointOnAFullDiskWaitAndDoNotJam) {
   put("stays", 10);
   disk.set_capacity(disk.used_bytes());
