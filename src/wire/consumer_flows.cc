@@ -55,6 +55,8 @@ Result<MessageRequest> read_message_request(ByteReader in) {
   in.skip(8);  // The bytes received and wanted, which matter only for reading ahead.
   request.max_length = in.i32();
   request.options = in.i32();
+  // The client adds "next" to every browse, also to one that starts at the first message.
+  if ((request.options & MQGMO_BROWSE_FIRST) != 0) request.options &= ~MQGMO_BROWSE_NEXT;
   request.wait_ms = in.i32();
   in.skip(4);  // The queue's status.
   const uint32_t flags = in.u32();

@@ -73,13 +73,8 @@ bool fill(std::string& partial, std::string_view& input, size_t wanted) {
   return partial.size() >= wanted;
 }
 
-}  // namespace
-
-Error protocol_error(std::string text) { return {MQRC_CONNECTION_BROKEN, std::move(text)}; }
-
-void append_segment(std::string& out, const SegmentHeader& header, std::string_view head,
-                    std::string_view data) {
-  const size_t padding = -(head.size() + data.size()) % 4;
+void write_segment(std::string& out, const SegmentHeader& header, std::string_view head,
+                   std::string_view data, size_t padding) {
   ByteWriter big(out, ByteOrder::kBig);
   big.bytes(kHeaderIds[static_cast<size_t>(header.kind)]);
   big.u32(static_cast<uint32_t>(header.size() + head.size() + data.size() + padding));
@@ -99,12 +94,21 @@ void append_segment(std::string& out, const SegmentHeader& header, std::string_v
   out.append(head).append(data).append(padding, '\0');
 }
 
+}  // namespace
+
+Error protocol_error(std::string text) { return {MQRC_CONNECTION_BROKEN, std::move(text)}; }
+
+void append_segment(std::string& out, const SegmentHeader& header, std::string_view head,
+                    std::string_view data) {
+  write_segment(out, header, head, data, -(head.size() + data.size()) % 4);
+}
+
 void append_call(std::string& out, SegmentHeader header, std::string_view head, std::string_view data,
                  uint32_t transmission_bytes) {
   TENACE_CHECK(transmission_bytes >= header.size() + 4);
   const size_t room = (transmission_bytes - header.size()) / 4 * 4;
   const size_t total = head.size() + data.size();
-  out.reserve(out.size() + total + (total / room + 1) * header.size() + 3);
+  out.reserve(out.size() + total + (total / room + 1) * header.size());
   header.flags = (header.flags & ~kLastFlag) | kFirstFlag;
   while (!header.has(kLastFlag)) {
     const std::string_view head_part = head.substr(0, room);
@@ -112,7 +116,7 @@ void append_call(std::string& out, SegmentHeader header, std::string_view head, 
     head.remove_prefix(head_part.size());
     data.remove_prefix(data_part.size());
     if (head.empty() && data.empty()) header.flags |= kLastFlag;
-    append_segment(out, header, head_part, data_part);
+    write_segment(out, header, head_part, data_part, 0);
     header.flags &= ~kFirstFlag;
   }
 }

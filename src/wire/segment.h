@@ -109,7 +109,7 @@ void append_segment(std::string& out, const SegmentHeader& header, std::string_v
                     std::string_view data = "");
 
 // Appends an MQI request or reply, `head` then `data`, as segments of at most `transmission_bytes`. It adds
-// the first and last flags.
+// the first and last flags, and no padding.
 void append_call(std::string& out, SegmentHeader header, std::string_view head, std::string_view data,
                  uint32_t transmission_bytes);
 

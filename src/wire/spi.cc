@@ -7,7 +7,7 @@
 namespace tenace {
 namespace {
 
-enum SpiVerb : int32_t { kSpiQuery = 1, kSpiSubscribe = 7, kSpiNotify = 11, kSpiOpen = 12 };
+enum SpiVerb : int32_t { kSpiQuery = 1, kSpiReserve = 6, kSpiSubscribe = 7, kSpiNotify = 11, kSpiOpen = 12 };
 
 struct SpiOffer {
   int32_t verb;
@@ -15,8 +15,11 @@ struct SpiOffer {
   int32_t input_version;
   int32_t output_version;
 };
-constexpr SpiOffer kSpiOffers[] = {
-    {kSpiQuery, 1, 1, 1}, {kSpiSubscribe, 1, 1, 1}, {kSpiNotify, 1, 1, 1}, {kSpiOpen, 1, 2, 2}};
+constexpr SpiOffer kSpiOffers[] = {{kSpiQuery, 1, 1, 1},
+                                   {kSpiReserve, 1, 1, 1},
+                                   {kSpiSubscribe, 1, 1, 1},
+                                   {kSpiNotify, 1, 1, 1},
+                                   {kSpiOpen, 1, 2, 2}};
 
 constexpr uint32_t kSharedSubscriptionOptions = 0x50;
 constexpr size_t kApiHeaderBytes = 16;
@@ -104,6 +107,13 @@ Result<SpiCall> decode_spi_request(const SharedBytes& payload, ByteOrder order) 
     ByteReader options(spi.private_block, order);
     options.skip(8);
     spi.shared = (options.u32() & kSharedSubscriptionOptions) != 0;
+  } else if (verb == kSpiReserve) {
+    int32_t id_bytes = 0;
+    int32_t count = 0;
+    in.integer(id_bytes);
+    in.integer(count);
+    in.require(id_bytes == MQ_MSG_ID_LENGTH && count > 0, MQRC_FUNCTION_NOT_SUPPORTED);
+    call = SpiReserve{header, static_cast<uint32_t>(count)};
   } else if (verb == kSpiNotify) {
     SpiNotify& notify = call.emplace<SpiNotify>(SpiNotify{header});
     in.unused(4);  // Options.
@@ -147,8 +157,25 @@ std::string encode_reply(const SpiSubscribe& call, ByteOrder order) {
   return spi_reply(call, order, "SPBO", 1, contents);
 }
 
+std::string encode_reply(const SpiReserve& call, ByteOrder order) {
+  constexpr int32_t kCounterPosition = MQ_MSG_ID_LENGTH - 3;  // Counted from 1.
+  std::string contents;
+  ByteWriter out(contents, order);
+  out.u32(call.count);
+  out.i32(kCounterPosition);
+  out.bytes(call.first_id);
+  return spi_reply(call, order, "SPRO", 1, contents);
+}
+
 std::string encode_reply(const SpiNotify& call, ByteOrder order) {
   return spi_reply(call, order, "SPNO", 1, "");
+}
+
+std::string encode_unpadded_reply(const GetCall& call, ByteOrder order) {
+  const std::string padded = encode_reply(call, order);
+  std::string_view body = std::string_view(padded).substr(kApiHeaderBytes);
+  body.remove_suffix(-call.data.size() % 4);
+  return encode_with_header(call, body, order);
 }
 
 std::string encode_xa_refusal(ByteOrder order) {

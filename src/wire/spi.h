@@ -31,20 +31,30 @@ struct SpiSubscribe : SpiHeader {
   bool shared = false;        // A JMS shared subscription.
 };
 
+// Message ids for asynchronous puts: the client counts up in the last four bytes of `first_id`.
+struct SpiReserve : SpiHeader {
+  uint32_t count = 0;
+  std::string first_id;
+};
+
 // Ends the waiting get of a connection with `wake_reason`.
 struct SpiNotify : SpiHeader {
   Reason wake_reason = MQRC_NONE;
   std::string connection_id;
 };
 
-using SpiCall = std::variant<SpiQuery, SpiOpen, SpiSubscribe, SpiNotify>;
+using SpiCall = std::variant<SpiQuery, SpiOpen, SpiSubscribe, SpiReserve, SpiNotify>;
 
 // Fails with 2298 for any other verb, and as decode_request() does if the payload is malformed.
 Result<SpiCall> decode_spi_request(const SharedBytes& payload, ByteOrder order);
 std::string encode_reply(const SpiQuery& call, ByteOrder order);
 std::string encode_reply(const SpiOpen& call, ByteOrder order);
 std::string encode_reply(const SpiSubscribe& call, ByteOrder order);
+std::string encode_reply(const SpiReserve& call, ByteOrder order);
 std::string encode_reply(const SpiNotify& call, ByteOrder order);
+
+// As encode_reply(), but without padding after the data, which IBM's client would take for a part of it.
+std::string encode_unpadded_reply(const GetCall& call, ByteOrder order);
 
 // The reply that fails any XA call.
 std::string encode_xa_refusal(ByteOrder order);

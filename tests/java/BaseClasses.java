@@ -126,6 +126,18 @@ public class BaseClasses extends Scenarios {
     expect(0, queue.getCurrentDepth());
   }
 
+  public void putsAsynchronously() throws Exception {
+    MQQueue queue = open(manager);
+    mqsc("ALTER QLOCAL('" + queueName + "') MAXDEPTH(2)");
+    MQPutMessageOptions hurried = new MQPutMessageOptions();
+    hurried.options = MQPMO_ASYNC_RESPONSE;
+    manager.put(queueName, message("one"), hurried);
+    queue.put(message("two"), hurried);
+    queue.put(message("too many"), hurried);
+    MQAsyncStatus status = manager.getAsyncStatus();
+    expect(new int[] {2, 1, MQRC_Q_FULL}, new int[] {status.putSuccessCount, status.putFailureCount, status.reasonCode});
+  }
+
   public void getsReasonCodes() {
     expectReason(MQRC_UNKNOWN_CHANNEL_NAME, () -> connect("NONE"));
     expectReason(MQRC_UNKNOWN_OBJECT_NAME, () -> manager.accessQueue("NONE", MQOO_OUTPUT));
@@ -135,8 +147,10 @@ public class BaseClasses extends Scenarios {
     mqsc("DEFINE CHANNEL(UNSHARED) CHLTYPE(SVRCONN) SHARECNV(0)");
     MQQueueManager unshared = connect("UNSHARED");
     MQQueue queue = open(unshared);
-    queue.put(message("x".repeat(50_000)));
-    expect("x".repeat(50_000), get(queue, 0, PATIENCE_MS));
+    MQPutMessageOptions hurried = new MQPutMessageOptions();
+    hurried.options = MQPMO_ASYNC_RESPONSE;
+    queue.put(message("x".repeat(50_001)), hurried);
+    expect("x".repeat(50_001), get(queue, 0, PATIENCE_MS));
     expectReason(MQRC_NO_MSG_AVAILABLE, () -> get(queue, 0, 10));
     unshared.disconnect();
   }

@@ -50,6 +50,20 @@ public class Crashes extends JmsScenarios {
     expect("after", next(texts));
     producer.send(sending.createTextMessage("and on"));
     expect("and on", next(texts));
+    ask("end", "-i -r");
+    ask("start_once_ended", "");
+    ask("put", queueName + " again");
+    expect("again", next(texts));
+  }
+
+  public void aControlledStopTellsApplicationsToLeave() throws Exception {
+    BlockingQueue<JMSException> failures = new LinkedBlockingQueue<>();
+    connection.setExceptionListener(failures::add);
+    listen(session.createConsumer(queue()));
+    ask("end", "-c");
+    expect(MQRC_CONNECTION_QUIESCING, reasonOf(next(failures)));
+    connection.close();
+    ask("start_once_ended", "");
   }
 
   public void heartbeatsKeepAnIdleConnectionAndFindADeadOne() throws Exception {

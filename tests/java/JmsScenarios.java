@@ -62,7 +62,7 @@ abstract class JmsScenarios extends Scenarios {
   }
 
   static String text(Message message) throws JMSException {
-    return message == null ? null : message.getBody(String.class);
+    return message == null ? null : ((TextMessage) message).getText();
   }
 
   static List<String> drain(MessageConsumer consumer) throws JMSException {

@@ -5,7 +5,9 @@ import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -218,7 +220,25 @@ public class PointToPoint extends JmsScenarios {
     expect(12, depth(queueName));
   }
 
-  public void ignoresAsynchronousDefaultsOfAQueue() throws Exception {
+  public void worksWithLittleOrNoSharing() throws Exception {
+    for (int conversations : new int[] {1, 0}) {
+      mqsc("DEFINE CHANNEL(SHARE" + conversations + ") CHLTYPE(SVRCONN) SHARECNV(" + conversations + ")");
+      MQConnectionFactory factory = factory();
+      factory.setChannel("SHARE" + conversations);
+      factory.setPollingInterval(50);
+      try (Connection narrow = connect(factory)) {
+        Session own = narrow.createSession(false, Session.AUTO_ACKNOWLEDGE);
+        own.createProducer(queue()).send(own.createTextMessage("received"));
+        MessageConsumer consumer = own.createConsumer(queue());
+        expect("received", text(consumer.receive(PATIENCE_MS)));
+        BlockingQueue<String> texts = listen(consumer);
+        send(queue(), "heard");
+        expect("heard", next(texts));
+      }
+    }
+  }
+
+  public void worksWithAsynchronousDefaultsOfAQueue() throws Exception {
     define(queueName, "DEFPRESP(ASYNC) DEFREADA(YES)");
     MessageProducer producer = session.createProducer(queue());
     producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
@@ -236,7 +256,48 @@ public class PointToPoint extends JmsScenarios {
     }
   }
 
-  public void refusesXaAndDeliveryDelay() throws Exception {
+  public void sendsAsynchronously() throws Exception {
+    Queue hurried = session.createQueue("queue:///" + queueName + "?putAsyncAllowed=1");
+    MessageProducer producer = session.createProducer(hurried);
+    Set<String> ids = new HashSet<>();
+    for (int i = 0; i < 300; i++) {
+      Message message = session.createTextMessage("" + i);
+      producer.send(message, i % 10 == 0 ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT, 4, 0);
+      check(ids.add(message.getJMSMessageID()), "each message has an id of its own");
+    }
+    session.createProducer(null).send(hurried, session.createTextMessage("300"));
+    MessageConsumer consumer = session.createConsumer(queue());
+    for (int i = 0; i <= 300; i++) expect("" + i, text(consumer.receiveNoWait()));
+
+    BlockingQueue<Integer> reasons = new LinkedBlockingQueue<>();
+    CompletionListener completion = new CompletionListener() {
+      public void onCompletion(Message message) {
+        reasons.add(0);
+      }
+
+      public void onException(Message message, Exception failure) {
+        reasons.add(reasonOf(failure));
+      }
+    };
+    mqsc("ALTER QLOCAL('" + queueName + "') MAXDEPTH(1)");
+    for (int expected : new int[] {0, MQRC_Q_FULL}) {
+      producer.send(session.createTextMessage("confirmed later"), completion);
+      expect(expected, next(reasons));
+    }
+  }
+
+  public void aFailedAsynchronousSendFailsItsTransaction() throws Exception {
+    mqsc("ALTER QLOCAL('" + queueName + "') MAXDEPTH(1)");
+    Session transacted = connection.createSession(Session.SESSION_TRANSACTED);
+    MessageProducer producer =
+        transacted.createProducer(session.createQueue("queue:///" + queueName + "?putAsyncAllowed=1"));
+    producer.send(transacted.createTextMessage("fits"));
+    producer.send(transacted.createTextMessage("does not"));
+    expectReason(MQRC_BACKED_OUT, transacted::commit);
+    expect(0, depth(queueName));
+  }
+
+  public void refusesWhatIsNotOffered() throws Exception {
     expectReason(MQRC_FUNCTION_NOT_SUPPORTED, () -> {
       MessageProducer producer = session.createProducer(queue());
       producer.setDeliveryDelay(60_000);
@@ -269,7 +330,7 @@ public class PointToPoint extends JmsScenarios {
     BlockingQueue<JMSException> failures = new LinkedBlockingQueue<>();
     narrow.setExceptionListener(failures::add);
     send(queue(), "x".repeat(6000));
-    expectReason(MQRC_DATA_LENGTH_ERROR, () -> narrow.createSession().createConsumer(queue()).receive(PATIENCE_MS));
+    expectReason(MQRC_TRUNCATED_MSG_FAILED, () -> narrow.createSession().createConsumer(queue()).receive(PATIENCE_MS));
     listen(narrow.createSession().createConsumer(queue()));
     expect(MQRC_CONNECTION_BROKEN, reasonOf(next(failures)));
     expect(1, depth(queueName));
@@ -306,6 +367,7 @@ public class PointToPoint extends JmsScenarios {
     listen(doomed.createSession().createConsumer(queue()));
     mqsc("STOP CHANNEL(ENDED)");
     expect(MQRC_CONNECTION_QUIESCING, reasonOf(next(failures)));
+    doomed.close();
     expectReason(MQRC_CHANNEL_NOT_AVAILABLE, () -> connect(factory));
   }
 }

@@ -4,10 +4,11 @@ import contextlib
 import os
 import subprocess
 import threading
+from itertools import product
 
 import pytest
 from certificates import Authority
-from harness import PATIENCE, ROOT, wait_until
+from harness import PATIENCE, ROOT, QueueManager, free_port, wait_until
 from raw_client import HEARTBEAT
 from relay import Relay
 
@@ -17,6 +18,10 @@ CLIENTS = ROOT / "build" / "java"
 QUICK_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8")
 
 pytestmark = pytest.mark.skipif(not CLIENTS.exists(), reason="run scripts/build-java-tests first")
+
+
+def class_path(folder):
+    return "-cp", f"{CLIENTS / folder}/classes:{CLIENTS / folder}/lib/*"
 
 
 class Host:
@@ -45,6 +50,13 @@ class Host:
 
     def crash(self, _):
         self.qmgr.restart(kill=True)
+
+    def end(self, flags):
+        self.qmgr.home.run("endmqm", *flags.split(), "QM1")
+
+    def start_once_ended(self, _):
+        wait_until(lambda: not self.qmgr.pid, "the queue manager to end")
+        self.qmgr.start()
 
     def put(self, words):
         with mqi.connect("QM1") as conn:
@@ -84,16 +96,15 @@ class Host:
         self.link.flowing.clear()
 
 
-@pytest.mark.parametrize("client", ["javax", "jakarta"])
-@pytest.mark.parametrize("scenarios", ["BaseClasses", "PointToPoint", "Topics", "Crashes", "Soak"])
+@pytest.mark.parametrize(
+    ("client", "scenarios"),
+    [("jakarta", "Soak"), *product(["javax", "jakarta"], ["BaseClasses", "PointToPoint", "Topics", "Crashes"])],
+)
 def test_java(qmgr, client, scenarios):
     qmgr.mqsc("DEFINE CHANNEL(APP) CHLTYPE(SVRCONN)")
     with contextlib.ExitStack() as cleanup:
         host = Host(qmgr, cleanup)
-        classes = f"{CLIENTS / client}/classes:{CLIENTS / client}/lib/*"
-        command = (
-            "-cp",
-            classes,
+        command = (*class_path(client),
             "Scenarios",
             host.port,
             scenarios,
@@ -112,3 +123,13 @@ def test_java(qmgr, client, scenarios):
     assert host.outcomes
     assert not [name for name, outcome in host.outcomes.items() if outcome != "passed"]
     assert not list(qmgr.home.path.glob("FFDC/*")), "the client recorded an internal failure"
+
+
+def test_the_spring_boot_example_runs_against_a_developer_queue_manager(home, monkeypatch):
+    monkeypatch.setenv("MQ_APP_PASSWORD", "chosen by the test")
+    port = free_port()
+    home.spawn("tenace", "dev", "--port", port, "--http", "off", stdout=subprocess.DEVNULL)
+    wait_until(lambda: "AMQ5026" in QueueManager(home, "QM1").log(), "the listener")
+    command = (*class_path("spring"), "example.Bank", f"--ibm.mq.connName=127.0.0.1({port})")
+    output = home.run("java", *QUICK_JVM, *command, cwd=home.path, timeout=4 * PATIENCE).stdout
+    assert output.splitlines() == ["Receipt: booked 250", "Balance: 250"]

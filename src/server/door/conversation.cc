@@ -152,6 +152,11 @@ void Conversation::on_undecodable(const Error& error) {
 }
 
 void Conversation::refuse_too_long(const Pending& pending) {
+  if (unanswered_puts_) {
+    // It may be an asynchronous put, whose unit of work must not commit without it.
+    return session_->end({StatusCode::kCannotStore, "TEN4009",
+                          "a put was too long for the channel or for the memory that is free"});
+  }
   if (pending.out_of_memory) {
     engine_.count_failure(MQRC_STORAGE_NOT_AVAILABLE);
     return refuse(out_of_memory().reason);

@@ -89,6 +89,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void serve(SpiQuery call);
   void serve(SpiOpen call);
   void serve(SpiSubscribe call);
+  void serve(SpiReserve call);
   void serve(SpiNotify call);
   void serve_spi(const Call& call);
   void serve_stat(const Call& call);
@@ -112,6 +113,11 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   // 2010, logged, if the channel's MAXMSGL is below `length`.
   Status check_length(size_t length, std::string_view what) const;
   Result<PutRequest> put_request(PutCall& call) const;
+  bool expects_reply(const PutCall& call) const;
+  template <typename AnyPut>
+  void refuse_put(AnyPut& call, const Error& error);
+  template <typename AnyPut>
+  std::function<void(PutReply)> then_conclude_put(AnyPut call);
   Error out_of_memory() const;
 
   template <typename AnyCall>
@@ -151,6 +157,8 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   uint64_t awaits_ = 0;
   bool await_cancelled_ = false;
   Feed feed_{*this};
+  // What became of the puts that got no reply, since the last MQSTAT. None until the client prepares for one.
+  std::optional<MQSTS> unanswered_puts_;
 
   std::optional<ConnectionAuth> credentials_;
   ConnectionId connection_ = 0;

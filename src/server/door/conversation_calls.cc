@@ -33,41 +33,6 @@ void Conversation::serve(CloseCall call) {
                 }));
 }
 
-Result<PutRequest> Conversation::put_request(PutCall& call) const {
-  TENACE_TRY(check_quiescing(call.pmo.Options & MQPMO_FAIL_IF_QUIESCING));
-  TENACE_TRY(check_length(call.data.size(), "a message"));
-  PutRequest request{.md = call.md, .options = call.pmo.Options, .context = call.pmo.Context};
-  request.body = std::exchange(call.data, {});
-  if (call.extras) request.decided = call.extras->persistence;
-  if (request.decided && (request.options & MQPMO_SET_ALL_CONTEXT) == 0) {
-    return Error{MQRC_OPTIONS_ERROR,
-                 "only a put with MQPMO_SET_ALL_CONTEXT can keep an earlier put's persistence"};
-  }
-  return request;
-}
-
-void Conversation::serve(PutCall call) {
-  auto request = put_request(call);
-  if (!request.ok()) return fail(call, request.error());
-  const HandleId handle = call.handle;
-  engine_.put(connection_, handle, std::move(*request), then_reply(std::move(call), take_put_reply));
-}
-
-void Conversation::serve(Put1Call call) {
-  auto request = put_request(call);
-  if (!request.ok()) return fail(call, request.error());
-  OpenRequest target = open_request(call.object, MQOO_OUTPUT);
-  engine_.put1(connection_, std::move(target), std::move(*request),
-               then_reply(std::move(call), [](Put1Call& call, const PutReply& reply) {
-                 take_put_reply(call, reply);
-                 if (call.failed()) return;
-                 set_field(call.object.od.ResolvedQName, reply.resolved_queue);
-                 set_field(call.object.od.ResolvedQMgrName, reply.resolved_queue_manager);
-                 call.object.od.KnownDestCount = call.pmo.KnownDestCount;
-                 call.object.od.UnknownDestCount = call.pmo.UnknownDestCount;
-               }));
-}
-
 void Conversation::serve(SubscribeCall call) {
   engine_.subscribe(connection_, subscribe_request(call), then_reply(call, take_subscribe_reply));
 }

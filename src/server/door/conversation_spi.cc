@@ -22,8 +22,7 @@ void Conversation::serve(SpiOpen call) {
          take_open_reply(call.open, reply);
          take_outcome(call, reply.outcome);
          call.handle = reply.handle;
-         // Neither is offered to this client, so a queue's defaults must not make it try.
-         call.open.default_put_response = MQPRT_SYNC_RESPONSE;
+         // Nothing is read ahead for this client, so a queue's default must not make it try.
          call.open.default_read_ahead = MQREADA_DISABLED;
        }));
 }
@@ -39,6 +38,14 @@ void Conversation::serve(SpiSubscribe call) {
                     }));
 }
 
+void Conversation::serve(SpiReserve call) {
+  constexpr size_t kRandomBytes = 16;
+  call.first_id = "AMQ " + context_.random.bytes(kRandomBytes);
+  call.first_id.resize(MQ_MSG_ID_LENGTH);
+  if (!unanswered_puts_) unanswered_puts_ = MQSTS{MQSTS_DEFAULT};
+  reply(call);
+}
+
 // The client sends it on the conversation that waits, so no other is looked for.
 void Conversation::serve(SpiNotify call) {
   if (call.connection_id != connection_identifier()) return fail(call, {MQRC_HCONN_ERROR});
@@ -46,10 +53,14 @@ void Conversation::serve(SpiNotify call) {
   reply(call);
 }
 
-// JMS sends it to test a connection. Every put has had its own reply, so there is nothing to report.
+// JMS also sends it just to test a connection.
 void Conversation::serve_stat(const Call& call) {
   auto stat = decode_stat_request(call.body, call.header.order);
   if (!stat.ok()) return on_undecodable(stat.error());
+  if (stat->type == MQSTAT_TYPE_ASYNC_ERROR && unanswered_puts_) {
+    unanswered_puts_->Version = stat->sts.Version;
+    stat->sts = std::exchange(*unanswered_puts_, {MQSTS_DEFAULT});
+  }
   reply(*stat);
 }
 

@@ -47,7 +47,9 @@ void Conversation::on_got(GetCall& call, const GetReply& answer) {
     if (session_->ending()) return finish_call();
     call.fail(check_quiescing(true).error());
   }
-  reply(call);
+  if (session_->proposal().from_tenace()) return reply(call);
+  call.extras.reset();
+  reply_with(encode_unpadded_reply(call, ByteOrder::kLittle));
 }
 
 void Conversation::await_message(HandleId handle, GetRequest request, int32_t wait_ms,

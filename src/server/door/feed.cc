@@ -7,6 +7,7 @@
 #include "base/reason.h"
 #include "engine/engine.h"
 #include "server/door/conversation.h"
+#include "server/door/presentation.h"
 #include "server/door/session.h"
 
 namespace tenace {
@@ -14,6 +15,9 @@ namespace tenace {
 Status Feed::on_request(const Call& call) {
   TENACE_ASSIGN(MessageRequest request, read_message_request(call.reader()));
   const HandleId handle = request.handle;
+  if (consumers_.size() >= kMaxAwaitedGets && !consumers_.contains(handle)) {
+    return protocol_error(fmt::format("one connection asks for messages on more than {} handles", kMaxAwaitedGets));
+  }
   Consumer& consumer = consumers_[handle];
   withdraw(handle, consumer);
   if (request.selection) consumer.selection = *request.selection;
@@ -71,7 +75,10 @@ GetRequest Feed::get_request_for(const Consumer& consumer) const {
           .options = request.options & ~MQGMO_WAIT,
           .match_options = consumer.selection.match_options,
           .token = consumer.selection.token,
-          .buffer_length = request.max_length < 0 ? longest : static_cast<size_t>(request.max_length)};
+          .buffer_length = request.max_length < 0 ? longest : static_cast<size_t>(request.max_length),
+          .visible_length = [options = request.options, version = consumer.selection.md.Version](const Message& message) {
+            return present_message(message, options, version).data.size();
+          }};
 }
 
 void Feed::take(HandleId handle) {
@@ -101,15 +108,14 @@ void Feed::on_taken(HandleId handle, const GetReply& reply) {
     ask.state = Ask::State::kHeldUp;
   } else {
     conclude(handle, consumer, reason);
-    // Or a client could grow the table with handles that it made up.
-    if (reason == MQRC_HOBJ_ERROR) consumers_.erase(handle);
   }
   conversation_.finish_call();
 }
 
 void Feed::deliver(HandleId handle, Consumer& consumer, const GetReply& reply) {
   SocketSession& session = *conversation_.session_;
-  const std::string_view body = reply.message->body().view();
+  const Presented presented = present_message(*reply.message, consumer.ask->request.options, consumer.selection.md.Version);
+  const std::string_view body = presented.data.view();
   consumer.last_delivery = ++deliveries_;
   Delivery delivery{.handle = handle,
                     .handle_index = ++consumer.deliveries,
@@ -119,7 +125,7 @@ void Feed::deliver(HandleId handle, Consumer& consumer, const GetReply& reply) {
                     .whole_length = static_cast<uint32_t>(body.size()),
                     .token = reply.token,
                     .queue = reply.resolved_queue,
-                    .md = reply.message->md(),
+                    .md = presented.md,
                     .data = body.substr(0, get_request_for(consumer).buffer_length)};
   delivery.md.Version = consumer.selection.md.Version;
   SegmentHeader header = session.header_for(conversation_.id_);

@@ -144,6 +144,10 @@ bool SocketSession::any_connected() const {
   return std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->connected(); });
 }
 
+bool SocketSession::any_getting() const {
+  return std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->getting(); });
+}
+
 bool SocketSession::any_call_under_way() const {
   return std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->busy(); });
 }

@@ -90,13 +90,14 @@ class SocketSession final : private StreamHandler {
   void on_status(const Segment& segment);
   void close();
 
-  void watch_for_stall(bool received, bool delivered);
+  void watch_for_stall(bool received, bool delivered, bool called);
   void keep_alive(bool received, bool sent);
   void send_heartbeat(bool asks);
 
   bool shared() const { return terms_.conversations > 0; }
   bool in_mid_call() const;
   bool any_connected() const;
+  bool any_getting() const;
   bool any_call_under_way() const;
 
   Doors& doors_;

@@ -15,14 +15,12 @@ void SocketSession::sweep() {
   const bool called = traffic_.calls != before.calls;
   const uint64_t bytes_delivered = traffic_.bytes_sent - stream_->unsent_bytes();
   const bool delivered = bytes_delivered != std::exchange(swept_bytes_delivered_, bytes_delivered);
-  watch_for_stall(received, delivered);
+  watch_for_stall(received, delivered, called);
   if (phase_ == Phase::kOpen && !peer_.local) {
     keep_alive(received, traffic_.bytes_sent != before.bytes_sent);
     const Object* channel = doors_.context().engine.catalog().find(ObjectType::kChannel, terms_.channel);
     const int64_t idle_limit_s = channel != nullptr ? channel->number(MQIACH_DISC_INTERVAL) : 0;
-    const bool any_getting =
-        std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->getting(); });
-    without_calls_.tick(idle_limit_s > 0 && !called && !any_call_under_way() && !any_getting);
+    without_calls_.tick(idle_limit_s > 0 && !called && !any_call_under_way() && !any_getting());
     if (without_calls_.elapsed_ms > idle_limit_s * 1000) {
       end({StatusCode::kTimedOut, "AMQ9545",
            fmt::format("no call came for {} s, its DISCINT", idle_limit_s)});
@@ -32,12 +30,13 @@ void SocketSession::sweep() {
   settle();
 }
 
-void SocketSession::watch_for_stall(bool received, bool delivered) {
+void SocketSession::watch_for_stall(bool received, bool delivered, bool called) {
   const int64_t limit_ms = doors_.limits().stall_ms;
   const bool introduced = peer_.local ? phase_ == Phase::kOpen : any_connected();
   unintroduced_.tick(!introduced);
   stalled_input_.tick(!received && !paused_ && in_mid_call());
-  stalled_output_.tick(!delivered && (paused_ || stream_->unsent_bytes() > 0));
+  // Calls that pile up behind a wait keep the socket unread, and so would hide its end for ever.
+  stalled_output_.tick(!delivered && (stream_->unsent_bytes() > 0 || (paused_ && any_getting() && !called)));
   const auto check = [&](const Stopwatch& watch, std::string_view what) {
     if (watch.elapsed_ms <= limit_ms) return;
     end({StatusCode::kTimedOut, "AMQ9259", fmt::format("it stalled for {} s {}", limit_ms / 1000, what)});

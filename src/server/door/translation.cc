@@ -128,6 +128,14 @@ void take_put_reply(PutCall& call, const PutReply& reply) {
   if (call.extras) call.extras->persistence = reply.persistence;
 }
 
+void take_put_reply(Put1Call& call, const PutReply& reply) {
+  take_put_reply(static_cast<PutCall&>(call), reply);
+  if (call.failed()) return;
+  set_resolved_names(call.object.od, reply);
+  call.object.od.KnownDestCount = call.pmo.KnownDestCount;
+  call.object.od.UnknownDestCount = call.pmo.UnknownDestCount;
+}
+
 GetRequest get_request(const GetCall& call) {
   GetRequest request{.md = call.md,
                      .options = call.gmo.Options,

@@ -15,6 +15,7 @@ SubscribeRequest subscribe_request(const SubscribeCall& call);
 void take_subscribe_reply(SubscribeCall& call, const SubscribeReply& reply);
 
 void take_put_reply(PutCall& call, const PutReply& reply);
+void take_put_reply(Put1Call& call, const PutReply& reply);
 
 GetRequest get_request(const GetCall& call);
 void take_get_reply(GetCall& call, const GetReply& reply);

@@ -63,9 +63,7 @@ TEST(Segment, CallsOfAnyLengthSurviveAnyCutting) {
     append_call(bytes, header, head, data, static_cast<uint32_t>(40 + random.below(2000)));
     const auto calls = join_calls(bytes + bytes, SIZE_MAX, random);
     ASSERT_EQ(calls->size(), 2u);
-    std::string expected = head + data;
-    expected.resize((expected.size() + 3) / 4 * 4);
-    EXPECT_EQ(calls->back().body.view(), expected);
+    EXPECT_EQ(calls->back().body.view(), head + data);
     EXPECT_EQ(calls->back().header.luwid, header.luwid);
   }
 }
