@@ -23,3 +23,5 @@ foreach(folder tests bench)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/install.cmake)

@@ -3,6 +3,7 @@
 set -euo pipefail
 examples=$(cd "$(dirname "$0")" && pwd)
 build=${TENACE_BUILD:-$examples/../build}
+[[ -d $build ]] || build=$examples/../../.. # An installation has this script in share/tenace/examples.
 [[ -x $build/bin/tenace ]] || { echo "Run scripts/build first." >&2; exit 1; }
 
 TENACE_HOME=$(mktemp -d)

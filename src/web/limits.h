@@ -28,8 +28,6 @@ inline constexpr int kIdleSeconds = 60;
 inline constexpr size_t kMaxLogins = 10'000;
 inline constexpr size_t kMaxLoginsPerUser = 1000;
 inline constexpr int64_t kCookieLifeMs = 2 * 3'600'000;
-// A password that was right is not hashed again for this long, unless its user changes.
-inline constexpr int64_t kPasswordMemoryMs = 600'000;
 
 inline constexpr int64_t kMaxListedItems = 10'000;
 inline constexpr size_t kMaxShownBodyBytes = size_t{1} << 20;

@@ -3,9 +3,11 @@
 #include <sodium.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "engine/engine.h"
+#include "server/access/passwords.h"
 #include "web/http/failure.h"
 #include "web/limits.h"
 
@@ -13,12 +15,6 @@ namespace tenace::web {
 namespace {
 
 constexpr size_t kCookieBytes = 32;
-
-// The one place that decides whether a password is right.
-void verify_password(Context&, const std::string&, const std::string&, const Peer&,
-                     const Logins::Identified& done) {
-  done(Error{MQRC_NOT_AUTHORIZED, "this queue manager has no users"});
-}
 
 // Empty if there is no such user.
 std::string account_of(const Context& context, const std::string& user) {
@@ -43,12 +39,13 @@ std::string basic_credentials(std::string_view header) {
   return plain.substr(0, failed == 0 ? length : 0);
 }
 
-}  // namespace
-
-Logins::Logins(Context& context)
-    : context_(context), hash_key_(context.random.bytes(crypto_generichash_KEYBYTES)) {
-  TENACE_CHECK(sodium_init() >= 0);
+std::string hash_of(std::string_view cookie) {
+  std::string hash(crypto_hash_sha256_BYTES, '\0');
+  crypto_hash_sha256(as_unsigned(hash), as_unsigned(cookie), cookie.size());
+  return hash;
 }
+
+}  // namespace
 
 void Logins::identify(const HttpRequest& request, const Peer& peer, const Identified& done) {
   if (const std::string* header = request.header("authorization")) {
@@ -59,68 +56,48 @@ void Logins::identify(const HttpRequest& request, const Peer& peer, const Identi
     return check_password(credentials.substr(0, colon), credentials.substr(colon + 1), peer, done);
   }
   const std::optional<std::string> cookie = request.cookie(kLoginCookie);
-  if (!cookie) return done(Error{kNoLogin, "The request has no user. 'tenace user add' makes one."});
-  const std::optional<Principal> known = recall(cookies_, fingerprint(*cookie));
-  known ? done(*known) : done(Error{kNoLogin, "The login has ended."});
+  done(cookie ? recall(*cookie) : Error{kNoLogin, "The request has no user. 'tenace user add' makes one."});
 }
 
 void Logins::check_password(const std::string& user, const std::string& password, const Peer& peer,
                             const Identified& done) {
-  const std::string key = fingerprint(user) + fingerprint(password);
-  if (const std::optional<Principal> known = recall(passwords_, key)) return done(*known);
-  const std::string account = account_of(context_, user);
-  verify_password(
-      context_, user, password, peer, [this, key, account, user, done](const Result<Principal>& principal) {
-        if (principal.reason() == MQRC_MAX_CONNS_LIMIT_REACHED) return done(principal);
-        if (!principal.ok() || account != account_of(context_, user)) {
-          return done(Error{kNoLogin, "The user name or the password is wrong."});
-        }
-        remember(passwords_, key, {*principal, account, context_.clock.steady_ms() + kPasswordMemoryMs});
-        done(principal);
-      });
+  context_.passwords->check(user, password, peer.remote.host, "an HTTP request from " + peer.remote.host,
+                            [done](const Result<Principal>& who) {
+                              done(who.reason() == MQRC_NOT_AUTHORIZED
+                                       ? Error{kNoLogin, "The user name or the password is wrong."}
+                                       : who);
+                            });
 }
 
 std::string Logins::begin(const Principal& principal) {
+  make_room_for(principal.user);
   std::string cookie = to_hex(context_.random.bytes(kCookieBytes));
-  remember(cookies_, fingerprint(cookie),
-           {principal, account_of(context_, principal.user), context_.clock.steady_ms() + kCookieLifeMs});
+  logins_[hash_of(cookie)] = {principal, account_of(context_, principal.user),
+                              context_.clock.steady_ms() + kCookieLifeMs};
   return cookie;
 }
 
-void Logins::end(const std::string& cookie) { cookies_.erase(fingerprint(cookie)); }
+void Logins::end(const std::string& cookie) { logins_.erase(hash_of(cookie)); }
 
-std::string Logins::fingerprint(std::string_view secret) const {
-  std::string hash(crypto_generichash_BYTES, '\0');
-  crypto_generichash(as_unsigned(hash), hash.size(), as_unsigned(secret), secret.size(),
-                     as_unsigned(hash_key_), hash_key_.size());
-  return hash;
-}
-
-std::optional<Principal> Logins::recall(Table& table, const std::string& key) {
-  const auto found = table.find(key);
-  if (found == table.end()) return std::nullopt;
-  const Login& login = found->second;
-  if (context_.clock.steady_ms() < login.end_ms &&
-      login.account == account_of(context_, login.principal.user)) {
-    return login.principal;
+Result<Principal> Logins::recall(const std::string& cookie) {
+  if (const auto found = logins_.find(hash_of(cookie)); found != logins_.end()) {
+    const Login& login = found->second;
+    if (context_.clock.steady_ms() < login.end_ms &&
+        login.account == account_of(context_, login.principal.user))
+      return login.principal;
+    logins_.erase(found);
   }
-  table.erase(found);
-  return std::nullopt;
+  return Error{kNoLogin, "The login has ended."};
 }
 
 // A user who logs in over and over pushes out only their own oldest login.
-void Logins::remember(Table& table, const std::string& key, Login login) {
-  const auto same_user = [&](const Table::value_type& entry) {
-    return entry.second.principal.user == login.principal.user;
-  };
-  const bool user_is_full =
-      std::cmp_greater_equal(std::ranges::count_if(table, same_user), kMaxLoginsPerUser);
-  if (user_is_full || table.size() >= kMaxLogins) {
-    table.erase(std::ranges::min_element(table, {}, [&](const Table::value_type& entry) {
-      return std::pair(user_is_full && !same_user(entry), entry.second.end_ms);
-    }));
-  }
-  table.insert_or_assign(key, std::move(login));
+void Logins::make_room_for(const std::string& user) {
+  const auto is_own = [&](const auto& entry) { return entry.second.principal.user == user; };
+  const bool user_is_full = std::cmp_greater_equal(std::ranges::count_if(logins_, is_own), kMaxLoginsPerUser);
+  if (!user_is_full && logins_.size() < kMaxLogins) return;
+  logins_.erase(std::ranges::min_element(logins_, {}, [&](const auto& entry) {
+    return std::pair(user_is_full && !is_own(entry), entry.second.end_ms);
+  }));
 }
 
 }  // namespace tenace::web

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <optional>
 #include <string>
 
 #include "auth/principal.h"
@@ -18,11 +17,12 @@ inline constexpr char kLoginCookie[] = "LtpaToken2";
 // Who makes a request. A login ends when its user is removed or changed.
 class Logins {
  public:
+  // Runs once, perhaps inside the call.
   using Identified = std::function<void(Result<Principal>)>;
 
-  explicit Logins(Context& context);
+  explicit Logins(Context& context) : context_(context) {}
 
-  // By the Authorization header, or else by the cookie. `done` runs once, perhaps inside the call.
+  // By the Authorization header, or else by the cookie.
   void identify(const HttpRequest& request, const Peer& peer, const Identified& done);
   void check_password(const std::string& user, const std::string& password, const Peer& peer,
                       const Identified& done);
@@ -33,19 +33,16 @@ class Logins {
  private:
   struct Login {
     Principal principal;
-    std::string account;  // As it was when the password was checked.
+    std::string account;  // As it was at the login.
     int64_t end_ms;
   };
-  // By a keyed hash of the secret, so that neither memory nor the time of a look-up gives it away.
-  using Table = std::map<std::string, Login>;
 
-  std::string fingerprint(std::string_view secret) const;
-  std::optional<Principal> recall(Table& table, const std::string& key);
-  void remember(Table& table, const std::string& key, Login login);
+  Result<Principal> recall(const std::string& cookie);
+  void make_room_for(const std::string& user);
 
   Context& context_;
-  const std::string hash_key_;
-  Table cookies_, passwords_;
+  // By a hash of the cookie, so that the time of a look-up does not give one away.
+  std::map<std::string, Login> logins_;
 };
 
 }  // namespace tenace::web

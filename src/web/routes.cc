@@ -104,7 +104,7 @@ struct Captures {
 };
 
 std::optional<Captures> match_pattern(std::string_view pattern, const std::vector<std::string>& path) {
-  const std::vector<std::string_view> parts = split_at(pattern, '/');
+  const std::vector<std::string_view> parts = split(pattern, '/');
   const bool stretches = pattern.find("...") != std::string_view::npos;
   if (stretches ? path.size() < parts.size() : path.size() != parts.size()) return std::nullopt;
   Captures captures;

@@ -29,7 +29,7 @@ std::optional<std::string> percent_decode(std::string_view text, bool plus_is_bl
 
 // The value of `name` in "a=1; b=2".
 std::optional<std::string> find_pair(std::string_view list, std::string_view name) {
-  for (std::string_view pair : split_at(list, ';')) {
+  for (std::string_view pair : split(list, ';')) {
     pair = trim(pair);
     if (pair.starts_with(name) && pair.substr(name.size()).starts_with('=')) {
       std::string value(pair.substr(name.size() + 1));
@@ -41,15 +41,6 @@ std::optional<std::string> find_pair(std::string_view list, std::string_view nam
 }
 
 }  // namespace
-
-std::vector<std::string_view> split_at(std::string_view text, char separator) {
-  std::vector<std::string_view> pieces;
-  for (size_t end; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
-    pieces.push_back(text.substr(0, end));
-  }
-  pieces.push_back(text);
-  return pieces;
-}
 
 const std::string* HttpRequest::header(std::string_view name) const { return find_field(headers, name); }
 const std::string* HttpRequest::parameter(std::string_view name) const { return find_field(query, name); }
@@ -66,7 +57,7 @@ std::optional<std::string> HttpRequest::cookie(std::string_view name) const {
 
 std::string HttpRequest::media_type() const {
   const std::string* type = header("content-type");
-  return type != nullptr ? to_lower(trim(split_at(*type, ';').front())) : "";
+  return type != nullptr ? to_lower(trim(split(*type, ';').front())) : "";
 }
 
 std::string HttpRequest::charset() const {
@@ -80,13 +71,13 @@ bool HttpRequest::set_target(std::string_view target) {
   }
   if (!target.starts_with('/')) return false;
   const size_t mark = target.find('?');
-  for (const std::string_view segment : split_at(target.substr(0, mark).substr(1), '/')) {
+  for (const std::string_view segment : split(target.substr(0, mark).substr(1), '/')) {
     std::optional<std::string> plain = percent_decode(segment, false);
     if (!plain) return false;
     path.push_back(std::move(*plain));
   }
   if (mark == std::string_view::npos) return true;
-  for (const std::string_view pair : split_at(target.substr(mark + 1), '&')) {
+  for (const std::string_view pair : split(target.substr(mark + 1), '&')) {
     const size_t equals = pair.find('=');
     auto name = percent_decode(pair.substr(0, equals), true);
     auto value = percent_decode(equals == std::string_view::npos ? "" : pair.substr(equals + 1), true);

@@ -46,7 +46,4 @@ HttpResponse json_response(const Json& json, int status = 200);
 inline constexpr std::string_view kJsonType = "application/json;charset=utf-8";
 inline constexpr std::string_view kTextType = "text/plain;charset=utf-8";
 
-// Never empty. The pieces point into `text`.
-std::vector<std::string_view> split_at(std::string_view text, char separator);
-
 }  // namespace tenace::web

@@ -1,3 +1,4 @@
+#include "auth/authority.h"
 #include "web/handlers.h"
 
 namespace tenace::web {
@@ -30,7 +31,7 @@ Status log_in(const CallPtr& call) {
 Status show_login(const CallPtr& call) {
   Json roles = Json::array();
   // IBM's roles are only reported. What a user may do is up to the authority records.
-  if (call->principal.owner) roles.push("MQWebAdmin");
+  if (is_administrator(call->engine().catalog(), call->principal)) roles.push("MQWebAdmin");
   roles.push("MQWebUser");
   const Json user = Json::object({{"name", call->principal.user}, {"role", std::move(roles)}});
   call->reply(json_response(Json::object({{"user", Json::array().push(user)}})));

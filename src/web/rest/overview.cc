@@ -52,6 +52,7 @@ Json queue_row_json(const QueueRow& row, int64_t now_wall_ms) {
       .set("oldest_seconds", status.oldest_put_wall_ms == 0
                                  ? Json()
                                  : std::max<int64_t>(0, now_wall_ms - status.oldest_put_wall_ms) / 1000)
+      .set("uncommitted", status.uncommitted)
       .set("puts", status.puts)
       .set("gets", status.gets)
       .set("readers", status.input_handles)

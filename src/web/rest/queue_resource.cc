@@ -87,7 +87,7 @@ Result<Json> parameters_from(const Json& body) {
 
 bool is_asked_for(const QueueField& field, const HttpRequest& request) {
   const std::string list = request.parameter_or_empty(field.group == "status" ? "status" : "attributes");
-  return std::ranges::any_of(split_at(list, ','), [&](std::string_view asked) {
+  return std::ranges::any_of(split(list, ','), [&](std::string_view asked) {
     return asked == "*" || asked == field.group ||
            asked == std::string(field.group) + "." + std::string(field.name);
   });

@@ -75,7 +75,7 @@ Status read_priority(const std::string* text, int version, MQMD& md) {
 
 Status read_reply_to(const std::string* text, MQMD& md) {
   if (text == nullptr) return {};
-  const std::vector<std::string_view> names = split_at(*text, '@');
+  const std::vector<std::string_view> names = split(*text, '@');
   if (names.size() > 2 || !is_object_name(names.front()) || !is_object_name(names.back())) {
     return bad_request("ibm-mq-md-replyTo must be QUEUE or QUEUE@QMGR.");
   }
@@ -167,8 +167,8 @@ Result<Search> search_from(const HttpRequest& request, int version) {
 
 SplitContent unpack(const MQMD& md, const SharedBytes& body) {
   const Content whole{format_of(md), body};
-  Result<SplitContent> split = split_properties(whole);
-  return split.ok() ? std::move(*split) : SplitContent{{}, whole};
+  Result<SplitContent> parts = split_properties(whole);
+  return parts.ok() ? std::move(*parts) : SplitContent{{}, whole};
 }
 
 std::optional<std::string> text_of(const SplitContent& content) {

@@ -1,0 +1,20 @@
+# Adds what the .deb has outside /opt/tenace. All of it is named after Tenace, so none of it can be IBM MQ's.
+set(root ${CPACK_TEMPORARY_DIRECTORY})
+set(prefix ${root}/opt/tenace)
+
+function(link_into folder)
+  file(MAKE_DIRECTORY ${root}/${folder})
+  foreach(path ${ARGN})
+    get_filename_component(name ${path} NAME)
+    file(RELATIVE_PATH target ${root}/${folder} ${path})
+    file(CREATE_LINK ${target} ${root}/${folder}/${name} SYMBOLIC)
+  endforeach()
+endfunction()
+
+file(GLOB pages ${prefix}/share/man/man1/tenace*.1)
+link_into(usr/bin ${prefix}/bin/tenace)
+link_into(usr/share/man/man1 ${pages})
+link_into(usr/share/doc ${prefix}/share/doc/tenace)
+link_into(usr/share/bash-completion/completions ${prefix}/share/bash-completion/completions/tenace)
+file(COPY ${prefix}/share/tenace/tenace@.service DESTINATION ${root}/usr/lib/systemd/system)
+file(COPY ${CPACK_TENACE_SYSTEM_PC} DESTINATION ${root}/usr/share/pkgconfig)
