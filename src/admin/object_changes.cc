@@ -121,9 +121,15 @@ Result<Reply> alter_object(const Request& request) {
 }
 
 Result<Reply> delete_object(const Request& request) {
-  const Command& command = request.command;
+  Command command = request.command;
   Engine& engine = request.host.engine;
   const ObjectType type = object_type_of(command);
+  // SUBID can stand for a subscription's name.
+  if (const std::string id = command.text(MQBACF_SUB_ID); !id.empty() && command.name == "*") {
+    for (const auto& [name, subscription] : engine.catalog().all(type)) {
+      if (subscription.text(MQBACF_SUB_ID) == id) command.name = name;
+    }
+  }
   TENACE_TRY(authorize(request, type, command.name, kDeleteRight));
   if (command.number(MQIACF_IGNORE_STATE) == MQIS_YES && !engine.catalog().find(type, command.name))
     return Reply{};

@@ -45,6 +45,7 @@ constexpr Row kForceOptions[] = {flag("FORCE", MQIACF_FORCE, kAny, kForcing, MQF
 constexpr Row kPolicyOptions[] = {choice("ACTION", MQIACF_ACTION, kAny, kPolicyActions)};
 
 constexpr Row kDeleteOptions[] = {
+    bytes("SUBID", MQBACF_SUB_ID, kSub, MQ_CORREL_ID_LENGTH),
     kIgnoreState,
     flag("PURGE", MQIACF_PURGE, kQlocal, kPurging, MQPO_NO),
     choice("AUTHREC", MQIACF_REMOVE_AUTHREC, kQueues | kTopic, kNoYes),
@@ -238,6 +239,7 @@ std::vector<CommandSpec> basic_commands(const Family& family, std::string_view n
   CommandSpec remove =
       spec("DELETE", family.pcf.remove, {family.deleted, title + " deleted."}, delete_object);
   remove.options = options_for(of, kDeleteOptions);
+  if (of == kSub) remove.name_rule = NameRule::kOptional;
 
   CommandSpec display = spec("DISPLAY", family.pcf.inquire,
                              {family.details, "Display " + title + " details."}, display_objects);

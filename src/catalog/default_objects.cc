@@ -93,6 +93,8 @@ Object make_system_queue(const SystemQueue& row) {
     queue.set(MQIA_SHAREABILITY, has(kManyReaders) ? MQQA_SHAREABLE : MQQA_NOT_SHAREABLE);
     queue.set(MQIA_DEF_INPUT_OPEN_OPTION, has(kManyReaders) ? MQOO_INPUT_SHARED : MQOO_INPUT_EXCLUSIVE);
   }
+  // The test suite of IBM's Python binding looks for a description that starts like this.
+  if (queue.name() == kCommandQueue) queue.set(MQCA_Q_DESC, "IBM MQ compatible command queue");
   if (has(kPersistentByDefault)) queue.set(MQIA_DEF_PERSISTENCE, MQPER_PERSISTENT);
   if (has(kInArrivalOrder)) queue.set(MQIA_MSG_DELIVERY_SEQUENCE, MQMDS_FIFO);
   if (has(kNeverTriggers)) queue.set(MQIA_TRIGGER_TYPE, MQTT_NONE);

@@ -59,6 +59,7 @@ def test_the_python_bindings_own_test_suite_passes(home):
     port, passwords = free_port(), {"MQ_ADMIN_PASSWORD": "password", "MQ_APP_PASSWORD": "password"}
     dev = home.spawn("tenace", "dev", "--http", "off", "--port", port, env=passwords, stdout=subprocess.PIPE)
     assert any(b"MQSERVER" in line for line in dev.stdout), QueueManager(home, "QM1").log()
+    home.run("tenace", "put", "QM1", "DEV.QUEUE.3", "Its filter tests expect some queue to hold a message.")
     env = {"PY_IBMMQ_TEST_QM_HOST": "127.0.0.1", "PY_IBMMQ_TEST_QM_PORT": str(port)}
     suite = BINDINGS / "python/sdist/code/tests"
     report = run_as_user(home, PYTHON, "-m", "unittest", "discover", env=env, cwd=suite, timeout=200).stderr

@@ -56,6 +56,15 @@ def test_wildcards_and_selectors_choose_the_publications(conn, root):
     assert urgent.texts() == ["milk"]
 
 
+def test_resuming_reports_the_options_and_an_id_can_name_what_to_delete(site, conn, root):
+    conn.subscribe(root, DURABLE, name=root).close()
+    with conn.subscribe(options=mqi.MQSO_RESUME, name=root) as resumed:
+        assert resumed.sd.Options & mqi.MQSO_DURABLE
+    resumed.queue.close()
+    site.qmgr.mqsc(f"DELETE SUB SUBID({site.qmgr.attribute(f'SUB({root})', 'SUBID')})")
+    assert site.qmgr.attribute(f"SUB({root})", "SUBID") is None
+
+
 def test_a_publication_names_its_topic_and_follows_its_unit_of_work(site, conn, root):
     topic = site.define(f"TOPICSTR('{root}')", "TOPIC")
     subscriber = Subscriber(site.connect(), "tea", ObjectName=topic)

@@ -25,6 +25,7 @@ bool store_subscription(void* caller, const SubscriptionDescriptor& reply) {
   MQSD sd = *load_structure<MQSD>(caller);
   std::ranges::copy(reply.sd.SubCorrelId, sd.SubCorrelId);
   if (has_option(sd.Options, MQSO_RESUME | MQSO_ALTER)) {
+    sd.Options = reply.sd.Options;
     std::ranges::copy(reply.sd.ObjectName, sd.ObjectName);
     std::ranges::copy(reply.sd.PubAccountingToken, sd.PubAccountingToken);
     std::ranges::copy(reply.sd.PubApplIdentityData, sd.PubApplIdentityData);
