@@ -50,8 +50,10 @@ void run_next(const std::shared_ptr<ScriptRun>& run) {
 
 void run_mqsc(const Host& host, const Principal& principal, std::string_view text,
               std::function<void(MqscAnswer)> done) {
-  Statement statement{std::string(trim(text).substr(0, kMaxCommandBytes)), {{0, 1}}};
-  if (trim(text).size() > kMaxCommandBytes) {
+  text = trim(text);
+  if (text.ends_with(';')) text.remove_suffix(1);
+  Statement statement{std::string(text.substr(0, kMaxCommandBytes)), {{0, 1}}};
+  if (text.size() > kMaxCommandBytes) {
     statement.fault = fmt::format("A command may have at most {} bytes.", kMaxCommandBytes);
   }
   const Parsed parsed = parse_mqsc(statement);

@@ -68,7 +68,7 @@ constexpr Row kQueueRows[] = {
     choice("DEFPRESP", MQIA_DEF_PUT_RESPONSE_TYPE, kQueues, kPutResponse),
     number("DEFPRTY", MQIA_DEF_PRIORITY, kQueues, 0, 9, 0),
     choice("DEFPSIST", MQIA_DEF_PERSISTENCE, kQueues, kNoYes),
-    choice("DEFREADA", MQIA_DEF_READ_AHEAD, kReadable, kReadAhead).no_effect(),
+    choice("DEFREADA", MQIA_DEF_READ_AHEAD, kReadable, kReadAhead),
     choice("DEFSOPT", MQIA_DEF_INPUT_OPEN_OPTION, kQlocal, kInputSharing),
     choice("DEFSOPT", MQIA_DEF_INPUT_OPEN_OPTION, kQmodel, kInputSharing, MQOO_INPUT_EXCLUSIVE),
     choice("DEFTYPE", MQIA_DEFINITION_TYPE, kQlocal, kDefinitionTypes).read_only(),

@@ -1,5 +1,6 @@
 """The command server. Each PCF command must do what its MQSC twin does."""
 
+import getpass
 import re
 import struct
 
@@ -306,7 +307,7 @@ def test_inquiries_agree_with_display(qmgr, conn, execute):
         ("PROCESS", mq.MQCMD_INQUIRE_PROCESS_NAMES, mq.MQCA_PROCESS_NAME, mq.MQCACF_PROCESS_NAMES),
         ("AUTHINFO", mq.MQCMD_INQUIRE_AUTH_INFO_NAMES, mq.MQCA_AUTH_INFO_NAME, mq.MQCACF_AUTH_INFO_NAMES),
     ]:
-        shown = re.findall(rf"{noun}\((SYSTEM.*?)\)", "".join(escape(execute, f"DISPLAY {noun}(*)")))
+        shown = re.findall(rf"{noun}\((SYSTEM.*?)\)", "".join(escape(execute, f"DISPLAY {noun}(*);")))
         assert execute(command, {name: "*"})[0][listed] == shown
 
 
@@ -402,16 +403,6 @@ def test_a_command_may_be_big_endian_and_ebcdic(qmgr, execute):
     assert qmgr.attribute("QLOCAL(Q)", "DESCR") == "café"
 
 
-def test_a_command_runs_as_who_put_it_whatever_the_descriptor_says(qmgr, conn, execute):
-    posing = conn.open(pcf.COMMAND_QUEUE, mq.MQOO_OUTPUT | mq.MQOO_SET_ALL_CONTEXT)
-    data = pcf.encode(
-        mq.MQCMD_ESCAPE, {mq.MQIACF_ESCAPE_TYPE: mq.MQET_MQSC, mq.MQCACF_ESCAPE_TEXT: "DISPLAY CONFIG(NONE)"}
-    )
-    [response] = execute.send(data, posing, options=mq.MQPMO_SET_ALL_CONTEXT, UserIdentifier="someoneelse")
-    user = qmgr.attribute(f"QSTATUS('{execute.replies.name}') TYPE(HANDLE)", "USERID")
-    assert f"by user '{user}'" in response[mq.MQCACF_ESCAPE_TEXT] and user != "someoneelse"
-
-
 def test_the_server_resumes_when_its_queue_can_be_read_again(qmgr, execute):
     qmgr.mqsc(f"ALTER QLOCAL({pcf.COMMAND_QUEUE}) GET(DISABLED)")
     wait_until(lambda: qmgr.attribute("QMSTATUS", "CMDSERV") == "STOPPED")
@@ -422,3 +413,69 @@ def test_the_server_resumes_when_its_queue_can_be_read_again(qmgr, execute):
 def test_warnings_go_to_the_log(qmgr, execute):
     execute(mq.MQCMD_CREATE_Q, QUEUE | LOCAL | {mq.MQCA_CLUSTER_NAME: "HUB"})
     qmgr.wait_for_log("no effect in Tenace: CLUSTER")
+
+
+def test_rules_records_and_policies_match_their_mqsc_twins(qmgr, execute):
+    def lines(pattern):
+        dump = qmgr.home.run("dmpmqcfg", "-m", "QM1", "-a", "-o", "1line").stdout
+        return [line.replace(pattern, "") for line in dump.splitlines() if pattern in line]
+
+    qmgr.mqsc(
+        "SET CHLAUTH(BYMQSC) TYPE(ADDRESSMAP) ADDRESS('127.0.0.*') MCAUSER('app')\n"
+        "SET AUTHREC PROFILE(BYMQSC) OBJTYPE(QUEUE) GROUP('ops') AUTHADD(PUT,INQ)\n"
+        "SET POLICY(BYMQSC) SIGNALG(SHA256)"
+    )
+    channel = {mq.MQCACH_CHANNEL_NAME: "BYPCF"}
+    rule = {mq.MQIACF_CHLAUTH_TYPE: mq.MQCAUT_ADDRESSMAP, mq.MQCACH_CONNECTION_NAME: "127.0.0.*"}
+    profile = {mq.MQCACF_AUTH_PROFILE_NAME: "BYPCF", mq.MQIACF_OBJECT_TYPE: mq.MQOT_Q}
+    record = profile | {mq.MQCACF_GROUP_ENTITY_NAMES: ["ops"]}
+    policy = {mq.MQCA_POLICY_NAME: "BYPCF"}
+    rights = [mq.MQAUTH_OUTPUT, mq.MQAUTH_INQUIRE]
+    execute(mq.MQCMD_SET_CHLAUTH_REC, channel | rule | {mq.MQCACH_MCA_USER_ID: "app"})
+    execute(mq.MQCMD_SET_AUTH_REC, record | {mq.MQIACF_AUTH_ADD_AUTHS: rights})
+    execute(mq.MQCMD_SET_PROT_POLICY, policy | {mq.MQIA_SIGNATURE_ALGORITHM: 4})
+    execute(mq.MQCMD_REFRESH_SECURITY, {mq.MQIACF_SECURITY_TYPE: mq.MQSECTYPE_CONNAUTH})
+    assert len(lines("BYPCF")) == 3 and lines("BYPCF") == lines("BYMQSC")
+
+    assert execute(mq.MQCMD_INQUIRE_CHLAUTH_RECS, channel)[0][mq.MQCACH_MCA_USER_ID] == "app"
+    assert execute(mq.MQCMD_INQUIRE_PROT_POLICY, policy)[0][mq.MQIA_SIGNATURE_ALGORITHM] == 4
+    entity = {mq.MQCACF_ENTITY_NAME: "ops", mq.MQIACF_ENTITY_TYPE: 2, mq.MQCACF_OBJECT_NAME: "BYPCF"}
+    for command, parameters in [
+        (mq.MQCMD_INQUIRE_AUTH_RECS, profile | {mq.MQIACF_AUTH_OPTIONS: mq.MQAUTHOPT_NAME_EXPLICIT}),
+        (mq.MQCMD_INQUIRE_ENTITY_AUTH, entity | {mq.MQIACF_OBJECT_TYPE: mq.MQOT_Q}),
+    ]:
+        [found] = execute(command, parameters)
+        assert sorted(found[mq.MQIACF_AUTHORIZATION_LIST]) == sorted(rights)
+
+    execute(mq.MQCMD_SET_CHLAUTH_REC, channel | rule | {mq.MQIACF_ACTION: mq.MQACT_REMOVE})
+    execute(mq.MQCMD_DELETE_AUTH_REC, record)
+    execute(mq.MQCMD_DELETE_PROT_POLICY, policy)
+    assert lines("BYPCF") == []
+
+
+def test_a_user_gains_nothing_by_naming_an_administrator_in_the_descriptor(qmgr):
+    port = qmgr.listen(secure=True)
+    qmgr.mqsc(
+        "DEFINE QLOCAL(Q)\nDEFINE QLOCAL(HIDDEN)\nDEFINE CHANNEL(C) CHLTYPE(SVRCONN)\n"
+        "SET CHLAUTH(C) TYPE(ADDRESSMAP) ADDRESS('127.0.0.1') MCAUSER('clerk')\n"
+        "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('clerk') AUTHADD(CONNECT,SETALL)\n"
+        "SET AUTHREC PROFILE('SYSTEM.**') OBJTYPE(QUEUE) PRINCIPAL('clerk') AUTHADD(PUT,GET,SETALL,DSP)\n"
+        "SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) PRINCIPAL('clerk') AUTHADD(DSP)"
+    )
+    with mqi.connect("QM1", channel="C", port=port) as conn:
+        execute = pcf.Agent(conn)
+        names = execute(mq.MQCMD_INQUIRE_Q_NAMES, {mq.MQCA_Q_NAME: "*"})[0][mq.MQCACF_Q_NAMES]
+        assert "Q" in names and "HIDDEN" not in names
+        posing = conn.open(pcf.COMMAND_QUEUE, mq.MQOO_OUTPUT | mq.MQOO_SET_ALL_CONTEXT)
+        for user in ("mqm", getpass.getuser()):
+            with mqi.fails(mq.MQRC_NOT_AUTHORIZED):
+                delete = pcf.encode(mq.MQCMD_DELETE_Q, QUEUE)
+                execute.send(delete, posing, options=mq.MQPMO_SET_ALL_CONTEXT, UserIdentifier=user)
+        with mqi.fails(mq.MQRC_NOT_AUTHORIZED):
+            escape(execute, "DELETE QLOCAL(Q)")
+
+        # Nor can a response be steered to a queue that the user may not put to.
+        ping = pcf.encode(mq.MQCMD_PING_Q_MGR, {})
+        execute.commands.put(ping, Format="MQADMIN", MsgType=mq.MQMT_REQUEST, ReplyToQ="HIDDEN")
+        qmgr.wait_for_log("could not answer")
+    assert (qmgr.depth("Q"), qmgr.depth("HIDDEN")) == (0, 0)
