@@ -45,7 +45,9 @@ class Manual:
         )
 
     def write_command(self, command: str, name: str, summary: str) -> None:
-        usage, *paragraphs = self.ask(*command.split(), "--help").partition("Usage: ")[2].strip().split("\n\n")
+        usage, *paragraphs = (
+            self.ask(*command.split(), "--help").partition("Usage: ")[2].strip().split("\n\n")
+        )
         lists = [text for text in paragraphs if text.startswith(("Positionals:", "Options:"))]
         notes = [text for text in paragraphs if text not in lists]
         body = "".join(map(section, lists)) + (".SH NOTES\n" if notes else "") + "".join(map(section, notes))

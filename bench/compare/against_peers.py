@@ -56,7 +56,16 @@ def require_syncs(entry: Entry) -> None:
     contender, messages = entry.contender, 200
     trace = contender.folder / "syncs"
     with awake(contender):
-        command = ["strace", "-f", "-e", "trace=fsync,fdatasync", "-o", str(trace), "-p", str(contender.server_pid())]
+        command = [
+            "strace",
+            "-f",
+            "-e",
+            "trace=fsync,fdatasync",
+            "-o",
+            str(trace),
+            "-p",
+            str(contender.server_pid()),
+        ]
         with subprocess.Popen(command, stderr=subprocess.PIPE) as tracer:
             assert tracer.stderr
             tracer.stderr.readline()

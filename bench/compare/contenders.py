@@ -60,7 +60,9 @@ class Contender:
             )
         while not self.is_ready():
             if self.process.poll() is not None or time.monotonic() - launched > PATIENCE_S:
-                raise SystemExit(f"{self.name} did not start:\n{(self.folder / 'output').read_text()[-2000:]}")
+                raise SystemExit(
+                    f"{self.name} did not start:\n{(self.folder / 'output').read_text()[-2000:]}"
+                )
             time.sleep(0.002)
         return launched
 
@@ -194,7 +196,9 @@ class ActiveMq(Contender):
         return ["java", "-Xmx1g", *home, *program, "start", broker + options]
 
     def version(self) -> str:
-        return subprocess.check_output(["dpkg-query", "-Wf", "${source:Upstream-Version}", "activemq"], text=True)
+        return subprocess.check_output(
+            ["dpkg-query", "-Wf", "${source:Upstream-Version}", "activemq"], text=True
+        )
 
 
 class Nats(Contender):

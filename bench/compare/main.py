@@ -12,16 +12,24 @@ from against_peers import Plan, compare, progress
 from contenders import BUILD
 from tenace_alone import PARTS, Rows
 
-FULL = Plan(rounds=5, window_s=1.5, warm_up_s=10, restart_messages=200_000, deep_messages=10_000_000, steady_s=600)
+FULL = Plan(
+    rounds=5, window_s=1.5, warm_up_s=10, restart_messages=200_000, deep_messages=10_000_000, steady_s=600
+)
 QUICK = Plan(rounds=1, window_s=0.5, warm_up_s=2, restart_messages=10_000, deep_messages=200_000, steady_s=5)
 
 
 def main() -> None:
     everything = ["peers", *PARTS]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="short windows and small queues: about 2 minutes")
-    parser.add_argument("--only", nargs="+", choices=everything, default=everything, help="run just these parts")
-    parser.add_argument("--output", type=Path, default=BUILD / "bench", help="where results.json and chart.svg go")
+    parser.add_argument(
+        "--quick", action="store_true", help="short windows and small queues: about 2 minutes"
+    )
+    parser.add_argument(
+        "--only", nargs="+", choices=everything, default=everything, help="run just these parts"
+    )
+    parser.add_argument(
+        "--output", type=Path, default=BUILD / "bench", help="where results.json and chart.svg go"
+    )
     options = parser.parse_args()
     plan = QUICK if options.quick else FULL
     open_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]

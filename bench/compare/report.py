@@ -26,7 +26,10 @@ def medians(results: Results, workload: str, figure: str) -> dict[str, float]:
 
 
 def comparison_table(results: Results) -> str:
-    lines = ["| Workload | Contender | Median | Range | p99, µs | Memory, MiB | Tenace over TCP is |", "|---" * 7 + "|"]
+    lines = [
+        "| Workload | Contender | Median | Range | p99, µs | Memory, MiB | Tenace over TCP is |",
+        "|---" * 7 + "|",
+    ]
     for workload, (title, figure, more_is_better) in WORKLOADS.items():
         middle = medians(results, workload, figure)
         others = [medians(results, workload, other) for other in ("p99_us", "mib")]
@@ -48,7 +51,9 @@ def comparison_table(results: Results) -> str:
 def figures_table(rows: Rows) -> str:
     lines = ["| Run | Figures |", "|---|---|"]
     for label, figures in rows.items():
-        lines.append(f"| {label} | {', '.join(f'{name} {number(value)}' for name, value in figures.items())} |")
+        lines.append(
+            f"| {label} | {', '.join(f'{name} {number(value)}' for name, value in figures.items())} |"
+        )
     return "\n".join(lines)
 
 
@@ -67,5 +72,6 @@ def chart(results: Results) -> str:
             shapes.append(f'<rect x="120" y="{y - 12}" width="{width}" height="15" fill="{colour}"/>')
             shapes.append(f'<text x="{126 + width}" y="{y}">{number(value)}</text>')
         y += 8
-    frame = f'<svg xmlns="http://www.w3.org/2000/svg" width="640" height="{y + 8}" font-family="sans-serif" font-size="13">'
+    size = f'width="640" height="{y + 8}"'
+    frame = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
     return "\n".join([frame, '<rect width="100%" height="100%" fill="white"/>', *shapes, "</svg>\n"])

@@ -32,7 +32,10 @@ def over_tls(tenace: Tenace) -> dict[str, str]:
     channel = {
         "name": "TLS",
         "type": "clientConnection",
-        "clientConnection": {"connection": [{"host": "127.0.0.1", "port": tenace.port}], "queueManager": "BENCH"},
+        "clientConnection": {
+            "connection": [{"host": "127.0.0.1", "port": tenace.port}],
+            "queueManager": "BENCH",
+        },
         "transmissionSecurity": {"cipherSpecification": "ANY_TLS13"},
     }
     table = tenace.folder / "channels.json"
@@ -45,7 +48,9 @@ def variations(folder: Path, plan: Plan) -> Rows:
     rows = Rows()
     with serving(folder) as tenace:
 
-        def vary(label: str, size: int = 2048, pairs: int = 32, env: dict[str, str] = tenace.over_tcp) -> None:
+        def vary(
+            label: str, size: int = 2048, pairs: int = 32, env: dict[str, str] = tenace.over_tcp
+        ) -> None:
             cpu_s = tenace.loop_thread_cpu_s()
             rows[label] = figures = tenace.measure("W2", plan.window_s, size, pairs, env=env)
             figures["loop_thread_bound"] = figures.pop("messages") / (tenace.loop_thread_cpu_s() - cpu_s)
@@ -90,7 +95,10 @@ def depth(folder: Path, plan: Plan) -> Rows:
         tenace.kill()
         launched = tenace.start()
         deep["restart_s"] = tenace.measure("first", size=64)["monotonic_s"] - launched
-        return {"64-byte messages, shallow": shallow, f"64-byte messages, {plan.deep_messages:,} queued": deep}
+        return {
+            "64-byte messages, shallow": shallow,
+            f"64-byte messages, {plan.deep_messages:,} queued": deep,
+        }
 
 
 def steady(folder: Path, plan: Plan) -> Rows:

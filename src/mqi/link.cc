@@ -37,7 +37,8 @@ Status Link::send_call(SegmentType type, std::string_view payload, size_t copies
   if (failure_) return *failure_;
   stream_->gather_writes(may_gather);
   std::string bytes;
-  for (size_t i = 0; i < copies; ++i) append_call(bytes, {.type = type}, payload, "", agreed_.transmission_bytes);
+  for (size_t i = 0; i < copies; ++i)
+    append_call(bytes, {.type = type}, payload, "", agreed_.transmission_bytes);
   return send_bytes(bytes);
 }
 

@@ -29,7 +29,8 @@ class Link {
   Status send(const AnyCall& call, size_t copies = 1) {
     return send_call(AnyCall::kType, encode_request(call, kOrder), copies, false);
   }
-  // For a call behind others that are still unanswered: it may wait for their answers, and travel with the next.
+  // For a call behind others that are still unanswered: it may wait for their answers, and travel with the
+  // next.
   template <typename AnyCall>
   Status send_behind(const AnyCall& call) {
     return send_call(AnyCall::kType, encode_request(call, kOrder), 1, true);

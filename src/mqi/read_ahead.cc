@@ -42,7 +42,8 @@ Status ReadAhead::fill(Link& link, const GetCall& get) {
     TENACE_TRY(link.receive(reply));
     if (!reply.failed() && reply.reason != MQRC_TRUNCATED_MSG_FAILED) replies_.push_back(std::move(reply));
   }
-  batch_ = std::clamp(replies_.size() == batch_ ? 2 * batch_ : replies_.size(), kSmallestBatch, kLargestBatch);
+  batch_ =
+      std::clamp(replies_.size() == batch_ ? 2 * batch_ : replies_.size(), kSmallestBatch, kLargestBatch);
   return {};
 }
 

@@ -82,7 +82,8 @@ class BlockingSocket final : public BlockingStream {
   // It fails on a local socket, which has nothing to gather.
   void gather_writes(bool on) override {
     const int no_delay = on ? 0 : 1;
-    if (std::exchange(gathering_, on) != on) setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &no_delay, sizeof no_delay);
+    if (std::exchange(gathering_, on) != on)
+      setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &no_delay, sizeof no_delay);
   }
 
   void shut_down() override { ::shutdown(socket_.get(), SHUT_RDWR); }

@@ -32,14 +32,21 @@ void fuzz_mqsc(std::string_view input) {
 }
 
 std::vector<std::string> mqsc_seeds() {
-  return {"* Queue manager name: QM1\nDEFINE QLOCAL('a') +\n  DEFPSIST(YES), DESCR('it''s') -\n NOSHARE REPLACE;\n",
-          "DEF QA(A) TARGET(Q)\r\nALTER QALIAS(A) PUT(DISABLED) FORCE\r\nDEFINE QA(B) LIKE(A)\r\nDELETE QA(A)\r\nEND",
-          "DEFINE CHANNEL(C) CHLTYPE(SDR) CONNAME('h(1414),g') XMITQ(X) COMPMSG(NONE,RLE)\nSTART CHANNEL(C)\n",
-          "DISPLAY QUEUE(*) WHERE(CURDEPTH GT 0) ALL\nDIS CHS(C*) CURRENT\nCLEAR QLOCAL(Q)\nALTER QMGR DEADQ(' ')\n",
-          "DEFINE NAMELIST(N) NAMES(A,'b')\nDEFINE TOPIC(T) TOPICSTR('a/b')\nDEFINE SUB(S) TOPICOBJ(T) DESTCORL(0A)\n",
-          "SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('10.*') USERSRC(NOACCESS) ACTION(REPLACE)\n",
-          "SET AUTHREC PROFILE('DEV.**') OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(PUT,GET)\n",
-          std::string("\xFF\xFE" "D\0I\0S\0 \0Q\0M\0G\0R\0\n\0", 20)};
+  return {
+      "* Queue manager name: QM1\nDEFINE QLOCAL('a') +\n  DEFPSIST(YES), DESCR('it''s') -\n NOSHARE "
+      "REPLACE;\n",
+      "DEF QA(A) TARGET(Q)\r\nALTER QALIAS(A) PUT(DISABLED) FORCE\r\nDEFINE QA(B) LIKE(A)\r\nDELETE "
+      "QA(A)\r\nEND",
+      "DEFINE CHANNEL(C) CHLTYPE(SDR) CONNAME('h(1414),g') XMITQ(X) COMPMSG(NONE,RLE)\nSTART CHANNEL(C)\n",
+      "DISPLAY QUEUE(*) WHERE(CURDEPTH GT 0) ALL\nDIS CHS(C*) CURRENT\nCLEAR QLOCAL(Q)\nALTER QMGR DEADQ(' "
+      "')\n",
+      "DEFINE NAMELIST(N) NAMES(A,'b')\nDEFINE TOPIC(T) TOPICSTR('a/b')\nDEFINE SUB(S) TOPICOBJ(T) "
+      "DESTCORL(0A)\n",
+      "SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('10.*') USERSRC(NOACCESS) ACTION(REPLACE)\n",
+      "SET AUTHREC PROFILE('DEV.**') OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(PUT,GET)\n",
+      std::string("\xFF\xFE"
+                  "D\0I\0S\0 \0Q\0M\0G\0R\0\n\0",
+                  20)};
 }
 
 }  // namespace tenace::fuzz

@@ -222,7 +222,10 @@ public class PointToPoint extends JmsScenarios {
 
   public void worksWithLittleOrNoSharing() throws Exception {
     for (int conversations : new int[] {1, 0}) {
-      mqsc("DEFINE CHANNEL(SHARE" + conversations + ") CHLTYPE(SVRCONN) SHARECNV(" + conversations + ")");
+      // With SHARECNV(0) the client asserts the user that the application names, and not its own.
+      mqsc(
+          "DEFINE CHANNEL(SHARE%1$d) CHLTYPE(SVRCONN) SHARECNV(%1$d) MCAUSER('%2$s')"
+              .formatted(conversations, System.getProperty("user.name")));
       MQConnectionFactory factory = factory();
       factory.setChannel("SHARE" + conversations);
       factory.setPollingInterval(50);

@@ -1,7 +1,8 @@
 """A queue manager with its safe defaults, some users, and a listener."""
 
-import mqi
 from harness import wait_until
+
+import mqi
 
 PASSWORD = "correct horse ü"
 
@@ -35,7 +36,8 @@ class Guarded:
     def runs_as(self, *args, **how):
         """The user of such a connection, or None if it is refused with 2035."""
         self.mqsc(
-            "SET AUTHREC OBJTYPE(QMGR) GROUP('nobody') AUTHADD(CONNECT)\nSET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) GROUP('nobody') AUTHADD(PUT)"
+            "SET AUTHREC OBJTYPE(QMGR) GROUP('nobody') AUTHADD(CONNECT)\n"
+            "SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) GROUP('nobody') AUTHADD(PUT)"
         )
         try:
             with self.connect(*args, **how) as conn:

@@ -4,8 +4,9 @@ import tempfile
 
 import pytest
 from harness import Home
-from web import web  # noqa: F401 (a fixture)
 from mqi_fixtures import *  # noqa: F403
+
+from web import web  # noqa: F401 (a fixture)
 
 
 @pytest.fixture

@@ -35,8 +35,8 @@ def usermap(user, rest):
 
 
 BLOCK, ADMIT = "USERSRC(NOACCESS)", "USERSRC(CHANNEL)"
-# MQSC: whom a client runs as with no password, with alice's, with boss's (in mqm) and with a wrong one; then what
-# the log says of the first refusal.
+# MQSC: whom a client runs as with no password, with alice's, with boss's (in mqm) and with a wrong one;
+# then what the log says of the first refusal.
 CLIENTS = {
     "": (None, "alice", None, None, "only asserts the user"),
     ADMINS_TOO: (None, "alice", "boss", None, "only asserts the user"),
@@ -144,7 +144,8 @@ def test_the_default_rules_and_blocked_addresses(site):
     assert site.runs_as("boss") == "boss"
 
     site.mqsc(
-        "SET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST('10.*')\nSET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST('127.0.0.1-9')"
+        "SET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST('10.*')\n"
+        "SET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST('127.0.0.1-9')"
     )
     with mqi.fails(mqi.MQRC_NOT_AUTHORIZED):
         site.connect("alice")

@@ -5,12 +5,13 @@ import pwd
 import re
 import shutil
 
-import mqi
 import pcf
 import pytest
 from access import Guarded, allowed
 from estate import Channel
 from harness import BIN, wait_until
+
+import mqi
 from mqi import mq
 
 OBJECTS = """
@@ -200,7 +201,8 @@ def test_a_local_user_has_the_rights_of_its_own_groups(home, site):
 
     assert not succeeds("put", "QM1", "Q", "x")
     site.mqsc(
-        "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('daemon') AUTHADD(CONNECT)\nSET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) GROUP('daemon') AUTHADD(PUT,INQ)"
+        "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('daemon') AUTHADD(CONNECT)\n"
+        "SET AUTHREC PROFILE(Q) OBJTYPE(QUEUE) GROUP('daemon') AUTHADD(PUT,INQ)"
     )
     assert succeeds("put", "QM1", "Q", "x")
     assert not succeeds("get", "QM1", "Q")
@@ -250,7 +252,8 @@ def test_records_are_displayed_and_go_with_their_object(site):
 
 def test_rules_and_rights_survive_a_kill_and_a_dump(home, site):
     site.mqsc(
-        "SET CHLAUTH('A*') TYPE(SSLPEERMAP) SSLPEER('CN=l''é') SSLCERTI('O=CA') ADDRESS('10.*') MCAUSER('writer')\n"
+        "SET CHLAUTH('A*') TYPE(SSLPEERMAP) SSLPEER('CN=l''é') SSLCERTI('O=CA') "
+        "ADDRESS('10.*') MCAUSER('writer')\n"
         "SET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST('192.0.2.*','2001:db8:*') WARN(YES)\n"
         "SET CHLAUTH(B) TYPE(QMGRMAP) QMNAME('QM*') USERSRC(NOACCESS)\n"
         "SET AUTHREC PROFILE(X) OBJTYPE(TOPIC) GROUP('g') AUTHADD(ALL,CRT)"

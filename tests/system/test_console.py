@@ -2,13 +2,14 @@
 
 import os
 
-import mqi
 import pytest
 from harness import PATIENCE, free_port
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
+
+import mqi
 from web import PASSWORD, put_dead_letter, tool
 
 MARKUP = '<img src=x onerror="document.title=1"><b id=injected>bold</b></pre><script>alert(1)</script>'
@@ -30,12 +31,19 @@ class Browser:
         self.driver = driver
 
     def wait(self, condition, what):
-        return WebDriverWait(self.driver, PATIENCE, 0.03, [StaleElementReferenceException]).until(lambda _: condition(), what)
+        return WebDriverWait(self.driver, PATIENCE, 0.03, [StaleElementReferenceException]).until(
+            lambda _: condition(), what
+        )
 
     def find(self, selector, text=""):
         """The first element that holds the text, once there is one."""
-        script = "return [...document.querySelectorAll(arguments[0])].find(e => e.innerText.includes(arguments[1]))"
-        return self.wait(lambda: self.driver.execute_script(script, selector, text), f"{selector} with {text!r}")
+        script = (
+            "return [...document.querySelectorAll(arguments[0])]"
+            ".find(e => e.innerText.includes(arguments[1]))"
+        )
+        return self.wait(
+            lambda: self.driver.execute_script(script, selector, text), f"{selector} with {text!r}"
+        )
 
     def press(self, selector, text=""):
         """By keyboard, as everything in this test."""
@@ -59,10 +67,19 @@ def browser(home):
     options = webdriver.ChromeOptions()
     options.binary_location = tool("chromium")
     for flag in (
-        "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-        "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--no-proxy-server",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1280,900",
-        f"--user-data-dir={home.path}/chromium", *(["--no-sandbox"] if os.geteuid() == 0 else []),
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--disable-dev-shm-usage",
+        "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--window-size=1280,900",
+        f"--user-data-dir={home.path}/chromium",
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
     ):
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
@@ -136,7 +153,12 @@ def test_a_day_at_the_console(web, browser):
     channel = f"DEFINE CHANNEL(TO.CLEARING) CHLTYPE(SDR) XMITQ(CLEARING) CONNAME('127.0.0.1({free_port()})')"
     web.qmgr.mqsc(BANK + channel)
     with mqi.connect("QM1") as conn:
-        for queue, persistent, volatile in [("PAYMENTS", 7, 2), ("ENQUIRIES", 0, 11), ("STATEMENTS", 16, 0), ("SETTLE", 4, 1)]:
+        for queue, persistent, volatile in [
+            ("PAYMENTS", 7, 2),
+            ("ENQUIRIES", 0, 11),
+            ("STATEMENTS", 16, 0),
+            ("SETTLE", 4, 1),
+        ]:
             for number in range(persistent + volatile):
                 text = f'{{"order": {4100 + number}, "amount": "{125 * number + 80}.00 EUR"}}'
                 conn.put(queue, text, Format=b"MQSTR   ", Persistence=int(number < persistent))
@@ -159,4 +181,6 @@ def test_a_day_at_the_console(web, browser):
 
     loaded = browser.driver.execute_script("return performance.getEntriesByType('resource').map(e => e.name)")
     assert all(address.startswith(web.url) for address in loaded)
-    assert [entry["message"] for entry in browser.driver.get_log("browser") if "401" not in entry["message"]] == []
+    assert [
+        entry["message"] for entry in browser.driver.get_log("browser") if "401" not in entry["message"]
+    ] == []

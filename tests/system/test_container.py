@@ -28,11 +28,18 @@ class Container:
             pytest.skip("this user cannot make a network namespace")
         as_mapped = [] if ROOT_USER else ["--user", "--preserve-credentials"]
         self.enter = ["nsenter", f"--target={network.pid}", "--net", *as_mapped, *DEMOTE]
-        self.env = {"TENACE_CONFIG_FOLDER": str(self.config), "TENACE_SECRETS_FOLDER": str(self.secrets), "PATH": f"{self.bin}:/usr/bin:/bin", "LICENSE": "anything"}
+        self.env = {
+            "TENACE_CONFIG_FOLDER": str(self.config),
+            "TENACE_SECRETS_FOLDER": str(self.secrets),
+            "PATH": f"{self.bin}:/usr/bin:/bin",
+            "LICENSE": "anything",
+        }
 
     def start(self, awaited):
         with self.log_file.open("w") as log:
-            self.process = self.home.spawn(*self.enter, "runmqdevserver", env=self.env, stdout=log, stderr=log)
+            self.process = self.home.spawn(
+                *self.enter, "runmqdevserver", env=self.env, stdout=log, stderr=log
+            )
         wait_until(lambda: awaited in self.log() or self.process.poll() is not None, awaited)
         assert awaited in self.log()
 
@@ -58,20 +65,28 @@ def test_it_stands_in_for_the_developer_image(home):
     (box.config / "10-first.mqsc").write_text("DEFINE QLOCAL(DEV.ORDERS) REPLACE\n")
     assert box.probes() == [1, 1, 1]
     box.start("Started web server")
-    assert box.log().index("20-later.mqsc:2") < box.log().index("AMQ5026") < box.log().index("Started web server")
+    assert (
+        box.log().index("20-later.mqsc:2")
+        < box.log().index("AMQ5026")
+        < box.log().index("Started web server")
+    )
     assert box.probes() == [0, 0, 0]
 
     client = {"MQSERVER": f"DEV.APP.SVRCONN/TCP/{ADDRESS}(1414)"}
     assert "2035" in box.run("amqsputc", "DEV.ORDERS", "QM7", env=client, check=False).stdout
     box.run("amqsputc", "DEV.ORDERS", "QM7", env={**client, "MQSAMP_USER_ID": "app"}, input="app\ntransfer\n")
-    assert 'queue="DEV.ORDERS",persistence="persistent"} 1' in box.curl(f"http://{ADDRESS}:9157/metrics").stdout
+    assert (
+        'queue="DEV.ORDERS",persistence="persistent"} 1' in box.curl(f"http://{ADDRESS}:9157/metrics").stdout
+    )
 
     box.process.terminate()
     assert box.process.wait() == 0 and box.probes() == [1, 1, 1]
     box.start("Started web server")
     message = f"{ADDRESS}:9443/ibmmq/rest/v2/messaging/qmgr/QM7/queue/DEV.ORDERS/message"
     assert "HTTPS only" in box.curl("-u", "admin:admin", f"http://{message}").stdout
-    assert [box.curl("-u", login, f"https://{message}").stdout for login in ("admin:admin", "app:app")] == ["transfer"] * 2
+    assert [box.curl("-u", login, f"https://{message}").stdout for login in ("admin:admin", "app:app")] == [
+        "transfer"
+    ] * 2
 
 
 def test_without_dev_objects_web_server_or_name(home):

@@ -98,13 +98,17 @@ class Host:
 
 @pytest.mark.parametrize(
     ("client", "scenarios"),
-    [("jakarta", "Soak"), *product(["javax", "jakarta"], ["BaseClasses", "PointToPoint", "Topics", "Crashes"])],
+    [
+        ("jakarta", "Soak"),
+        *product(["javax", "jakarta"], ["BaseClasses", "PointToPoint", "Topics", "Crashes"]),
+    ],
 )
 def test_java(qmgr, client, scenarios):
     qmgr.mqsc("DEFINE CHANNEL(APP) CHLTYPE(SVRCONN)")
     with contextlib.ExitStack() as cleanup:
         host = Host(qmgr, cleanup)
-        command = (*class_path(client),
+        command = (
+            *class_path(client),
             "Scenarios",
             host.port,
             scenarios,

@@ -5,8 +5,9 @@ import re
 import socket
 import subprocess
 
-import mqi
 from harness import PATIENCE, ROOT, free_port
+
+import mqi
 from web import Web, tool
 
 ALERTS = ROOT / "packaging" / "alerts.yml"
@@ -34,11 +35,17 @@ def test_metrics_say_what_happened(web):
     assert value("rest_unstated_puts_total", user="admin", queue="Q") == 1
     assert value("failed_calls_total", reason=2085, name="MQRC_UNKNOWN_OBJECT_NAME") == 1
     assert value("channel_state", channel="IN", type="RCVR", state="stopped") == 1
-    assert value("store_sync_duration_seconds_count") == value("store_sync_duration_seconds_bucket", le="+Inf") > 0
+    assert (
+        value("store_sync_duration_seconds_count")
+        == value("store_sync_duration_seconds_bucket", le="+Inf")
+        > 0
+    )
     assert value("store_sync_duration_seconds_sum") > 0 and value("store_size_bytes") > 0
 
     families = set(re.findall(r"# TYPE (\w+)", text))
-    assert {name.removesuffix("_bucket") for name in re.findall(r"tenace_\w+", ALERTS.read_text())} <= families
+    assert {
+        name.removesuffix("_bucket") for name in re.findall(r"tenace_\w+", ALERTS.read_text())
+    } <= families
     assert families == set(re.findall(r"`(tenace_\w+)`", (ROOT / "docs/monitoring.md").read_text()))
 
 

@@ -29,7 +29,12 @@ def run(*command, **options):
 
 def shell(folder, script, root):
     """As an ordinary user who knows only what was installed under `root`."""
-    environment = {"HOME": folder, "PATH": f"{root}/usr/bin:/usr/bin:/bin", "PKG_CONFIG_PATH": f"{root}/usr/share/pkgconfig", "MANPATH": f"{root}/usr/share/man"}
+    environment = {
+        "HOME": folder,
+        "PATH": f"{root}/usr/bin:/usr/bin:/bin",
+        "PKG_CONFIG_PATH": f"{root}/usr/share/pkgconfig",
+        "MANPATH": f"{root}/usr/share/man",
+    }
     return run("bash", "-euc", script, cwd=folder, env=environment, **ORDINARY)
 
 
@@ -52,11 +57,20 @@ def check_deb(deb, folder):
         ./bank send BANK ORDERS; tenace browse BANK ORDERS
 
         . {root}/usr/share/bash-completion/completions/tenace
-        offer() {{ COMP_WORDS=(tenace "$@"); COMP_CWORD=$#; _tenace tenace "${{!#}}" || true; echo "offers ${{COMPREPLY[*]}}."; }}
+        offer() {{
+            COMP_WORDS=(tenace "$@"); COMP_CWORD=$#; _tenace tenace "${{!#}}" || true
+            echo "offers ${{COMPREPLY[*]}}."
+        }}
         offer expl; offer dlq r; offer serve --log; offer status B
     """
     output = shell(folder, script, root)
-    for expected in ("set by the application", "offers explain.", "offers retry.", "offers --log-format.", "offers BANK."):
+    for expected in (
+        "set by the application",
+        "offers explain.",
+        "offers retry.",
+        "offers --log-format.",
+        "offers BANK.",
+    ):
         assert expected in output
     assert r"\-\-http\-keys" in (root / "usr/share/man/man1/tenace-serve.1").read_text()
     assert (root / "opt/tenace/share/man/man1/runmqsc.1").exists()
@@ -68,7 +82,8 @@ def check_tarball(tarball, folder):
     [prefix] = (folder / "unpacked").iterdir()
     (folder / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.16)\nproject(bank C)\nfind_package(Tenace 0.1 REQUIRED)\n"
-        f"add_executable(bank {prefix}/share/tenace/examples/bank.c)\ntarget_link_libraries(bank Tenace::mqi)\n"
+        f"add_executable(bank {prefix}/share/tenace/examples/bank.c)\n"
+        "target_link_libraries(bank Tenace::mqi)\n"
     )
     run("cmake", "-G", "Ninja", "-S", folder, "-B", folder / "cmake", f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", folder / "cmake")

@@ -3,8 +3,9 @@
 import json
 import re
 
-import mqi
 from harness import ROOT
+
+import mqi
 from web import put_dead_letter
 
 
@@ -13,17 +14,35 @@ def as_text(web, command):
 
 
 def as_json(web, command, qualifier, name=None, shown=None, **parameters):
-    return web.command({"type": "runCommandJSON", "command": command, "qualifier": qualifier, "name": name, "parameters": parameters, "responseParameters": shown})
+    return web.command(
+        {
+            "type": "runCommandJSON",
+            "command": command,
+            "qualifier": qualifier,
+            "name": name,
+            "parameters": parameters,
+            "responseParameters": shown,
+        }
+    )
 
 
 def codes(reply):
-    return reply["overallCompletionCode"], reply["overallReasonCode"], reply["commandResponse"][0]["reasonCode"]
+    return (
+        reply["overallCompletionCode"],
+        reply["overallReasonCode"],
+        reply["commandResponse"][0]["reasonCode"],
+    )
 
 
 def test_mqsc_as_text(web):
     assert codes(as_text(web, "DEFINE QLOCAL(Q2) DEFPSIST(YES)")) == (0, 0, 0)
-    first, second = (each["text"][0] for each in as_text(web, "DISPLAY QLOCAL(Q*) DEFPSIST")["commandResponse"])
-    assert re.fullmatch(r"AMQ8409I: .* QUEUE\(Q\) +TYPE\(QLOCAL\) +DEFPSIST\(NO\)", first) and "DEFPSIST(YES)" in second
+    first, second = (
+        each["text"][0] for each in as_text(web, "DISPLAY QLOCAL(Q*) DEFPSIST")["commandResponse"]
+    )
+    assert (
+        re.fullmatch(r"AMQ8409I: .* QUEUE\(Q\) +TYPE\(QLOCAL\) +DEFPSIST\(NO\)", first)
+        and "DEFPSIST(YES)" in second
+    )
     assert codes(as_text(web, "DISPLAY QLOCAL(NONE)")) == (2, 3008, 2085)
     assert "AMQ8405I" in as_text(web, "DEFINE QLOCAL(X) DEFPSIT(YES)")["commandResponse"][0]["text"][0]
     for body in ({}, {"type": "runCommand"}, {"type": "runCommandJSON", "command": "a b"}, "{", "[]"):
@@ -36,19 +55,34 @@ def test_mqsc_as_json_keeps_values_as_values(web):
     attributes = {"descr": description, "defpsist": "yes", "maxdepth": 7, "share": "no", "trigger": "yes"}
     assert codes(as_json(web, "define", "qlocal", "low", replace="yes", **attributes)) == (0, 0, 0)
     [shown] = as_json(web, "DISPLAY", "ql", "low", list(attributes))["commandResponse"]
-    assert shown["parameters"] == {"queue": "low", "type": "QLOCAL", "descr": description, "defpsist": "YES", "maxdepth": 7, "share": "NO", "trigger": "YES"}
+    assert shown["parameters"] == {
+        "queue": "low",
+        "type": "QLOCAL",
+        "descr": description,
+        "defpsist": "YES",
+        "maxdepth": 7,
+        "share": "NO",
+        "trigger": "YES",
+    }
     [match] = as_json(web, "display", "queue", "*", where="MAXDEPTH EQ 7")["commandResponse"]
     assert match["parameters"]["queue"] == "low"
     assert codes(as_json(web, "define", "qlocal", "low", replace="no"))[:2] == (2, 3008)
 
     as_json(web, "define", "namelist", "N", names=["a", "B"])
-    assert as_json(web, "display", "namelist", "N", ["all"])["commandResponse"][0]["parameters"]["names"] == ["a", "B"]
-    assert codes(as_json(web, "define", "channel", "C", chltype="sdr", conname="127.0.0.1(1)", xmitq="X")) == (0, 0, 0)
+    assert as_json(web, "display", "namelist", "N", ["all"])["commandResponse"][0]["parameters"]["names"] == [
+        "a",
+        "B",
+    ]
+    assert codes(
+        as_json(web, "define", "channel", "C", chltype="sdr", conname="127.0.0.1(1)", xmitq="X")
+    ) == (0, 0, 0)
     assert as_json(web, "display", "qmgr")["commandResponse"][0]["parameters"]["qmname"] == "QM1"
 
 
 def test_status(web):
-    assert web.request("GET", "/ibmmq/rest/v2/admin/qmgr").json() == {"qmgr": [{"name": "QM1", "state": "running"}]}
+    assert web.request("GET", "/ibmmq/rest/v2/admin/qmgr").json() == {
+        "qmgr": [{"name": "QM1", "state": "running"}]
+    }
     with mqi.connect("QM1"):
         [qmgr] = web.request("GET", "/ibmmq/rest/v3/admin/qmgr/QM1?status=*").json()["qmgr"]
     assert qmgr["status"]["connectionCount"] >= 1
@@ -64,11 +98,18 @@ def test_the_queue_resource_of_version_1(web):
     web.put("NEW")
     assert web.request("PATCH", queues + "/NEW", {"general": {"inhibitPut": True}}).status == 204
     assert web.request("PATCH", queues + "/NEW", {"general": {"colour": "red"}}).status == 400
-    query = "?name=N*&attributes=general.inhibitPut,applicationDefaults.messagePersistence&status=status.currentDepth"
-    assert web.request("GET", queues + query).json()["queue"] == [{**queue, "type": "local", "general": {"inhibitPut": True}, "status": {"currentDepth": 1}}]
+    query = "?name=N*&attributes=general.inhibitPut,applicationDefaults.messagePersistence"
+    query += "&status=status.currentDepth"
+    assert web.request("GET", queues + query).json()["queue"] == [
+        {**queue, "type": "local", "general": {"inhibitPut": True}, "status": {"currentDepth": 1}}
+    ]
     assert web.request("DELETE", queues + "/NEW").refusal == (400, 2055)
     assert web.request("DELETE", queues + "/NEW?purge").status == 204
-    assert web.request("GET", queues + "/NEW").status == web.request("GET", queues.replace("v1", "v2")).status == 404
+    assert (
+        web.request("GET", queues + "/NEW").status
+        == web.request("GET", queues.replace("v1", "v2")).status
+        == 404
+    )
 
 
 def test_explain_gives_what_the_command_does(web):
@@ -96,7 +137,9 @@ def test_a_retry_that_fails_keeps_the_dead_letter_and_one_that_works_keeps_its_p
         web.qmgr.mqsc("DEFINE QLOCAL(LATER) DEFPSIST(NO)")
         assert web.request("POST", retry).status == 204
         assert web.request("POST", retry).refusal == (404, 2033)
-        assert [(message.text, message.md.Persistence) for message in conn.drain("LATER")] == [("transfer", 1)]
+        assert [(message.text, message.md.Persistence) for message in conn.drain("LATER")] == [
+            ("transfer", 1)
+        ]
 
 
 def test_the_openapi_description_has_every_route_and_no_other(web):
@@ -105,8 +148,17 @@ def test_the_openapi_description_has_every_route_and_no_other(web):
     def shape(path):
         return re.sub(r"{.*?}", "{}", path.strip("/"))
 
-    described = {(method.upper(), shape(path)) for path, item in description["paths"].items() for method in item if method != "parameters"}
+    described = {
+        (method.upper(), shape(path))
+        for path, item in description["paths"].items()
+        for method in item
+        if method != "parameters"
+    }
     rows = re.findall(r'{"([A-Z]+)",\s+"(.*?)",\s+(\w+)', (ROOT / "src/web/routes.cc").read_text())
-    assert described == {(method, shape(path)) for method, path, handler in rows if handler not in ("send_asset", "lead_to_console")}
+    assert described == {
+        (method, shape(path))
+        for method, path, handler in rows
+        if handler not in ("send_asset", "lead_to_console")
+    }
     for kind, name in re.findall(r'"#/components/(\w+)/(\w+)"', json.dumps(description)):
         assert name in description["components"][kind]

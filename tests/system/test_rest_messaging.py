@@ -3,8 +3,9 @@
 import json
 import re
 
-import mqi
 from harness import wait_until
+
+import mqi
 from web import PASSWORD, finish
 
 BINARY = "application/octet-stream"
@@ -12,11 +13,24 @@ BINARY = "application/octet-stream"
 
 def test_with_curl_alone_exactly_the_persistent_message_survives_a_kill(web):
     def curl(*args):
-        common = ["-sS", "--noproxy", "*", "-u", f"admin:{PASSWORD}", "-H", "ibm-mq-rest-csrf-token;", "-w", "[%{http_code}]"]
+        common = [
+            "-sS",
+            "--noproxy",
+            "*",
+            "-u",
+            f"admin:{PASSWORD}",
+            "-H",
+            "ibm-mq-rest-csrf-token;",
+            "-w",
+            "[%{http_code}]",
+        ]
         return web.qmgr.home.run("curl", *common, *args, web.url + web.path("Q")).stdout
 
     for persistence, text in (("persistent", "transfer"), ("nonPersistent", "enquiry")):
-        assert curl("-H", "Content-Type: text/plain", "-H", f"ibm-mq-md-persistence: {persistence}", "-d", text) == "[201]"
+        assert (
+            curl("-H", "Content-Type: text/plain", "-H", f"ibm-mq-md-persistence: {persistence}", "-d", text)
+            == "[201]"
+        )
     web.qmgr.kill()
     web.serve()
     assert [curl("-X", "DELETE"), curl("-X", "DELETE")] == ["transfer[200]", "[204]"]
@@ -27,7 +41,9 @@ def test_no_header_means_non_persistent_whatever_the_queue_says_and_audit_points
     web.put("Q", persistence="nonPersistent")
     web.put("Q", persistence="asDestination")
     rule = "rest-put-without-persistence"
-    assert rule not in [finding["rule"] for finding in web.request("GET", "/tenace/v1/audit").json()["findings"]]
+    assert rule not in [
+        finding["rule"] for finding in web.request("GET", "/tenace/v1/audit").json()["findings"]
+    ]
     web.put("Q")
     found = [web.get("Q").headers["ibm-mq-md-persistence"] for _ in range(3)]
     assert found == ["nonPersistent", "persistent", "nonPersistent"]
@@ -64,12 +80,18 @@ def test_properties_and_correlation_text(web):
     web.put("Q", "second", correlationId=stem + "2", priority="0", headers={"ibm-mq-usr": properties})
     web.put("Q", "third", correlationId="short")
     listed = web.request("GET", web.path("Q", resource="messagelist") + "?limit=2").json()["messages"]
-    assert [(each["correlationId"], each["format"]) for each in listed] == [(stem + "1", "MQSTR"), (stem + "2", "MQSTR")]
+    assert [(each["correlationId"], each["format"]) for each in listed] == [
+        (stem + "1", "MQSTR"),
+        (stem + "2", "MQSTR"),
+    ]
 
     assert web.get("Q", "correlationId=short").text == "third"
     got = web.get("Q", f"correlationId={stem}2")
     assert got.text == "second"
-    assert got.headers["ibm-mq-usr"] == r'note;"a;b, \"c\" <d>";string,ok;true;boolean,plain;"word";string,size;5;integer'
+    assert (
+        got.headers["ibm-mq-usr"]
+        == r'note;"a;b, \"c\" <d>";string,ok;true;boolean,plain;"word";string,size;5;integer'
+    )
 
 
 def test_bytes_stay_on_the_queue_until_they_are_asked_for_and_text_is_converted(web):
@@ -102,7 +124,14 @@ def test_refusals_have_ibms_statuses_and_put_nothing(web):
     for content_type in (None, "image/png", "text/plain; charset=iso-8859-1"):
         assert web.put("Q", headers={"Content-Type": content_type}).status == 415
     assert web.put("Q", b"\xff").status == 400
-    for name, value in [("persistence", "yes"), ("persistence", ""), ("expiry", "-1"), ("priority", "10"), ("correlationId", "ID:00"), ("replyTo", "A@B@C")]:
+    for name, value in [
+        ("persistence", "yes"),
+        ("persistence", ""),
+        ("expiry", "-1"),
+        ("priority", "10"),
+        ("correlationId", "ID:00"),
+        ("replyTo", "A@B@C"),
+    ]:
         assert web.put("Q", **{name: value}).status == 400, name
     for properties in ("a", "a;1;number", "a;x;integer", 'a;"b', "a;1,a;2", "JMSType;x", "a b;1"):
         assert web.put("Q", headers={"ibm-mq-usr": properties}).status == 400, properties
@@ -114,7 +143,12 @@ def test_refusals_have_ibms_statuses_and_put_nothing(web):
 def test_names_are_decoded_and_a_topic_has_levels(web):
     web.qmgr.mqsc("DEFINE QLOCAL('a/b%c')\nDEFINE SUB(S) TOPICSTR('sport/ice hockey') DEST('a/b%c')")
     topic = "/ibmmq/rest/v2/messaging/qmgr/QM1/topic/sport/ice%20hockey/message"
-    assert web.request("POST", topic, "goal", {"Content-Type": "text/plain", "ibm-mq-md-persistence": "persistent"}).status == 201
+    assert (
+        web.request(
+            "POST", topic, "goal", {"Content-Type": "text/plain", "ibm-mq-md-persistence": "persistent"}
+        ).status
+        == 201
+    )
     got = web.get("a/b%c")
     assert (got.text, got.headers["ibm-mq-md-persistence"]) == ("goal", "persistent")
 

@@ -127,7 +127,7 @@ def test_a_failed_sync_ends_the_process_and_nothing_acknowledged_is_lost(stopped
         for number in range(100):
             acknowledged.append(conn.put(QUEUE, str(number), Persistence=1).text)
     assert process.wait() == 71
-    assert 0 < len(acknowledged) < 30
+    assert 0 < len(acknowledged) < 60  # strace counts for each thread, and two of them sync.
     assert "TEN5008E" in stopped.log() and "Input/output error" in stopped.log()
     assert stopped.state() == "Ended unexpectedly"
 

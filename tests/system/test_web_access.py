@@ -5,6 +5,7 @@ import socket
 
 from certificates import Authority
 from harness import free_port, wait_until
+
 from web import PASSWORD, Web, basic, finish
 
 LOGIN = "/ibmmq/rest/v3/login"
@@ -18,21 +19,28 @@ def test_every_described_route_needs_a_login_and_every_change_the_csrf_header(we
                 continue
             assert web.request(method.upper(), address, user=None).status == 401, address
             if method != "get":
-                assert web.request(method.upper(), address, headers={"ibm-mq-rest-csrf-token": None}).status == 403, address
+                assert (
+                    web.request(method.upper(), address, headers={"ibm-mq-rest-csrf-token": None}).status
+                    == 403
+                ), address
     for header in (basic("admin", "wrong"), basic("nobody"), "Basic !", "Bearer x"):
         assert web.get("Q", headers={"Authorization": header}).status == 401
     assert PASSWORD not in web.qmgr.log()
 
 
 def log_in(web, user):
-    response = web.request("POST", LOGIN, {"username": user, "password": PASSWORD}, {"ibm-mq-rest-csrf-token": None}, user=None)
+    response = web.request(
+        "POST", LOGIN, {"username": user, "password": PASSWORD}, {"ibm-mq-rest-csrf-token": None}, user=None
+    )
     assert response.status == 204 and "HttpOnly; SameSite=Strict" in response.headers["Set-Cookie"]
     return {"headers": {"Cookie": response.headers["Set-Cookie"].split(";")[0]}, "user": None}
 
 
 def test_a_login_ends_with_a_logout_or_with_its_user(web):
     cookie = log_in(web, "admin")
-    assert web.request("GET", LOGIN, **cookie).json()["user"] == [{"name": "admin", "role": ["MQWebAdmin", "MQWebUser"]}]
+    assert web.request("GET", LOGIN, **cookie).json()["user"] == [
+        {"name": "admin", "role": ["MQWebAdmin", "MQWebUser"]}
+    ]
     assert web.request("DELETE", LOGIN, **cookie).status == 204
     assert web.request("GET", LOGIN, **cookie).status == 401
     cookie = log_in(web, "admin")
@@ -51,9 +59,13 @@ def test_authority_records_count(web):
     assert web.put("SECRET", user="app").refusal == web.get("Q", user="app").refusal == (403, 2035)
     for path in ("/metrics", "/tenace/v1/audit", "/tenace/v1/explain/SECRET", "/tenace/v1/queues/Q/messages"):
         assert web.request("GET", path, user="app").refusal == (403, 2035), path
-    assert [queue["name"] for queue in web.request("GET", "/tenace/v1/queues?system", user="app").json()["queues"]] == ["Q"]
+    assert [
+        queue["name"] for queue in web.request("GET", "/tenace/v1/queues?system", user="app").json()["queues"]
+    ] == ["Q"]
     assert web.request("GET", "/tenace/v1/channels", user="app").json() == {"channels": []}
-    reply = web.command({"type": "runCommand", "parameters": {"command": "DELETE QLOCAL(SECRET)"}}, user="app")
+    reply = web.command(
+        {"type": "runCommand", "parameters": {"command": "DELETE QLOCAL(SECRET)"}}, user="app"
+    )
     assert reply["commandResponse"][0]["reasonCode"] == 2035
     assert web.request("GET", "/tenace/v1/queues/Q/messages").json()["messages"][0]["put_by"] == "app"
 
@@ -69,7 +81,9 @@ def test_an_address_that_cannot_be_used_stops_the_start(home):
     for address in ("0.0.0.0:9443", "[::]:9443"):
         assert "--http-behind-proxy" in refusal("--http", address)
     assert "ADDRESS:PORT" in refusal("--http", "9443")
-    assert "missing.pem" in refusal("--http", f"127.0.0.1:{free_port()}", "--http-keys", home.path / "missing.pem")
+    assert "missing.pem" in refusal(
+        "--http", f"127.0.0.1:{free_port()}", "--http-keys", home.path / "missing.pem"
+    )
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--http" in refusal("--http", f"127.0.0.1:{taken.getsockname()[1]}")
 
@@ -79,7 +93,9 @@ def test_with_keys_it_speaks_https_only(home):
     web = Web(home.create("QM1", start=False)).serve("--http-keys", keys)
     web.add_user("admin", "mqm")
     body = f'{{"username": "admin", "password": "{PASSWORD}"}}'
-    login = home.run("curl", "-sSik", "--noproxy", "*", "--json", body, web.url.replace("http", "https") + LOGIN).stdout
+    login = home.run(
+        "curl", "-sSik", "--noproxy", "*", "--json", body, web.url.replace("http", "https") + LOGIN
+    ).stdout
     assert login.startswith("HTTP/1.1 204") and "; Secure" in login
     assert web.request("GET", LOGIN).status == 400
 
@@ -96,8 +112,15 @@ def test_framing_and_limits(web):
     admitted = f"{put}Authorization: {basic('admin')}\r\n"
     last = "GET /healthz HTTP/1.0\r\n\r\n"
     chunked = admitted + "Transfer-Encoding: chunked\r\n\r\n"
-    assert statuses(web, f"{chunked}2\r\nab\r\n1\r\nc\r\n0\r\nibm-mq-md-priority: 99\r\n\r\n{last}") == [201, 200]
-    assert statuses(web, f"{admitted}Expect: 100-continue\r\nContent-Length: 1\r\n\r\nd{last}") == [100, 201, 200]
+    assert statuses(web, f"{chunked}2\r\nab\r\n1\r\nc\r\n0\r\nibm-mq-md-priority: 99\r\n\r\n{last}") == [
+        201,
+        200,
+    ]
+    assert statuses(web, f"{admitted}Expect: 100-continue\r\nContent-Length: 1\r\n\r\nd{last}") == [
+        100,
+        201,
+        200,
+    ]
     assert statuses(web, "HEAD / HTTP/1.1\r\n\r\n" * 100 + last) == [200] * 101
     for request, status in [
         ("nonsense\r\n\r\n", 400),

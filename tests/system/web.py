@@ -51,7 +51,9 @@ class Web:
 
     def add_user(self, name, *groups, password=PASSWORD):
         flags = [word for group in groups for word in ("--group", group)]
-        self.qmgr.home.run("tenace", "user", "add", self.qmgr.name, name, "--password-stdin", *flags, input=password)
+        self.qmgr.home.run(
+            "tenace", "user", "add", self.qmgr.name, name, "--password-stdin", *flags, input=password
+        )
 
     def socket(self):
         return socket.create_connection(("127.0.0.1", self.port), timeout=PATIENCE)
@@ -63,24 +65,33 @@ class Web:
             body, headers = json.dumps(body), {"Content-Type": "application/json", **headers}
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
         body = body.encode() if isinstance(body, str) else body
-        connection.request(method, path, body, {name: value for name, value in headers.items() if value is not None})
+        connection.request(
+            method, path, body, {name: value for name, value in headers.items() if value is not None}
+        )
         return connection
 
     def request(self, *what, **how):
         return finish(self.begin(*what, **how))
 
     def path(self, queue, version=3, resource="message"):
-        return f"/ibmmq/rest/v{version}/messaging/qmgr/{self.qmgr.name}/queue/{quote(queue, safe='@')}/{resource}"
+        qmgr = f"/ibmmq/rest/v{version}/messaging/qmgr/{self.qmgr.name}"
+        return f"{qmgr}/queue/{quote(queue, safe='@')}/{resource}"
 
     def put(self, queue, body="x", version=3, user="admin", headers=None, **descriptor):
-        headers = {**TEXT, **{f"ibm-mq-md-{name}": value for name, value in descriptor.items()}, **(headers or {})}
+        headers = {
+            **TEXT,
+            **{f"ibm-mq-md-{name}": value for name, value in descriptor.items()},
+            **(headers or {}),
+        }
         return self.request("POST", self.path(queue, version), body, headers, user)
 
     def get(self, queue, query="", version=3, method="DELETE", **how):
         return self.request(method, f"{self.path(queue, version)}?{query}", **how)
 
     def command(self, body, **how):
-        response = self.request("POST", f"/ibmmq/rest/v3/admin/action/qmgr/{self.qmgr.name}/mqsc", body, **how)
+        response = self.request(
+            "POST", f"/ibmmq/rest/v3/admin/action/qmgr/{self.qmgr.name}/mqsc", body, **how
+        )
         assert response.status == 200, response.text
         return response.json()
 
@@ -102,7 +113,11 @@ def web(home):
 
 
 def tool(name):
-    return shutil.which(name) or shutil.which(name, path=ROOT / "build" / "tools") or pytest.skip(f"{name} is not installed")
+    return (
+        shutil.which(name)
+        or shutil.which(name, path=ROOT / "build" / "tools")
+        or pytest.skip(f"{name} is not installed")
+    )
 
 
 def put_dead_letter(conn, dead_letter_queue, queue, data, persistence=1):

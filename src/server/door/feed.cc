@@ -16,7 +16,8 @@ Status Feed::on_request(const Call& call) {
   TENACE_ASSIGN(MessageRequest request, read_message_request(call.reader()));
   const HandleId handle = request.handle;
   if (consumers_.size() >= kMaxAwaitedGets && !consumers_.contains(handle)) {
-    return protocol_error(fmt::format("one connection asks for messages on more than {} handles", kMaxAwaitedGets));
+    return protocol_error(
+        fmt::format("one connection asks for messages on more than {} handles", kMaxAwaitedGets));
   }
   Consumer& consumer = consumers_[handle];
   withdraw(handle, consumer);
@@ -76,7 +77,8 @@ GetRequest Feed::get_request_for(const Consumer& consumer) const {
           .match_options = consumer.selection.match_options,
           .token = consumer.selection.token,
           .buffer_length = request.max_length < 0 ? longest : static_cast<size_t>(request.max_length),
-          .visible_length = [options = request.options, version = consumer.selection.md.Version](const Message& message) {
+          .visible_length = [options = request.options,
+                             version = consumer.selection.md.Version](const Message& message) {
             return present_message(message, options, version).data.size();
           }};
 }
@@ -114,7 +116,8 @@ void Feed::on_taken(HandleId handle, const GetReply& reply) {
 
 void Feed::deliver(HandleId handle, Consumer& consumer, const GetReply& reply) {
   SocketSession& session = *conversation_.session_;
-  const Presented presented = present_message(*reply.message, consumer.ask->request.options, consumer.selection.md.Version);
+  const Presented presented =
+      present_message(*reply.message, consumer.ask->request.options, consumer.selection.md.Version);
   const std::string_view body = presented.data.view();
   consumer.last_delivery = ++deliveries_;
   Delivery delivery{.handle = handle,

@@ -94,13 +94,14 @@ void ThreadExecutor::run_log_job(std::function<void()> work, std::function<void(
     return;
   }
   ++log_jobs_handed_over_;
-  hand_over(Lane::kLog, std::move(work), [this, was_quick, events = loop_.event_count(), done = std::move(done)] {
-    --log_jobs_handed_over_;
-    const bool was_quiet = was_quick() && loop_.event_count() == events;
-    quiet_log_jobs_ = was_quiet ? std::min(quiet_log_jobs_ + 1, kQuietSyncsBeforeInline) : 0;
-    if (quiet_log_jobs_ == kQuietSyncsBeforeInline) inline_log_jobs_ = kInlineSyncsBetweenLooks;
-    if (done) done();
-  });
+  hand_over(Lane::kLog, std::move(work),
+            [this, was_quick, events = loop_.event_count(), done = std::move(done)] {
+              --log_jobs_handed_over_;
+              const bool was_quiet = was_quick() && loop_.event_count() == events;
+              quiet_log_jobs_ = was_quiet ? std::min(quiet_log_jobs_ + 1, kQuietSyncsBeforeInline) : 0;
+              if (quiet_log_jobs_ == kQuietSyncsBeforeInline) inline_log_jobs_ = kInlineSyncsBetweenLooks;
+              if (done) done();
+            });
 }
 
 void ThreadExecutor::hand_over(Lane lane, std::function<void()> work, std::function<void()> done) {

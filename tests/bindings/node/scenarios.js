@@ -106,6 +106,7 @@ async function main() {
   for (const scenario of STEPS[step]) await scenario(qmgr, queue);
   await call("Close", queue, 0);
   await call("Disc", qmgr);
+  process.exit(0); // After a Get the binding keeps the event loop alive. Its own samples end this way too.
 }
 
 main().catch((error) => {

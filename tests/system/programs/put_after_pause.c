@@ -8,7 +8,7 @@
 
 static char body[1 << 20];
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   MQOD od = {MQOD_DEFAULT};
   MQMD md = {MQMD_DEFAULT};
   MQPMO pmo = {MQPMO_DEFAULT};

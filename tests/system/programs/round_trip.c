@@ -7,13 +7,13 @@
 
 static MQLONG code, reason;
 
-static void check(const char *verb) {
+static void check(const char* verb) {
   if (code == MQCC_OK) return;
   printf("%s: %d\n", verb, reason);
   exit(1);
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   MQOD od = {MQOD_DEFAULT};
   MQMD md = {MQMD_DEFAULT};
   MQPMO pmo = {MQPMO_DEFAULT};
