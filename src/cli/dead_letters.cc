@@ -48,7 +48,7 @@ Result<std::vector<DeadLetterEntry>> DeadLetterQueue::list() {
 }
 
 Status DeadLetterQueue::retry(const DeadLetterEntry& entry, const std::string& other_queue) {
-  const Status moved = move(entry, other_queue);
+  Status moved = move(entry, other_queue);
   if (moved.ok()) return client_.commit();
   TENACE_TRY(client_.backout());
   return moved;

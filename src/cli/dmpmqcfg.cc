@@ -13,7 +13,7 @@ constexpr int kDumpFailed = 20;
 
 // The OBJTYPE list for dmpmqcfg's -t and -x.
 std::string dumped_types(const std::string& type, const std::string& records) {
-  const std::string named = to_upper(type == "q" ? "queue" : type == "chl" ? "channel" : type);
+  std::string named = to_upper(type == "q" ? "queue" : type == "chl" ? "channel" : type);
   if (records == "all") return named;
   if (records != "object") return to_upper(records);
   return type == "all"

@@ -106,8 +106,8 @@ Status get_all(const Arguments& arguments, const GetSettings& settings, MessageS
     const Status got = client.call(call);
     if (got.reason() == MQRC_NO_MSG_AVAILABLE) break;
     TENACE_TRY(got);
-    const Status written = sink.write(settings.json ? sequence.item(message_json(call))
-                                                    : rendered_message(call, settings, sink.is_terminal()));
+    Status written = sink.write(settings.json ? sequence.item(message_json(call))
+                                              : rendered_message(call, settings, sink.is_terminal()));
     if (!written.ok()) {
       (void)client.backout();  // If this fails, the connection's end backs out.
       return written;

@@ -78,7 +78,7 @@ Result<std::unique_ptr<File>> LogDirectory::open_segment(SegmentNumber segment) 
 
 Status LogDirectory::allocate_spare(const std::string& spare_path) const {
   TENACE_ASSIGN(const auto file, files.open(spare_path, OpenMode::kCreate));
-  const Status status = file->allocate(segment_bytes);
+  Status status = file->allocate(segment_bytes);
   if (!status.ok()) TENACE_TRY(files.remove(spare_path));
   return status;
 }

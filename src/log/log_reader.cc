@@ -79,7 +79,7 @@ Status LogReader::load(SegmentNumber segment) {
   if (loaded_ == segment) return {};
   loaded_ = segment;
   bytes_.resize(directory_.segment_bytes);
-  const Status status = [&]() -> Status {
+  Status status = [&]() -> Status {
     TENACE_ASSIGN(const auto file, directory_.open_segment(segment));
     file->forget_cache();  // After a failed sync, the cache holds bytes that the disk does not.
     TENACE_TRY(file->read(0, bytes_.data(), bytes_.size()));

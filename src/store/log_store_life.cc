@@ -178,7 +178,7 @@ Status LogStore::close(const std::vector<KeptMessage>& keep) {
   TENACE_TRY(settle());
   if (journal_->log.backlog_bytes() > 0)
     return Error{kDiskFull, "the end of the log has no room in " + root_};
-  const Status saved = save_kept(keep);
+  Status saved = save_kept(keep);
   TENACE_TRY(wipe_scratch(journal_->directory));
   return saved;
 }

@@ -33,8 +33,8 @@ void fuzz_mqsc(std::string_view input) {
 
 std::vector<std::string> mqsc_seeds() {
   return {
-      "* Queue manager name: QM1\nDEFINE QLOCAL('a') +\n  DEFPSIST(YES), DESCR('it''s') -\n NOSHARE "
-      "REPLACE;\n",
+      ("* Queue manager name: QM1\n"
+       "DEFINE QLOCAL('a') +\n  DEFPSIST(YES), DESCR('it''s') -\n NOSHARE REPLACE;\n"),
       "DEF QA(A) TARGET(Q)\r\nALTER QALIAS(A) PUT(DISABLED) FORCE\r\nDEFINE QA(B) LIKE(A)\r\nDELETE "
       "QA(A)\r\nEND",
       "DEFINE CHANNEL(C) CHLTYPE(SDR) CONNAME('h(1414),g') XMITQ(X) COMPMSG(NONE,RLE)\nSTART CHANNEL(C)\n",

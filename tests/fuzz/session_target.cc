@@ -45,12 +45,9 @@ std::vector<Object> few_objects() {
   remote.set(MQCA_REMOTE_Q_NAME, std::string("Q"));
   remote.set(MQCA_REMOTE_Q_MGR_NAME, std::string("X"));
   transmission.set(MQIA_USAGE, MQUS_TRANSMISSION);
-  return {default_objects("QM1").front(),
-          Object(ObjectType::kQueue, MQQT_LOCAL, "Q"),
-          model,
-          alias,
-          remote,
-          transmission};
+  Object queue_manager = default_objects("QM1").front();
+  queue_manager.set(MQCA_CONN_AUTH, std::string());
+  return {queue_manager, Object(ObjectType::kQueue, MQQT_LOCAL, "Q"), model, alias, remote, transmission};
 }
 
 class SimulatedServer {

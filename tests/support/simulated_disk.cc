@@ -43,7 +43,7 @@ class SimulatedDisk::OpenFile final : public File {
     TENACE_CHECK(mode_ != OpenMode::kRead);
     check_alignment(offset, bytes.data(), bytes.size());
     TENACE_TRY(disk_.check_power(path_));
-    const Status status = disk_.begin_io("write", path_);
+    Status status = disk_.begin_io("write", path_);
     if (!status.ok()) bytes = bytes.substr(0, bytes.size() / 2);
     TENACE_TRY(disk_.grow(*inode_, offset + bytes.size(), path_));
     bytes.copy(inode_->cached.data() + offset, bytes.size());

@@ -55,7 +55,7 @@ class Runtime {
     if (!hangups_are_ignored()) context_.loop.on_signal(SIGHUP, [this] { stop_for_signal(); });
 
     TENACE_ASSIGN(const auto report, recover());
-    const Status started = start_services();
+    Status started = start_services();
     if (!started.ok()) {
       begin_stop(RunState::kEndingImmediately);
     } else if (state_ == RunState::kStarting) {

@@ -40,8 +40,8 @@ TEST(MqscSyntax, ReadsEverySpellingOfOneCommandAlike) {
   constexpr std::u16string_view kWide = u"\uFEFFDEFINE QLOCAL(Q) +\r\n DESCR('é ''x''') NOSHARE\r\n";
   for (const std::string& script : std::vector<std::string>{
            "DEFINE QLOCAL(Q) DESCR('é ''x''') NOSHARE", "def ql(q),,descr ( 'é ''x''  ' )\tnoshare\n",
-           "\xEF\xBB\xBF* comment +\r\n\r\n  DEFINE QLOCAL('Q') + \t\r\n*  CURDEPTH(0) +\r\n\r\n DESCR('é "
-           "''x''')NOSHARE\r\n\x1A",
+           ("\xEF\xBB\xBF* comment +\r\n\r\n  DEFINE QLOCAL('Q') + \t\r\n*  CURDEPTH(0) +\r\n\r\n DESCR('é "
+            "''x''')NOSHARE\r\n\x1A"),
            "DEFINE QLOCAL(Q) DESCR('\xE9 ''x''') NOSHARE\r",
            "DEFINE QLO+\n    CAL(Q) DESCR('é-\n ''x''') NOSHARE; * done\nend\nDELETE QLOCAL(Q)",
            "DEFINE QLOCAL(Q) DESCR('é ''x''') NOSHARE +\n;\n", as_utf16(kWide, false), as_utf16(kWide, true),

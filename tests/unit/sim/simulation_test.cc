@@ -51,7 +51,13 @@ TEST(Simulation, NoChangedByteGoesUnnoticed) {
 
 TEST(PlantedBug, AMissingSyncIsCaught) {
   Tally tally;
-  EXPECT_FALSE(sweep(scenario("commit"), Ending::kPowerCut, 1, tally, Bug::kMissingSync).ok());
+  // A power cut can keep what was not synced, so one seed may miss it.
+  bool caught = false;
+  for (uint64_t seed = 1; seed <= 8 && !caught; ++seed) {
+    caught = !sweep(scenario("commit"), Ending::kPowerCut, seed, tally, Bug::kMissingSync).ok();
+  }
+  EXPECT_TRUE(caught);
+  EXPECT_NE(verdict(live_and_crash(1, 25, tally, Bug::kMissingSync)), "");
 }
 
 TEST(PlantedBug, AMissingDirectorySyncIsCaught) {
