@@ -19,6 +19,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>
                       -Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
+  # A batch is so large that g++ would stop inlining part of the way through it.
+  add_compile_options(--param=inline-unit-growth=300 -fno-plt)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # It would copy each MQMD with "rep movs", which takes several times as long as the C library does.
+    add_compile_options(-mmemcpy-strategy=libcall:-1:noalign -mmemset-strategy=libcall:-1:noalign)
+  endif()
+endif()
 add_compile_definitions(TENACE_VERSION="${PROJECT_VERSION}")
 add_link_options(-Wl,--gc-sections)
 
@@ -30,7 +38,4 @@ endif()
 if(TENACE_SANITIZE)
   add_compile_options(-fsanitize=${TENACE_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${TENACE_SANITIZE})
-  if(TENACE_SANITIZE STREQUAL thread)
-    add_compile_options(-Wno-tsan) # Asio has fences, which it does not model.
-  endif()
 endif()

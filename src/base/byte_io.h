@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -30,7 +31,10 @@ class ByteWriter {
   ByteOrder order() const { return order_; }
 
  private:
-  void integer(uint64_t value, size_t width);
+  void integer(uint64_t value, size_t width) {
+    if (order_ == ByteOrder::kBig) value = __builtin_bswap64(value) >> (64 - 8 * width);
+    out_.append(reinterpret_cast<const char*>(&value), width);
+  }
 
   std::string& out_;
   ByteOrder order_;
@@ -48,12 +52,27 @@ class ByteReader {
   uint64_t u64() { return integer(8); }
   int32_t i32() { return static_cast<int32_t>(u32()); }
   int64_t i64() { return static_cast<int64_t>(u64()); }
-  std::string_view bytes(size_t count);
+  std::string_view bytes(size_t count) {
+    if (count > remaining()) {
+      ok_ = false;
+      position_ = in_.size();
+      return "";
+    }
+    position_ += count;
+    return {in_.data() + position_ - count, count};
+  }
   std::string_view counted() { return bytes(u32()); }
   // A fixed-width text field without its padding.
   std::string_view padded(size_t width);
   std::string_view rest() { return bytes(remaining()); }
-  void copy_to(void* destination, size_t count);
+  void copy_to(void* destination, size_t count) {
+    const std::string_view source = bytes(count);
+    if (source.empty()) {
+      std::memset(destination, 0, count);
+    } else {
+      std::memcpy(destination, source.data(), count);
+    }
+  }
   void skip(size_t count) { bytes(count); }
 
   bool ok() const { return ok_; }
@@ -62,7 +81,11 @@ class ByteReader {
   ByteOrder order() const { return order_; }
 
  private:
-  uint64_t integer(size_t width);
+  uint64_t integer(size_t width) {
+    uint64_t value = 0;
+    copy_to(&value, width);
+    return order_ == ByteOrder::kBig ? __builtin_bswap64(value) >> (64 - 8 * width) : value;
+  }
 
   std::string_view in_;
   size_t position_ = 0;

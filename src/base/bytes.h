@@ -41,7 +41,7 @@ std::string_view bytes_of(const T& value) {
 }
 
 inline bool all_zero(std::string_view bytes) {
-  return bytes.find_first_not_of('\0') == std::string_view::npos;
+  return bytes.empty() || (bytes.front() == 0 && bytes.starts_with(bytes.substr(1)));
 }
 
 }  // namespace tenace

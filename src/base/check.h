@@ -2,7 +2,7 @@
 
 namespace tenace {
 
-[[noreturn]] void fail_check(const char* condition, const char* file, int line);
+[[noreturn, gnu::cold]] void fail_check(const char* condition, const char* file, int line);
 
 }  // namespace tenace
 

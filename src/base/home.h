@@ -19,6 +19,7 @@ struct QueueManagerPaths {
   std::string store() const { return folder + "/store"; }
   // It can be longer than a sockaddr_un allows.
   std::string socket() const { return folder + "/socket"; }
+  std::string shared_socket() const { return folder + "/socket-shared"; }  // Hands out shared memory.
   std::string lock() const { return folder + "/lock"; }
   std::string last_status() const { return folder + "/status.json"; }
   std::string start_scripts() const { return folder + "/start-scripts"; }  // Holds the path of crtmqm -ic.

@@ -41,7 +41,8 @@ class [[nodiscard]] Status {
 template <typename T>
 class [[nodiscard]] Result {
  public:
-  Result(T value) : value_(std::move(value)) {}
+  Result(const T& value) : value_(value) {}
+  Result(T&& value) : value_(std::move(value)) {}
   Result(Error error) : status_(std::move(error)) {}
 
   bool ok() const { return status_.ok(); }
@@ -65,16 +66,18 @@ class [[nodiscard]] Result {
 }  // namespace tenace
 
 // Returns the error of a failed Status or Result from the enclosing function.
-#define TENACE_TRY(...)                                                          \
-  do {                                                                           \
-    if (const auto& tried_ = (__VA_ARGS__); !tried_.ok()) return tried_.error(); \
+#define TENACE_TRY(...)                                                \
+  do {                                                                 \
+    if (const auto& tried_ = (__VA_ARGS__); !tried_.ok()) [[unlikely]] \
+      return tried_.error();                                           \
   } while (false)
 
 // TENACE_ASSIGN(auto file, open(path)); unwraps a Result, or returns its error.
 #define TENACE_ASSIGN(target, ...) TENACE_ASSIGN_VIA(TENACE_JOIN(result_, __LINE__), target, __VA_ARGS__)
 #define TENACE_ASSIGN_VIA(result, target, ...) \
   auto result = (__VA_ARGS__);                 \
-  if (!result.ok()) return result.error();     \
+  if (!result.ok()) [[unlikely]]               \
+    return result.error();                     \
   target = std::move(*result)
 #define TENACE_JOIN(left, right) TENACE_PASTE(left, right)
 #define TENACE_PASTE(left, right) left##right

@@ -31,6 +31,8 @@ bool is_control(std::string_view character) {
 
 std::string_view unpadded(std::string_view field) {
   field = field.substr(0, field.find('\0'));
+  constexpr std::string_view kBlanks = "        ";
+  while (field.ends_with(kBlanks)) field.remove_suffix(kBlanks.size());
   return field.substr(0, field.find_last_not_of(' ') + 1);
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,7 +21,9 @@ std::string_view field_text(const char (&field)[Width]) {
 // Cuts `text` to the field, or pads it with blanks.
 template <size_t Width>
 void set_field(char (&field)[Width], std::string_view text) {
-  for (size_t i = 0; i < Width; ++i) field[i] = i < text.size() ? text[i] : ' ';
+  const size_t length = std::min(text.size(), Width);
+  if (length > 0) std::memmove(field, text.data(), length);  // The text may be a part of the field.
+  std::memset(field + length, ' ', Width - length);
 }
 
 std::string_view trim(std::string_view text);

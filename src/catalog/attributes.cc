@@ -1,6 +1,7 @@
 #include "catalog/attributes.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 #include <unordered_map>
 
@@ -8,6 +9,9 @@
 
 namespace tenace {
 namespace {
+
+// The MQIA_* selectors, which every put and get asks for, lie below this.
+constexpr size_t kLowSelectors = 320;
 
 struct KindIndex {
   struct Entry {
@@ -17,6 +21,14 @@ struct KindIndex {
   std::vector<const Attribute*> in_order;
   std::unordered_map<Selector, Entry> by_selector;
   std::unordered_map<std::string_view, const Attribute*> by_name;
+  std::array<const Value*, kLowSelectors> low_defaults{};
+
+  const Value* look_up_default(Selector selector) const {
+    const auto found = by_selector.find(selector);
+    if (found == by_selector.end()) return nullptr;
+    const Role role = found->second.attribute->role;
+    return role == Role::kSettable || role == Role::kReadOnly ? &found->second.initial : nullptr;
+  }
 };
 
 KindIndex index_kind(const Kind& kind) {
@@ -43,6 +55,11 @@ const KindIndex& index_of(const Kind& kind) {
   static const std::vector<KindIndex> indexes = [] {
     std::vector<KindIndex> all;
     for (const Kind& each : all_kinds()) all.push_back(index_kind(each));
+    for (KindIndex& index : all) {
+      for (size_t low = 0; low < kLowSelectors; ++low) {
+        index.low_defaults[low] = index.look_up_default(static_cast<Selector>(low));
+      }
+    }
     return all;
   }();
   return indexes[&kind - all_kinds().data()];
@@ -65,11 +82,9 @@ const Attribute* find_attribute(const Kind& kind, std::string_view name) {
 }
 
 const Value* find_default(const Kind& kind, Selector selector) {
-  const auto& entries = index_of(kind).by_selector;
-  const auto found = entries.find(selector);
-  if (found == entries.end()) return nullptr;
-  const Role role = found->second.attribute->role;
-  return role == Role::kSettable || role == Role::kReadOnly ? &found->second.initial : nullptr;
+  const KindIndex& index = index_of(kind);
+  const auto low = static_cast<size_t>(selector);
+  return low < kLowSelectors ? index.low_defaults[low] : index.look_up_default(selector);
 }
 
 Value value_of(const Object& object, const Attribute& attribute) {

@@ -8,12 +8,6 @@ const Object* Catalog::find(ObjectType type, std::string_view name) const {
   return found == objects.end() ? nullptr : &found->second;
 }
 
-const Catalog::Objects& Catalog::all(ObjectType type) const {
-  static const Objects kNoObjects;
-  const auto found = objects_.find(type);
-  return found == objects_.end() ? kNoObjects : found->second;
-}
-
 const Object& Catalog::queue_manager() const {
   const Objects& objects = all(ObjectType::kQueueManager);
   TENACE_CHECK(!objects.empty());
@@ -29,7 +23,7 @@ void Catalog::count_initiation_queue(const Object* queue, int step) {
 void Catalog::put(Object object) {
   if (!initiation_queues_.empty()) count_initiation_queue(find(object.type(), object.name()), -1);
   count_initiation_queue(&object, 1);
-  Objects& objects = objects_[object.type()];
+  Objects& objects = objects_.at(static_cast<size_t>(object.type()));
   std::string name = object.name();
   objects.insert_or_assign(std::move(name), std::move(object));
   ++version_;
@@ -37,7 +31,7 @@ void Catalog::put(Object object) {
 
 void Catalog::erase(ObjectType type, std::string_view name) {
   count_initiation_queue(find(type, name), -1);
-  Objects& objects = objects_[type];
+  Objects& objects = objects_.at(static_cast<size_t>(type));
   if (const auto found = objects.find(name); found != objects.end()) objects.erase(found);
   ++version_;
 }

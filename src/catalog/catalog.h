@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -19,7 +20,7 @@ class Catalog {
   using Objects = std::map<std::string, Object, std::less<>>;
 
   const Object* find(ObjectType type, std::string_view name) const;
-  const Objects& all(ObjectType type) const;
+  const Objects& all(ObjectType type) const { return objects_.at(static_cast<size_t>(type)); }
   // Requires that the queue manager's own object was put.
   const Object& queue_manager() const;
   const std::string& name() const { return queue_manager().name(); }
@@ -36,7 +37,7 @@ class Catalog {
  private:
   void count_initiation_queue(const Object* queue, int step);
 
-  std::map<ObjectType, Objects> objects_;
+  std::array<Objects, kObjectTypeLimit> objects_;
   std::map<std::string, int, std::less<>> initiation_queues_;  // How many queues name each.
   uint64_t version_ = 1;
 };

@@ -34,6 +34,7 @@ enum class ObjectType : uint8_t {
   kUser = 15,
   kPolicy = 16,
 };
+inline constexpr size_t kObjectTypeLimit = static_cast<size_t>(ObjectType::kPolicy) + 1;
 
 // A PCF selector: MQIA_*, MQCA_*, MQIACH_* and so on, or one of Tenace's own.
 using Selector = int32_t;

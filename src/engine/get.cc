@@ -37,8 +37,9 @@ void Engine::get(ConnectionId connection, HandleId handle_id, GetRequest request
     handle.cursor = {};
     handle.browsing = {};
   }
-  const auto getter = std::make_shared<core::Getter>(
-      core::Getter{connection, handle_id, request, std::move(done), core::deadline_for(*state_, request)});
+  const int64_t deadline_ms = core::deadline_for(*state_, request);
+  const auto getter =
+      std::make_shared<core::Getter>(connection, handle_id, std::move(request), std::move(done), deadline_ms);
   handle.getters.push_back(getter);
   core::pursue(*state_, getter);
 }

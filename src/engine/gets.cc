@@ -109,6 +109,19 @@ Status make_room_to_read(const State& state, const Getter& getter, const Found& 
   return getter.request.make_room(bytes);
 }
 
+// The usual get needs none of a Reading's bookkeeping. False if this one does.
+bool hand_over_from_memory(State& state, Handle& handle, Getter& getter, const Found& found) {
+  if (found.unjudged != kNoSlot || found.slots.size() != 1 || getter.has(kBrowseOptions)) return false;
+  const Slot slot = found.slots.front();
+  const SharedBytes* payload = state.store.find_in_memory(slot);
+  if (payload == nullptr) return false;
+  const Result<Message> message = open_payload(state, slot, *payload);
+  if (!message.ok()) return false;
+  handle.queue->messages.set_taken(slot, true);
+  hand_over(state, connection_of(state, getter), handle, getter, found.slots, {&*message, 1});
+  return true;
+}
+
 // Returns whether the reads are over already.
 bool start_reading(State& state, const std::shared_ptr<Getter>& getter, LocalQueue& queue, Found found) {
   const auto reading = std::make_shared<Reading>();
@@ -158,6 +171,7 @@ void pursue(State& state, const std::shared_ptr<Getter>& getter) {
         return fail_get(state, *getter, room.error());
       }
       stop_waiting(state, *getter);
+      if (hand_over_from_memory(state, handle, *getter, found)) return;
       if (!start_reading(state, getter, *handle.queue, std::move(found))) return;
     } else if (getter->has(MQGMO_MSG_UNDER_CURSOR | MQGMO_BROWSE_MSG_UNDER_CURSOR)) {
       fail_get(state, *getter, {MQRC_NO_MSG_UNDER_CURSOR, "no message is under the browse cursor"});

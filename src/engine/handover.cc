@@ -13,7 +13,7 @@
 namespace tenace::core {
 namespace {
 
-Message reassemble(const std::vector<Message>& parts) {
+Message reassemble(std::span<const Message> parts) {
   const Message& first = parts.front();
   if (parts.size() == 1) return first;
   std::string body;
@@ -67,8 +67,8 @@ void finish_browse(State& state, Handle& handle, const Getter& getter, Slot slot
   handle.saved_context.reset();
 }
 
-void take_into(State& state, Handle& handle, const std::vector<Slot>& slots,
-               const std::vector<Message>& parts, UnitOfWork& work) {
+void take_into(State& state, Handle& handle, std::span<const Slot> slots, std::span<const Message> parts,
+               UnitOfWork& work) {
   LocalQueue& queue = *handle.queue;
   for (const Slot slot : slots) {
     if (handle.locked == slot) unlock_message(state, handle);
@@ -84,7 +84,7 @@ void take_into(State& state, Handle& handle, const std::vector<Slot>& slots,
 }  // namespace
 
 void hand_over(State& state, Connection& connection, Handle& handle, Getter& getter,
-               const std::vector<Slot>& slots, const std::vector<Message>& parts) {
+               std::span<const Slot> slots, std::span<const Message> parts) {
   retire(state, handle, getter);
   GetReply reply{{}, reassemble(parts), handle.queue->name, state.store.number(slots.front())};
   const GroupPlace place = place_of(reply.message->md(), reply.message->body().size());
@@ -112,10 +112,12 @@ void hand_over(State& state, Connection& connection, Handle& handle, Getter& get
     advance(handle, handle.getting, place, {{}, getter.has(MQGMO_LOGICAL_ORDER), syncpoint, persistence});
     UnitOfWork own_work;
     take_into(state, handle, slots, parts, syncpoint ? connection.work : own_work);
-    if (!syncpoint) {
-      return commit_work(state, std::move(own_work),
-                         [&state, id = connection.id, done = std::move(getter.done),
-                          reply = std::move(reply)] { answer_if_connected(state, id, done, reply); });
+    if (!syncpoint && !commit_if_unlogged(state, own_work)) {
+      return commit_work(
+          state, std::move(own_work),
+          [&state, id = connection.id, done = std::move(getter.done), reply = std::move(reply)]() mutable {
+            answer_if_connected(state, id, std::move(done), std::move(reply));
+          });
     }
   }
   answer(state, connection.id, std::move(getter.done), std::move(reply));

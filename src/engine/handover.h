@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <span>
 
 #include "engine/state.h"
 
@@ -9,6 +9,6 @@ namespace tenace::core {
 // The last step of a get whose message has been read: conversion, truncation, and then the cursor, the unit
 // of work or the removal. Unless the get only browses, `slots` are taken.
 void hand_over(State& state, Connection& connection, Handle& handle, Getter& getter,
-               const std::vector<Slot>& slots, const std::vector<Message>& parts);
+               std::span<const Slot> slots, std::span<const Message> parts);
 
 }  // namespace tenace::core

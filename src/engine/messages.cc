@@ -1,6 +1,7 @@
 #include "engine/messages.h"
 
 #include <algorithm>
+#include <bit>
 
 #include <fmt/core.h>
 
@@ -38,30 +39,16 @@ void forget_slot(Handle& handle, Slot slot, const Entry& entry) {
   for (SlotSet* set : {&handle.marked, &handle.judged, &handle.selected}) set->erase(slot);
 }
 
-Result<Message> open_payload(State& state, Slot slot, const Result<SharedBytes>& payload) {
-  TENACE_TRY(payload);
-  TENACE_ASSIGN(Message message, Message::decode(*payload));
-  const Entry& entry = state.entry(slot);
-  message.set_backout_count(static_cast<int32_t>(entry.backout_count));
-  if (entry.expires_wall_ms != 0) {
-    const int64_t left_ms = static_cast<int64_t>(entry.expires_wall_ms) - state.clock.wall_ms();
-    message.set_expiry(
-        static_cast<int32_t>(std::clamp<int64_t>((left_ms + 99) / 100, 1, message.md().Expiry)));
-  }
-  return message;
-}
-
 }  // namespace
 
 Id new_id(State& state) {
-  std::string bytes;
-  ByteWriter out(bytes, ByteOrder::kBig);
-  out.bytes("AMQ ");
-  out.padded(state.catalog.name(), 12);
-  out.u64(++state.last_unique);
-  Id id;
-  std::ranges::copy(bytes, id.begin());
-  return id;
+  struct Layout {
+    char product[4] = {'A', 'M', 'Q', ' '};
+    char queue_manager[12];
+    uint64_t big_endian_number;
+  } parts{.big_endian_number = __builtin_bswap64(++state.last_unique)};
+  set_field(parts.queue_manager, state.catalog.name());
+  return std::bit_cast<Id>(parts);
 }
 
 Result<Slot> stage_message(State& state, LocalQueue& queue, const Message& message, UnitOfWork& work) {
@@ -126,10 +113,23 @@ void discard_messages(State& state, const std::vector<Slot>& slots, std::vector<
   state.store.commit(std::move(transaction), std::move(finish));
 }
 
+Result<Message> open_payload(State& state, Slot slot, const SharedBytes& payload) {
+  Result<Message> message = Message::decode(payload);
+  if (!message.ok()) return message;
+  const Entry& entry = state.entry(slot);
+  message->set_backout_count(static_cast<int32_t>(entry.backout_count));
+  if (entry.expires_wall_ms != 0) {
+    const int64_t left_ms = static_cast<int64_t>(entry.expires_wall_ms) - state.clock.wall_ms();
+    message->set_expiry(
+        static_cast<int32_t>(std::clamp<int64_t>((left_ms + 99) / 100, 1, message->md().Expiry)));
+  }
+  return message;
+}
+
 void read_message(State& state, Slot slot, std::function<void(Result<Message>)> done) {
   ++state.reads[slot].count;
   state.store.read(slot, [&state, slot, done = std::move(done)](const Result<SharedBytes>& payload) {
-    done(open_payload(state, slot, payload));
+    done(payload.ok() ? open_payload(state, slot, *payload) : payload.error());
     const auto read = state.reads.find(slot);
     if (--read->second.count > 0) return;
     const bool release = read->second.release_after;

@@ -26,7 +26,9 @@ void release_slot(State& state, Slot slot);
 void discard_messages(State& state, const std::vector<Slot>& slots, std::vector<StateChange> changes = {},
                       std::function<void()> durable = {});
 
-// `done` runs inside the call if the message is in memory. Its Expiry and BackoutCount are up to date.
+// The message in a slot's payload, with its Expiry and BackoutCount up to date.
+Result<Message> open_payload(State& state, Slot slot, const SharedBytes& payload);
+// `done` runs inside the call if the message is in memory.
 // The slot is not reused before `done` has returned, but the message can leave its queue.
 void read_message(State& state, Slot slot, std::function<void(Result<Message>)> done);
 

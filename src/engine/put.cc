@@ -82,17 +82,15 @@ Outcome deliver_put(State& state, const Connection& connection, const Handle& ha
   return status;
 }
 
-// Adds the message to `work`.
-Result<PutReply> stage_put(State& state, Connection& connection, Handle& handle, const PutRequest& request,
-                           UnitOfWork& work) {
+// Adds the message to `work`. A failure is in the result or in `reply`.
+Status stage_put(State& state, Connection& connection, Handle& handle, const PutRequest& request,
+                 UnitOfWork& work, PutReply& reply) {
   const bool syncpoint = (request.options & MQPMO_SYNCPOINT) != 0;
   TENACE_TRY(check_put_options(handle, request.options));
   TENACE_TRY(check_not_quiescing(state, (request.options & MQPMO_FAIL_IF_QUIESCING) != 0));
   TENACE_TRY(refresh_route(state, handle));
-  PutReply reply;
-  reply.md = request.md;
   reply.outcome = check_descriptor(request.md);
-  if (reply.outcome.failed()) return reply;
+  if (reply.outcome.failed()) return {};
   TENACE_ASSIGN(reply.persistence, persistence_for(state, connection, handle, request));
   if (syncpoint) TENACE_TRY(check_work_room(state, connection));
   TENACE_TRY(check_transmission_header(handle.route, request));
@@ -101,7 +99,7 @@ Result<PutReply> stage_put(State& state, Connection& connection, Handle& handle,
   const Outcome placed =
       place_put(state, handle, request.options, request.body.size(), reply.persistence.value, md);
   if (placed.reason != MQRC_NONE) reply.outcome = placed;
-  if (placed.failed()) return reply;
+  if (placed.failed()) return {};
   TENACE_TRY(set_context(state, connection, handle, request, md));
   if ((request.options & MQPMO_NEW_MSG_ID) != 0 || is_none(to_id(md.MsgId))) set_id(md.MsgId, new_id(state));
   if ((request.options & MQPMO_NEW_CORREL_ID) != 0) set_id(md.CorrelId, new_id(state));
@@ -112,7 +110,7 @@ Result<PutReply> stage_put(State& state, Connection& connection, Handle& handle,
                         is_command || md.Report != MQRO_NONE ? record_principal(principal) : principal.user);
   const Outcome delivered = deliver_put(state, connection, handle, request.options, message, work);
   if (delivered.reason != MQRC_NONE) reply.outcome = delivered;
-  if (delivered.failed()) return reply;
+  if (delivered.failed()) return {};
   advance(handle, handle.putting, place_of(md, request.body.size()),
           {{}, (request.options & MQPMO_LOGICAL_ORDER) != 0, syncpoint, reply.persistence.value});
   if (!request.decided && !connection.request.internal && md.Persistence == MQPER_PERSISTENCE_AS_Q_DEF) {
@@ -124,17 +122,17 @@ Result<PutReply> stage_put(State& state, Connection& connection, Handle& handle,
   reply.md = md;
   std::tie(reply.resolved_queue, reply.resolved_queue_manager) = resolved_names(state, handle);
   reply.remote = handle.route.remote;
-  return reply;
+  return {};
 }
 
 PutReply refused_put(const PutRequest& request, const Error& error) { return {error, request.md}; }
 
 // Holding the answer back is what slows a producer down to the speed of the disk.
-void answer_put(State& state, ConnectionId connection, PutDone done, PutReply reply) {
+void answer_put(State& state, ConnectionId connection, PutDone done, PutReply&& reply) {
   if (!state.store.congested())
     return answer_if_connected(state, connection, std::move(done), std::move(reply));
-  state.store.when_drained([&state, connection, done = std::move(done), reply = std::move(reply)] {
-    answer_if_connected(state, connection, done, reply);
+  state.store.when_drained([&state, connection, done = std::move(done), reply = std::move(reply)]() mutable {
+    answer_if_connected(state, connection, std::move(done), std::move(reply));
   });
 }
 
@@ -153,17 +151,18 @@ void put_through(State& state, Connection& connection, const Result<Handle*>& ha
                  const PutRequest& request, PutDone done) {
   const bool syncpoint = (request.options & MQPMO_SYNCPOINT) != 0;
   UnitOfWork own_work;
-  Result<PutReply> staged =
-      handle.ok() ? stage_put(state, connection, **handle, request, syncpoint ? connection.work : own_work)
-                  : handle.error();
-  PutReply reply = staged.ok() ? std::move(*staged) : refused_put(request, staged.error());
+  PutReply reply{{}, request.md};
+  const Status staged = handle.ok() ? stage_put(state, connection, **handle, request,
+                                                syncpoint ? connection.work : own_work, reply)
+                                    : handle.error();
+  if (!staged.ok()) reply = refused_put(request, staged.error());
   if (reply.outcome.failed()) doom_if_unheard(state, connection, handle.ok() ? *handle : nullptr, request);
-  if (syncpoint || reply.outcome.failed()) {
+  if (syncpoint || reply.outcome.failed() || commit_if_unlogged(state, own_work)) {
     return answer_put(state, connection.id, std::move(done), std::move(reply));
   }
   commit_work(state, std::move(own_work),
-              [&state, id = connection.id, done = std::move(done), reply = std::move(reply)] {
-                answer_put(state, id, done, reply);
+              [&state, id = connection.id, done = std::move(done), reply = std::move(reply)]() mutable {
+                answer_put(state, id, std::move(done), std::move(reply));
               });
 }
 

@@ -1,7 +1,6 @@
 #include "engine/put_rules.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 
 #include "base/text.h"
@@ -68,7 +67,7 @@ Result<const MQMD*> context_to_pass(Connection& connection, HandleId id) {
 }  // namespace
 
 Status check_put_options(const Handle& handle, int32_t options) {
-  const auto has_two = [&](int32_t set) { return std::popcount(static_cast<uint32_t>(options & set)) > 1; };
+  const auto has_two = [&](int32_t set) { return (options & set & ((options & set) - 1)) != 0; };
   if ((options & ~kPutKnown) != 0 || has_two(kPutContext) || has_two(kPutSyncpoint) ||
       has_two(kPutResponse)) {
     return Error{MQRC_OPTIONS_ERROR,
@@ -166,7 +165,8 @@ MQMD queue_manager_descriptor(State& state, std::string_view format, const Objec
 void resolve_reply_queue(const State& state, MQMD& md) {
   if (!field_text(md.ReplyToQMgr).empty()) return;
   set_field(md.ReplyToQMgr, state.catalog.name());
-  const Object* reply_queue = state.catalog.find(ObjectType::kQueue, field_text(md.ReplyToQ));
+  const std::string_view name = field_text(md.ReplyToQ);
+  const Object* reply_queue = name.empty() ? nullptr : state.catalog.find(ObjectType::kQueue, name);
   if (reply_queue == nullptr || !reply_queue->is_queue(MQQT_REMOTE)) return;
   set_field(md.ReplyToQ, reply_queue->text(MQCA_REMOTE_Q_NAME));
   const std::string& queue_manager = reply_queue->text(MQCA_REMOTE_Q_MGR_NAME);

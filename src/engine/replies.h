@@ -21,7 +21,8 @@ std::string describe_caller(const Connection& connection);
 
 // Queues `done(reply)` for poll(). `Reply` is an Outcome or has one.
 template <typename Reply>
-void answer(State& state, ConnectionId connection, std::function<void(Reply)> done, Reply reply) {
+void answer(State& state, ConnectionId connection, std::function<void(Reply)> done,
+            std::type_identity_t<Reply>&& reply) {
   if constexpr (std::is_same_v<Reply, Outcome>) {
     count_outcome(state, reply);
   } else {
@@ -35,7 +36,7 @@ void answer(State& state, ConnectionId connection, std::function<void(Reply)> do
 // The same, for a call that had to wait: its connection may have been abandoned since.
 template <typename Reply>
 void answer_if_connected(State& state, ConnectionId connection, std::function<void(Reply)> done,
-                         Reply reply) {
+                         std::type_identity_t<Reply>&& reply) {
   if (connection == 0 || state.connections.contains(connection)) {
     answer(state, connection, std::move(done), std::move(reply));
   }

@@ -35,6 +35,8 @@ struct LocalQueue {
 
   const QueueId id;
   const std::string name;
+  mutable const Object* definition = nullptr;  // State::definition() remembers it here.
+  mutable uint64_t definition_version = 0;
   MessageList messages;
   std::vector<Slot> set_aside;  // Damaged. They stay in the store until the queue is cleared.
   bool temporary = false;
@@ -207,7 +209,10 @@ struct State {
   Entry& entry(Slot slot) { return table.entries[slot]; }
   LocalQueue& queue_of(Slot slot) { return queues.at(entry(slot).queue); }
   const Object& definition(const LocalQueue& queue) const {
-    return *catalog.find(ObjectType::kQueue, queue.name);
+    if (std::exchange(queue.definition_version, catalog.version()) != catalog.version()) {
+      queue.definition = catalog.find(ObjectType::kQueue, queue.name);
+    }
+    return *queue.definition;
   }
   LocalQueue* find_queue(std::string_view name) const {
     const auto found = queues_by_name.find(name);

@@ -256,7 +256,7 @@ void Engine::subscribe(ConnectionId connection, SubscribeRequest request,
   }
   core::send_retained(*state_, result->name,
                       [this, connection, done = std::move(done), reply = result->reply](int32_t) {
-                        core::answer_if_connected(*state_, connection, done, reply);
+                        core::answer_if_connected(*state_, connection, done, SubscribeReply(reply));
                       });
 }
 

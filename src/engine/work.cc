@@ -1,5 +1,7 @@
 #include "engine/work.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "engine/messages.h"
@@ -81,6 +83,15 @@ void commit_work(State& state, UnitOfWork work, std::function<void()> done,
     if (state.entry(slot).persistent && !state.entry(slot).taken) transaction.adds.push_back(slot);
   }
   end_work(state, std::move(work), std::move(transaction), apply_commit, std::move(done));
+}
+
+bool commit_if_unlogged(State& state, const UnitOfWork& work) {
+  const auto is_persistent = [&](Slot slot) -> bool { return state.entry(slot).persistent; };
+  if (std::ranges::any_of(work.puts, is_persistent) || std::ranges::any_of(work.gets, is_persistent))
+    return false;
+  apply_commit(state, work);
+  send_triggers(state, work.triggers);
+  return true;
 }
 
 void back_out_work(State& state, UnitOfWork work, std::function<void()> done,

@@ -13,6 +13,8 @@ namespace tenace::core {
 
 void commit_work(State& state, UnitOfWork work, std::function<void()> done,
                  std::vector<StateChange> changes = {});
+// Commits work that is wholly non-persistent, as commit_work() would. Leaves any other alone, and is false.
+bool commit_if_unlogged(State& state, const UnitOfWork& work);
 void back_out_work(State& state, UnitOfWork work, std::function<void()> done,
                    std::vector<StateChange> changes = {});
 

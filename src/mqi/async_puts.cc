@@ -11,7 +11,7 @@ Status AsyncPuts::send_any(Link& link, const AnyPut& call, const MQOD& object) {
   TENACE_TRY(unanswered_.size() >= kStreamingFrom ? link.send_behind(call) : link.send(call));
   const bool vital =
       has_option(call.pmo.Options, MQPMO_SYNCPOINT) && call.md.Persistence != MQPER_NOT_PERSISTENT;
-  unanswered_.push_back({AnyPut::kType == SegmentType::kPut1, vital, object});
+  unanswered_.emplace_back(AnyPut::kType, vital, object);
   return {};
 }
 
@@ -26,8 +26,8 @@ Status AsyncPuts::send(Link& link, const Put1Call& call, const MQOD& object) {
 Status AsyncPuts::settle_down_to(Link& link, size_t count) {
   Status received;
   while (unanswered_.size() > (received.ok() ? count : 0)) {
-    Put1Call reply;
-    received = unanswered_.front().is_put1 ? link.receive(reply) : link.receive<PutCall>(reply);
+    CommitCall reply;
+    received = link.receive(reply, unanswered_.front().type);
     if (!received.ok()) reply.fail(received.error());
     record(unanswered_.front(), reply);
     unanswered_.pop_front();

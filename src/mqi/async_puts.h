@@ -28,7 +28,7 @@ class AsyncPuts {
 
  private:
   struct Unanswered {
-    bool is_put1;
+    SegmentType type;
     bool vital;  // Under syncpoint, and not known to be non-persistent.
     MQOD object;
   };

@@ -37,8 +37,13 @@ int64_t connect_timeout_ms() {
   return (seconds > 0 ? std::min(seconds, kMostSeconds) : kUsualSeconds) * 1000;
 }
 
-Result<std::unique_ptr<BlockingStream>> dial_local(const std::string& queue_manager) {
+Result<std::unique_ptr<BlockingStream>> dial_local(const std::string& queue_manager, bool for_application) {
   TENACE_ASSIGN(const QueueManagerPaths paths, find_queue_manager(queue_manager));
+  if (for_application && environment("TENACE_SHARED_MEMORY") != "off") {
+    // Whatever is in the way, the plain socket either works or gives the better account of it.
+    auto shared = connect_shared(paths.shared_socket(), connect_timeout_ms());
+    if (shared.ok()) return shared;
+  }
   auto stream = connect_local(paths.socket(), connect_timeout_ms());
   if (stream.reason() != MQRC_Q_MGR_NOT_AVAILABLE) return stream;
   return Error{MQRC_Q_MGR_NOT_AVAILABLE,

@@ -11,7 +11,8 @@ namespace tenace {
 // The wait for a connection, and for each answer before the first call: MQTCPTIMEOUT seconds, or 20.
 int64_t connect_timeout_ms();
 
-Result<std::unique_ptr<BlockingStream>> dial_local(const std::string& queue_manager);
+// An application gets shared memory if there is any.
+Result<std::unique_ptr<BlockingStream>> dial_local(const std::string& queue_manager, bool for_application);
 Result<std::unique_ptr<BlockingStream>> dial_channel(const ConnectTarget& target, const Endpoint& endpoint);
 
 }  // namespace tenace

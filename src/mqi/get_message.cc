@@ -45,12 +45,13 @@ bool reads_ahead(MqiSession& session, const OpenCall& opened) {
 CallResult fetch_message(MqiSession& session, OpenObject& object, GetCall& call) {
   if (object.read_ahead.empty() && object.quiesced) return Error{MQRC_HOBJ_QUIESCED_NO_MSGS};
   if (object.read_ahead.empty() && reads_ahead(session, object.opened) && ReadAhead::suits(call)) {
+    CallHeader failure;
     const auto fill = [&]() -> Status {
       TENACE_TRY(session.async_puts().settle(session.link()));
       call.handle = object.opened.handle;
-      return object.read_ahead.fill(session.link(), call);
+      return object.read_ahead.fill(session.link(), call, failure);
     };
-    TENACE_TRY(session.perform(CallEffect::kRepeatable, fill, CallHeader()));
+    TENACE_TRY(session.perform(CallEffect::kRepeatable, fill, failure));
   }
   TENACE_ASSIGN(const bool served, object.read_ahead.serve(call));
   if (served) return call;

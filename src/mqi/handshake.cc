@@ -51,7 +51,7 @@ InitialData proposal_for(const ConnectTarget& target) {
 }  // namespace
 
 Result<std::unique_ptr<Link>> Link::connect(const ConnectTarget& target) {
-  if (!target.channel) return greet(dial_local(target.queue_manager), target, true);
+  if (!target.channel) return greet(dial_local(target.queue_manager, true), target, true);
   TENACE_ASSIGN(const std::vector<Endpoint> endpoints,
                 parse_connection_name(target.channel->connection_name));
   Error failure{MQRC_HOST_NOT_AVAILABLE};
@@ -66,7 +66,7 @@ Result<std::unique_ptr<Link>> Link::connect(const ConnectTarget& target) {
 }
 
 Result<std::unique_ptr<Link>> Link::connect_for_control(const std::string& queue_manager) {
-  return greet(dial_local(queue_manager), {.queue_manager = queue_manager}, false);
+  return greet(dial_local(queue_manager, false), {.queue_manager = queue_manager}, false);
 }
 
 Result<std::unique_ptr<Link>> Link::greet(Result<std::unique_ptr<BlockingStream>> stream,

@@ -33,13 +33,10 @@ void Link::forget() {
   failure_ = Error{MQRC_CONNECTION_BROKEN};
 }
 
-Status Link::send_call(SegmentType type, std::string_view payload, size_t copies, bool may_gather) {
+Status Link::send_call(SegmentType type, std::string payload, bool may_gather) {
   if (failure_) return *failure_;
   stream_->gather_writes(may_gather);
-  std::string bytes;
-  for (size_t i = 0; i < copies; ++i)
-    append_call(bytes, {.type = type}, payload, "", agreed_.transmission_bytes);
-  return send_bytes(bytes);
+  return send_bytes(frame_call({.type = type}, std::move(payload), agreed_.transmission_bytes));
 }
 
 Status Link::send_bytes(std::string_view bytes) {

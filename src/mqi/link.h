@@ -26,21 +26,22 @@ class Link {
 
   // These fail only if the link does. How the call went is in `call`.
   template <typename AnyCall>
-  Status send(const AnyCall& call, size_t copies = 1) {
-    return send_call(AnyCall::kType, encode_request(call, kOrder), copies, false);
+  Status send(const AnyCall& call) {
+    return send_call(AnyCall::kType, encode_request(call, kOrder), false);
   }
   // For a call behind others that are still unanswered: it may wait for their answers, and travel with the
   // next.
   template <typename AnyCall>
   Status send_behind(const AnyCall& call) {
-    return send_call(AnyCall::kType, encode_request(call, kOrder), 1, true);
+    return send_call(AnyCall::kType, encode_request(call, kOrder), true);
   }
+  // With another `type`, a call that has no fields reads just the outcome of that reply.
   template <typename AnyCall>
-  Status receive(AnyCall& call) {
+  Status receive(AnyCall& call, SegmentType type = AnyCall::kType) {
     // An exception or a cancelled thread must not leave this reply to be taken for the next call's.
     std::unique_ptr<Link, void (*)(Link*)> unless_received(
         this, [](Link* link) { link->fail({MQRC_CONNECTION_BROKEN}); });
-    TENACE_ASSIGN(const Call reply, receive_call(reply_to(AnyCall::kType)));
+    TENACE_ASSIGN(const Call reply, receive_call(reply_to(type)));
     (void)unless_received.release();
     const Status decoded = decode_reply(reply.body, reply.header.order, call);
     return decoded.ok() ? decoded : fail(protocol_error("the queue manager's reply is malformed"));
@@ -73,7 +74,7 @@ class Link {
   Status negotiate_with(const ConnectTarget& target);
   Status introduce(const ConnectTarget& target);
 
-  Status send_call(SegmentType type, std::string_view payload, size_t copies, bool may_gather);
+  Status send_call(SegmentType type, std::string payload, bool may_gather);
   Status send_bytes(std::string_view bytes);
   Result<Call> receive_call(SegmentType type);
   // Deals with heartbeats and farewells. None if nothing else came in `timeout_ms`.

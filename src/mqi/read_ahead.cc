@@ -30,20 +30,22 @@ bool ReadAhead::suits(const GetCall& get) {
          !has_option(get.gmo.Options, ~(kPassingOptions | kShapingOptions));
 }
 
-Status ReadAhead::fill(Link& link, const GetCall& get) {
+Status ReadAhead::fill(Link& link, const GetCall& get, CallHeader& failure) {
   options_ = get.gmo.Options & ~kPassingOptions;
   GetCall request = get;
-  request.gmo.Options &= ~(MQGMO_WAIT | MQGMO_ACCEPT_TRUNCATED_MSG);
+  request.gmo.Options &= ~MQGMO_ACCEPT_TRUNCATED_MSG;
   request.length = std::min(kLongestMessageBytes, static_cast<int32_t>(link.agreed().max_message_bytes));
-  request.extras.emplace().only_non_persistent = true;
-  TENACE_TRY(link.send(request, batch_));
-  for (size_t i = 0; i < batch_; ++i) {
-    GetCall reply = request;
-    TENACE_TRY(link.receive(reply));
-    if (!reply.failed() && reply.reason != MQRC_TRUNCATED_MSG_FAILED) replies_.push_back(std::move(reply));
+  request.extras.emplace().read_ahead = static_cast<int32_t>(batch_);
+  TENACE_TRY(link.send(request));
+  for (bool more = true; more;) {
+    GetCall& reply = replies_.emplace_back(request);
+    const Status received = link.receive(reply);
+    more = !reply.failed() && reply.extras->read_ahead > 0;
+    if (reply.failed() && replies_.size() == 1) failure = reply;
+    if (!received.ok() || reply.failed() || reply.reason == MQRC_TRUNCATED_MSG_FAILED) replies_.pop_back();
+    TENACE_TRY(received);
   }
-  batch_ =
-      std::clamp(replies_.size() == batch_ ? 2 * batch_ : replies_.size(), kSmallestBatch, kLargestBatch);
+  batch_ = std::clamp(2 * replies_.size(), kSmallestBatch, kLargestBatch);
   return {};
 }
 
@@ -57,11 +59,16 @@ Result<bool> ReadAhead::serve(GetCall& get) {
   if (found == replies_.end()) return false;
   const int32_t room = get.length;
   const bool accepts_part = has_option(get.gmo.Options, MQGMO_ACCEPT_TRUNCATED_MSG);
-  get = *found;
+  const bool stays = found->length > room && !accepts_part;
+  if (stays) {
+    get = *found;
+  } else {
+    get = std::move(*found);
+  }
   get.data = get.data.slice(0, static_cast<size_t>(room));
   if (get.length > room)
     get.set_outcome(MQCC_WARNING, accepts_part ? MQRC_TRUNCATED_MSG_ACCEPTED : MQRC_TRUNCATED_MSG_FAILED);
-  if (get.reason != MQRC_TRUNCATED_MSG_FAILED) replies_.erase(found);
+  if (!stays) replies_.erase(found);
   return true;
 }
 

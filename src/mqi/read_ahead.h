@@ -17,8 +17,9 @@ class ReadAhead {
   // Whether a get could be served by a message that was taken for any other of its kind.
   static bool suits(const GetCall& get);
 
-  // Takes up to a batch, with the gets sent together. It stops at a persistent or a long message.
-  Status fill(Link& link, const GetCall& get);
+  // Takes up to a batch, and waits for the first as `get` would. It stops at a persistent or a long message.
+  // `failure` is set if `get` itself would have failed.
+  Status fill(Link& link, const GetCall& get, CallHeader& failure);
   // Makes `get` its own reply, if a message here matches it. Fails with 2457 if the messages here were taken
   // with other options.
   Result<bool> serve(GetCall& get);

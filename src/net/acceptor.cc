@@ -8,6 +8,7 @@
 
 #include <cerrno>
 
+#include "net/memory_stream.h"
 #include "net/socket_stream.h"
 
 namespace tenace {
@@ -19,10 +20,14 @@ constexpr int kLargestBacklog = INT32_MAX;  // The kernel lowers it to its own l
 
 SocketHandle open_spare() { return SocketHandle(::open("/", O_PATH | O_CLOEXEC)); }
 
+using MakeStream = Result<std::unique_ptr<Stream>> (*)(EventLoop&, SocketHandle);
+
 class SocketAcceptor final : public Acceptor {
  public:
-  SocketAcceptor(EventLoop& loop, SocketHandle socket, std::string path, AcceptHandlers handlers)
+  SocketAcceptor(EventLoop& loop, SocketHandle socket, std::string path, MakeStream make,
+                 AcceptHandlers handlers)
       : loop_(loop),
+        make_(make),
         socket_(std::move(socket)),
         path_(std::move(path)),
         handlers_(std::move(handlers)),
@@ -49,7 +54,7 @@ class SocketAcceptor final : public Acceptor {
     if (!spare_.valid()) spare_ = open_spare();
     for (int i = 0; i < kAcceptsPerBatch; ++i) {
       if (SocketHandle socket = accept_one(); socket.valid()) {
-        auto stream = make_socket_stream(loop_, std::move(socket));
+        auto stream = make_(loop_, std::move(socket));
         if (stream.ok()) handlers_.on_connection(std::move(*stream));
       } else if (errno == EAGAIN) {
         break;
@@ -75,6 +80,7 @@ class SocketAcceptor final : public Acceptor {
   }
 
   EventLoop& loop_;
+  MakeStream make_;
   SocketHandle socket_;
   std::string path_;
   AcceptHandlers handlers_;
@@ -104,6 +110,19 @@ Result<std::vector<SocketAddress>> listening_addresses(const Endpoint& endpoint)
   return addresses;
 }
 
+Result<std::unique_ptr<Acceptor>> listen_at_path(EventLoop& loop, const std::string& path, MakeStream make,
+                                                 AcceptHandlers handlers) {
+  ::unlink(path.c_str());
+  LocalAddress local;
+  SocketHandle socket = make_local_address(path, local) ? open_listening(local.address, 0) : SocketHandle();
+  if (!socket.valid() || ::chmod(path.c_str(), 0666) != 0) {
+    const int number = errno;
+    return socket_error(MQRC_RESOURCE_PROBLEM, "cannot listen on " + path, number);
+  }
+  return std::unique_ptr<Acceptor>(
+      std::make_unique<SocketAcceptor>(loop, std::move(socket), path, make, std::move(handlers)));
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Acceptor>> listen_tcp(EventLoop& loop, const Endpoint& endpoint, int backlog,
@@ -112,8 +131,8 @@ Result<std::unique_ptr<Acceptor>> listen_tcp(EventLoop& loop, const Endpoint& en
   int number = EADDRNOTAVAIL;
   for (const SocketAddress& address : addresses) {
     if (SocketHandle socket = open_listening(address, backlog); socket.valid()) {
-      return std::unique_ptr<Acceptor>(
-          std::make_unique<SocketAcceptor>(loop, std::move(socket), "", std::move(handlers)));
+      return std::unique_ptr<Acceptor>(std::make_unique<SocketAcceptor>(
+          loop, std::move(socket), "", make_socket_stream, std::move(handlers)));
     }
     number = errno;
     // Only an address family that this machine lacks is a reason to try the next.
@@ -125,15 +144,12 @@ Result<std::unique_ptr<Acceptor>> listen_tcp(EventLoop& loop, const Endpoint& en
 
 Result<std::unique_ptr<Acceptor>> listen_local(EventLoop& loop, const std::string& path,
                                                AcceptHandlers handlers) {
-  ::unlink(path.c_str());
-  LocalAddress local;
-  SocketHandle socket = make_local_address(path, local) ? open_listening(local.address, 0) : SocketHandle();
-  if (!socket.valid() || ::chmod(path.c_str(), 0666) != 0) {
-    const int number = errno;
-    return socket_error(MQRC_RESOURCE_PROBLEM, "cannot listen on " + path, number);
-  }
-  return std::unique_ptr<Acceptor>(
-      std::make_unique<SocketAcceptor>(loop, std::move(socket), path, std::move(handlers)));
+  return listen_at_path(loop, path, make_socket_stream, std::move(handlers));
+}
+
+Result<std::unique_ptr<Acceptor>> listen_shared(EventLoop& loop, const std::string& path,
+                                                AcceptHandlers handlers) {
+  return listen_at_path(loop, path, make_memory_stream, std::move(handlers));
 }
 
 size_t raise_descriptor_limit() {

@@ -32,6 +32,9 @@ Result<std::unique_ptr<Acceptor>> listen_tcp(EventLoop& loop, const Endpoint& en
 // Every user who can reach the folder can connect: Stream::peer() says who did.
 Result<std::unique_ptr<Acceptor>> listen_local(EventLoop& loop, const std::string& path,
                                                AcceptHandlers handlers);
+// The same, for connections in shared memory. One that can have none is closed, and no handler hears of it.
+Result<std::unique_ptr<Acceptor>> listen_shared(EventLoop& loop, const std::string& path,
+                                                AcceptHandlers handlers);
 
 // Raises this process's limit on open descriptors as far as it may, and returns it.
 size_t raise_descriptor_limit();

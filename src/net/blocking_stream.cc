@@ -3,37 +3,13 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <poll.h>
 
-#include <algorithm>
 #include <cerrno>
 
-#include "base/clock.h"
-#include "net/socket.h"
+#include "net/deadline.h"
 
 namespace tenace {
 namespace {
-
-class Deadline {
- public:
-  explicit Deadline(int64_t timeout_ms)
-      : end_ms_(timeout_ms < 0 ? -1 : system_clock().steady_ms() + timeout_ms) {}
-
-  int left_ms() const {
-    if (end_ms_ < 0) return -1;
-    return static_cast<int>(std::clamp<int64_t>(end_ms_ - system_clock().steady_ms(), 0, INT32_MAX));
-  }
-
- private:
-  int64_t end_ms_;
-};
-
-bool wait_until_ready(const SocketHandle& socket, short events, const Deadline& deadline) {
-  for (pollfd waited{socket.get(), events, 0};;) {
-    if (::poll(&waited, 1, deadline.left_ms()) > 0) return true;
-    if (deadline.left_ms() == 0) return false;
-  }
-}
 
 // `timeout_ms` is above 0, or kNoTimeout.
 void set_timeout(const SocketHandle& socket, int option, int64_t timeout_ms) {
@@ -120,7 +96,7 @@ Result<std::unique_ptr<BlockingStream>> connect_tcp(const Endpoint& endpoint, in
   return socket_error(MQRC_HOST_NOT_AVAILABLE, "cannot connect to " + endpoint.text(), number);
 }
 
-Result<std::unique_ptr<BlockingStream>> connect_local(const std::string& path, int64_t timeout_ms) {
+Result<SocketHandle> connect_local_socket(const std::string& path, int64_t timeout_ms) {
   LocalAddress local;
   if (!make_local_address(path, local)) return local_connect_error(path, errno);
   SocketHandle socket = open_socket(local.address);
@@ -129,12 +105,15 @@ Result<std::unique_ptr<BlockingStream>> connect_local(const std::string& path, i
   make_blocking(socket);
   for (const Deadline deadline(timeout_ms); deadline.left_ms() != 0;) {
     set_timeout(socket, SO_SNDTIMEO, deadline.left_ms());
-    if (::connect(socket.get(), local.address.get(), local.address.length) == 0) {
-      return blocking_stream(std::move(socket));
-    }
+    if (::connect(socket.get(), local.address.get(), local.address.length) == 0) return socket;
     if (errno != EINTR && errno != EAGAIN) return local_connect_error(path, errno);
   }
   return local_connect_error(path, ETIMEDOUT);
+}
+
+Result<std::unique_ptr<BlockingStream>> connect_local(const std::string& path, int64_t timeout_ms) {
+  TENACE_ASSIGN(SocketHandle socket, connect_local_socket(path, timeout_ms));
+  return blocking_stream(std::move(socket));
 }
 
 }  // namespace tenace

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "base/result.h"
-#include "net/address.h"
+#include "net/socket.h"
 
 // Connections for the client library. They are close-on-exec, never raise SIGPIPE, and go on waiting after a
 // signal.
@@ -35,5 +35,8 @@ class BlockingStream {
 Result<std::unique_ptr<BlockingStream>> connect_tcp(const Endpoint& endpoint, int64_t timeout_ms);
 // `path` may be longer than a sockaddr_un holds. Fails with 2035 if permission is denied, else with 2059.
 Result<std::unique_ptr<BlockingStream>> connect_local(const std::string& path, int64_t timeout_ms);
+Result<SocketHandle> connect_local_socket(const std::string& path, int64_t timeout_ms);
+// As connect_local(), to a socket of listen_shared(). Fails with 2102 if the server shares no memory.
+Result<std::unique_ptr<BlockingStream>> connect_shared(const std::string& path, int64_t timeout_ms);
 
 }  // namespace tenace

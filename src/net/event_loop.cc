@@ -1,110 +1,154 @@
 #include "net/event_loop.h"
 
+#include <ev.h>
+
 #include <algorithm>
-#include <chrono>
 #include <list>
+#include <mutex>
 #include <utility>
 #include <vector>
 
-#include <boost/asio/executor_work_guard.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/posix/basic_stream_descriptor.hpp>
-#include <boost/asio/post.hpp>
-#include <boost/asio/signal_set.hpp>
-#include <boost/asio/steady_timer.hpp>
-
+#include "base/check.h"
 #include "base/clock.h"
+#include "net/spinner.h"
 
 namespace tenace {
 namespace {
 
-namespace asio = boost::asio;
-using AsioExecutor = asio::io_context::executor_type;
-using AsioTimer = asio::basic_waitable_timer<std::chrono::steady_clock,
-                                             asio::wait_traits<std::chrono::steady_clock>, AsioExecutor>;
-using AsioDescriptor = asio::posix::basic_stream_descriptor<AsioExecutor>;
-using AsioSignals = asio::basic_signal_set<AsioExecutor>;
-using AsioError = boost::system::error_code;
+// A source that has had nothing over this many sleeps is left to ring.
+constexpr int kSleepsBeforeSourceRests = 32;
 
-// Longer delays would overflow the clock's nanoseconds.
-constexpr int64_t kLongestDelayMs = int64_t{1} << 40;
+// A libev watcher with the task that it runs.
+template <typename Watcher>
+struct Errand {
+  Errand() {
+    ev_init(&watcher,
+            [](struct ev_loop*, Watcher* fired, int) { static_cast<Errand*>(fired->data)->fire(); });
+    watcher.data = this;
+  }
+  Errand(const Errand&) = delete;
+  Errand& operator=(const Errand&) = delete;
 
-std::chrono::milliseconds as_delay(int64_t delay_ms) {
-  return std::chrono::milliseconds(std::clamp<int64_t>(delay_ms, 0, kLongestDelayMs));
+  Watcher watcher{};
+  EventLoop::Task fire;
+};
+
+void start_timer(struct ev_loop* events, ev_timer& timer, int64_t delay_ms) {
+  ev_timer_stop(events, &timer);
+  ev_now_update(events);
+  ev_timer_set(&timer, static_cast<double>(std::max<int64_t>(delay_ms, 0)) / 1000, 0);
+  ev_timer_start(events, &timer);
 }
 
 }  // namespace
 
 struct EventLoop::State {
-  asio::io_context context{1};
-  asio::executor_work_guard<AsioExecutor> keep_running{context.get_executor()};
-  std::list<AsioSignals> signals;
-  std::function<int64_t()> hook;
-  AsioTimer hook_timer{context.get_executor()};
-  int64_t hook_timer_ms = INT64_MAX;
-  std::vector<Task> deferred;
-  uint64_t event_count = 0;
-  bool batch_open = false;
-  bool stopping = false;
-
-  // Asio runs handlers in order, so the end of the batch comes after every event that is ready now.
-  void open_batch() {
-    if (!std::exchange(batch_open, true)) asio::post(context, [this] { end_batch(); });
+  State() {
+    TENACE_CHECK(events != nullptr);
+    hook_timer.fire = [this] { hook_timer_ms = INT64_MAX; };
+    mail.fire = [this] {
+      std::unique_lock lock(posting);
+      const std::vector<Task> tasks = std::exchange(posted, {});
+      lock.unlock();
+      ++post_count;
+      for (const Task& task : tasks) task();
+    };
+    ev_async_start(events, &mail.watcher);
   }
 
-  void end_batch() {
+  ~State() {
+    posted.clear();
+    deferred.clear();
+    // A task can keep its own timer's owner alive, as a lingering stream's does.
+    while (!running_timers.empty()) running_timers.front()->cancel();
+    for (auto& signal : signals) ev_signal_stop(events, &signal.watcher);
+    ev_loop_destroy(events);
+  }
+
+  // Returns whether the hook is due again at once.
+  bool end_batch() {
     const int64_t deadline_ms = hook ? hook() : INT64_MAX;
     // By index, because a task may defer another.
     for (size_t i = 0; i < deferred.size(); ++i) std::exchange(deferred[i], nullptr)();
     deferred.clear();
-    batch_open = false;
-    if (std::exchange(stopping, false)) return context.stop();
-    wake_at(deadline_ms);
-  }
-
-  // A timer that is due earlier stays: a spare call of the hook costs less than setting it for each batch.
-  void wake_at(int64_t deadline_ms) {
-    if (deadline_ms == INT64_MAX) return;
+    if (deadline_ms == INT64_MAX) return false;
     const int64_t now_ms = system_clock().steady_ms();
-    if (deadline_ms <= now_ms) return open_batch();
-    if (deadline_ms >= hook_timer_ms) return;
-    hook_timer_ms = deadline_ms;
-    hook_timer.expires_after(as_delay(deadline_ms - now_ms));
-    hook_timer.async_wait([this](AsioError error) {
-      if (error) return;
-      hook_timer_ms = INT64_MAX;
-      open_batch();
-    });
+    if (deadline_ms <= now_ms) return true;
+    // A timer that is due earlier stays: a spare call of the hook costs less than setting it for each batch.
+    if (deadline_ms < hook_timer_ms) {
+      hook_timer_ms = deadline_ms;
+      start_timer(events, hook_timer.watcher, deadline_ms - now_ms);
+    }
+    return false;
   }
 
-  void await_signal(AsioSignals& set, Task handler) {
-    set.async_wait([this, &set, handler = std::move(handler)](AsioError error, int) {
-      if (error) return;
-      open_batch();
-      await_signal(set, handler);
-      handler();
-    });
+  // Runs what is ready without waiting, and returns whether anything was.
+  bool look() {
+    const auto progress = [this] { return std::pair(event_count + post_count, hook_timer_ms); };
+    const auto before = progress();
+    ev_run(events, EVRUN_NOWAIT);
+    serve_sources();
+    return progress() != before;
   }
 
-  // An Asio handler that runs `task` unless `generation` has moved on, as it does when a wait is given up.
-  auto unless_stale(std::shared_ptr<uint64_t> generation, Task task) {
-    const uint64_t expected = ++*generation;
-    return [this, generation = std::move(generation), expected, task = std::move(task)](AsioError) {
-      if (*generation != expected) return;
+  void serve_sources() {
+    // By index, because a source may destroy or wake another.
+    for (size_t i = 0; i < awake.size(); ++i) {
+      if (awake[i] == nullptr || !awake[i]->is_ready()) continue;
       ++event_count;
-      open_batch();
-      task();
-    };
+      awake[i]->idle_sleeps_ = 0;
+      awake[i]->serve();
+    }
+    std::erase(awake, nullptr);
   }
+
+  void sleep() {
+    std::erase(awake, nullptr);
+    for (Source* source : awake) source->ask_to_ring(true);
+    if (std::ranges::none_of(awake, &Source::is_ready)) {
+      std::erase_if(awake, [](Source* source) {
+        source->awake_ = ++source->idle_sleeps_ < kSleepsBeforeSourceRests;
+        return !source->awake_;
+      });
+      ev_run(events, EVRUN_ONCE);
+    }
+    for (Source* source : awake) {
+      if (source != nullptr) source->ask_to_ring(false);
+    }
+    serve_sources();
+  }
+
+  struct ev_loop* const events = ev_loop_new(unsigned{EVBACKEND_EPOLL} | EVFLAG_NOENV | EVFLAG_NOTIMERFD);
+  std::list<Errand<ev_signal>> signals;
+  std::function<int64_t()> hook;
+  Errand<ev_timer> hook_timer;
+  int64_t hook_timer_ms = INT64_MAX;
+  std::list<Timer*> running_timers;
+  Errand<ev_async> mail;
+  std::mutex posting;
+  std::vector<Task> posted;
+  std::vector<Task> deferred;
+  std::vector<Source*> awake;  // Null where one was destroyed.
+  Spinner spinner;
+  uint64_t event_count = 0;
+  uint64_t post_count = 0;
+  bool stopping = false;
 };
 
 EventLoop::EventLoop() : state_(std::make_unique<State>()) {}
 EventLoop::~EventLoop() = default;
 
 void EventLoop::run() {
-  state_->context.restart();
-  state_->open_batch();
-  state_->context.run();
+  State& state = *state_;
+  while (true) {
+    const bool due = state.end_batch();
+    if (std::exchange(state.stopping, false)) return;
+    if (due) {
+      state.look();
+    } else {
+      state.spinner.wait([&] { return state.look(); }, [&] { state.sleep(); });
+    }
+  }
 }
 
 void EventLoop::stop() {
@@ -112,76 +156,98 @@ void EventLoop::stop() {
 }
 
 void EventLoop::post(Task task) {
-  asio::post(state_->context, [state = state_.get(), task = std::move(task)] {
-    state->open_batch();
-    task();
-  });
+  {
+    const std::lock_guard lock(state_->posting);
+    state_->posted.push_back(std::move(task));
+  }
+  ev_async_send(state_->events, &state_->mail.watcher);
 }
 
-void EventLoop::defer(Task task) {
-  state_->deferred.push_back(std::move(task));
-  state_->open_batch();
-}
+void EventLoop::defer(Task task) { state_->deferred.push_back(std::move(task)); }
 
 void EventLoop::after_each_batch(std::function<int64_t()> hook) { state_->hook = std::move(hook); }
 
 uint64_t EventLoop::event_count() const { return state_->event_count; }
 
 void EventLoop::on_signal(int signal, Task handler) {
-  state_->await_signal(state_->signals.emplace_back(state_->context.get_executor(), signal),
-                       std::move(handler));
+  Errand<ev_signal>& errand = state_->signals.emplace_back();
+  errand.fire = [state = state_.get(), handler = std::move(handler)] {
+    ++state->post_count;
+    handler();
+  };
+  ev_signal_set(&errand.watcher, signal);
+  ev_signal_start(state_->events, &errand.watcher);
+}
+
+Source::Source(EventLoop& loop) : loop_(*loop.state_) { wake(); }
+
+Source::~Source() { std::ranges::replace(loop_.awake, this, static_cast<Source*>(nullptr)); }
+
+void Source::wake() {
+  idle_sleeps_ = 0;
+  if (!std::exchange(awake_, true)) loop_.awake.push_back(this);
 }
 
 struct Timer::State {
-  explicit State(EventLoop::State& loop) : loop(loop), timer(loop.context.get_executor()) {}
-
   EventLoop::State& loop;
-  AsioTimer timer;
-  std::shared_ptr<uint64_t> generation = std::make_shared<uint64_t>();
+  Errand<ev_timer> errand;
+  EventLoop::Task task;
+  std::list<Timer*>::iterator place;  // In running_timers, while there is a task.
+
+  EventLoop::Task take_task() {
+    ev_timer_stop(loop.events, &errand.watcher);
+    if (task) loop.running_timers.erase(place);
+    return std::exchange(task, nullptr);
+  }
 };
 
-Timer::Timer(EventLoop& loop) : state_(std::make_unique<State>(*loop.state_)) {}
-Timer::~Timer() { ++*state_->generation; }
+Timer::Timer(EventLoop& loop) : state_(new State{*loop.state_}) {
+  state_->errand.fire = [state = state_.get()] {
+    ++state->loop.event_count;
+    state->take_task()();
+  };
+}
+
+Timer::~Timer() { cancel(); }
 
 void Timer::start(int64_t delay_ms, EventLoop::Task task) {
-  state_->timer.expires_after(as_delay(delay_ms));
-  state_->timer.async_wait(state_->loop.unless_stale(state_->generation, std::move(task)));
+  const EventLoop::Task replaced = state_->take_task();
+  state_->task = std::move(task);
+  state_->place = state_->loop.running_timers.insert(state_->loop.running_timers.end(), this);
+  start_timer(state_->loop.events, state_->errand.watcher, delay_ms);
 }
 
-void Timer::cancel() {
-  ++*state_->generation;
-  state_->timer.cancel();
-}
+void Timer::cancel() { state_->take_task(); }
 
-struct Watch::State {
-  explicit State(EventLoop::State& loop) : loop(loop), descriptor(loop.context.get_executor()) {}
+// libev tells the kernel only of the net change over a batch, so waiting again costs no system call.
+struct Watch::Direction {
+  Direction(EventLoop::State& loop, int descriptor, int events) : loop(loop) {
+    ev_io_set(&errand.watcher, descriptor, events);
+    errand.fire = [this] {
+      ev_io_stop(this->loop.events, &errand.watcher);
+      ++this->loop.event_count;
+      std::exchange(task, nullptr)();
+    };
+  }
+  ~Direction() { ev_io_stop(loop.events, &errand.watcher); }
+
+  void await(EventLoop::Task next) {
+    task = std::move(next);
+    ev_io_start(loop.events, &errand.watcher);
+  }
 
   EventLoop::State& loop;
-  AsioDescriptor descriptor;
-  std::shared_ptr<uint64_t> read_generation = std::make_shared<uint64_t>();
-  std::shared_ptr<uint64_t> write_generation = std::make_shared<uint64_t>();
+  Errand<ev_io> errand;
+  EventLoop::Task task;
 };
 
-Watch::Watch(EventLoop& loop, int descriptor) : state_(std::make_unique<State>(*loop.state_)) {
-  // If the kernel cannot watch it, each wait ends at once and the caller polls.
-  AsioError ignored;
-  state_->descriptor.assign(descriptor, ignored);
-}
+Watch::Watch(EventLoop& loop, int descriptor)
+    : reading_(std::make_unique<Direction>(*loop.state_, descriptor, EV_READ)),
+      writing_(std::make_unique<Direction>(*loop.state_, descriptor, EV_WRITE)) {}
 
-Watch::~Watch() {
-  ++*state_->read_generation;
-  ++*state_->write_generation;
-  state_->descriptor.release();
-}
+Watch::~Watch() = default;
 
-void Watch::when_readable(EventLoop::Task task) {
-  state_->descriptor.async_wait(AsioDescriptor::wait_read,
-                                state_->loop.unless_stale(state_->read_generation, std::move(task)));
-}
-
-void Watch::when_writable(EventLoop::Task task) {
-  state_->descriptor.async_wait(AsioDescriptor::wait_write,
-                                state_->loop.unless_stale(state_->write_generation, std::move(task)));
-}
+void Watch::when_readable(EventLoop::Task task) { reading_->await(std::move(task)); }
+void Watch::when_writable(EventLoop::Task task) { writing_->await(std::move(task)); }
 
 }  // namespace tenace

@@ -7,7 +7,7 @@
 namespace tenace {
 
 // The server's one thread of events. Only post() and stop() may be called from another thread. The loop must
-// outlive every Timer, Watch, Stream, Acceptor and Dialer made on it.
+// outlive every Timer, Watch, Source, Stream, Acceptor and Dialer made on it.
 //
 // It works in batches: the events that are ready, then the after-batch hook, then the deferred tasks, which
 // is when streams write what the batch gave them.
@@ -28,12 +28,13 @@ class EventLoop {
   // `hook` returns when it must run again even if no event comes, on system_clock().steady_ms(); INT64_MAX
   // for never.
   void after_each_batch(std::function<int64_t()> hook);
-  // How many turns sockets and timers have had.
+  // How many turns sockets, sources and timers have had.
   uint64_t event_count() const;
   // `handler` runs on the loop each time the signal arrives.
   void on_signal(int signal, Task handler);
 
  private:
+  friend class Source;
   friend class Timer;
   friend class Watch;
   struct State;
@@ -71,8 +72,33 @@ class Watch {
   void when_writable(EventLoop::Task task);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  struct Direction;
+  std::unique_ptr<Direction> reading_, writing_;
+};
+
+// Events that no descriptor announces, as in shared memory. The loop looks at a source in every batch while
+// it is awake. Before the loop sleeps it asks the source to ring, which means to make a Watch fire and call
+// wake(). A source that stays idle is left that way, and then costs nothing.
+class Source {
+ public:
+  explicit Source(EventLoop& loop);
+  virtual ~Source();
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+
+  virtual bool is_ready() const = 0;
+  // Only when it is ready. It may destroy the source.
+  virtual void serve() = 0;
+  virtual void ask_to_ring(bool wanted) = 0;
+
+ protected:
+  void wake();
+
+ private:
+  friend struct EventLoop::State;
+  EventLoop::State& loop_;
+  bool awake_ = false;
+  int idle_sleeps_ = 0;
 };
 
 }  // namespace tenace

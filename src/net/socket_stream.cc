@@ -1,196 +1,30 @@
 #include "net/socket_stream.h"
 
-#include <sys/uio.h>
-
-#include <array>
-#include <cerrno>
-#include <deque>
-#include <optional>
+#include "net/conduit.h"
 
 namespace tenace {
 namespace {
 
-constexpr size_t kReadBytes = size_t{128} << 10;  // The most that one stream reads in one batch.
-constexpr size_t kChunksPerWrite = 64;
-// Closing with unread input resets a connection, which can destroy the last words on their way. So a finished
-// stream reads on until the peer closes; but only so many at a time, for so long.
-constexpr int64_t kLingerMs = 5000;
-constexpr size_t kMaxLingering = 64;
-
-thread_local size_t lingering_count = 0;
-
-// Every stream of a loop reads into the same buffer, so an idle connection holds none.
-char* read_buffer() {
-  thread_local const auto buffer = std::make_unique<char[]>(kReadBytes);
-  return buffer.get();
-}
-
-// Shared, so that it outlasts a handler that destroys the stream, and can linger.
-class Pump : public std::enable_shared_from_this<Pump> {
+class SocketConduit final : public Conduit {
  public:
-  Pump(EventLoop& loop, SocketHandle socket) : loop_(loop), socket_(std::move(socket)) {
-    watch_.emplace(loop, socket_.get());
+  SocketConduit(EventLoop& loop, SocketHandle socket)
+      : socket_(std::move(socket)), watch_(loop, socket_.get()) {}
+
+  ssize_t receive(char* buffer, size_t capacity) override {
+    return ::recv(socket_.get(), buffer, capacity, 0);
   }
-  ~Pump() { close(); }
-
-  void start(StreamHandler& handler) {
-    handler_ = &handler;
-    schedule();
-  }
-
-  void write(std::string bytes) {
-    if (bytes.empty() || !watch_ || write_error_ != 0 || linger_) return;
-    unsent_bytes_ += bytes.size();
-    unsent_.push_back(std::move(bytes));
-    schedule();
-  }
-
-  void pause_reading(bool paused) {
-    if (std::exchange(paused_, paused) != paused) schedule();
-  }
-
-  void finish() {
-    if (!watch_ || linger_) return;
-    handler_ = nullptr;
-    paused_ = false;
-    ++lingering_count;
-    linger_.emplace(loop_).start(kLingerMs, [self = shared_from_this()] { self->close(); });
-    flush();
-    if (lingering_count > kMaxLingering) return close();
-    schedule();
-  }
-
-  // The stream is gone.
-  void release() {
-    if (!linger_) close();
-  }
-
-  size_t unsent_bytes() const { return unsent_bytes_; }
-
- private:
-  void close() {
-    handler_ = nullptr;
-    if (linger_) --lingering_count;
-    linger_.reset();
-    watch_.reset();
-    socket_ = SocketHandle();
-    drop_unsent();
-  }
-
-  void drop_unsent() {
-    unsent_.clear();
-    unsent_bytes_ = 0;
-  }
-
-  void schedule() {
-    if (!std::exchange(scheduled_, true)) loop_.defer([self = shared_from_this()] { self->end_batch(); });
-  }
-
-  void end_batch() {
-    scheduled_ = false;
-    if (!watch_) return;
-    if (!awaiting_room_) flush();
-    const bool wanted = (handler_ != nullptr || linger_) && (!paused_ || write_error_ != 0);
-    if (wanted && !std::exchange(awaiting_data_, true)) watch_->when_readable([this] { on_readable(); });
-  }
-
-  void on_readable() {
-    const auto self = shared_from_this();
-    awaiting_data_ = false;
-    if (paused_) {
-      if (write_error_ != 0) end(socket_error(MQRC_CONNECTION_BROKEN, "the connection broke", write_error_));
-      return;
-    }
-    const ssize_t count = ::recv(socket_.get(), read_buffer(), kReadBytes, 0);
-    if (count == 0) return end({});
-    if (count < 0 && errno != EAGAIN && errno != EINTR) {
-      return end(socket_error(MQRC_CONNECTION_BROKEN, "the connection broke", errno));
-    }
-    schedule();
-    if (count > 0 && handler_ != nullptr) handler_->on_data({read_buffer(), static_cast<size_t>(count)});
-  }
-
-  void on_writable() {
-    const auto self = shared_from_this();
-    awaiting_room_ = false;
-    flush();
-    if (write_error_ != 0) return schedule();
-    if (unsent_.empty() && handler_ != nullptr) handler_->on_drained();
-  }
-
-  void end(const Status& status) {
-    StreamHandler* handler = handler_;
-    close();
-    if (handler != nullptr) handler->on_closed(status);
-  }
-
-  // A failed write is left for reading to report, because the peer's last words may still be unread.
-  void flush() {
-    while (!unsent_.empty()) {
-      const ssize_t sent = send_front();
-      if (sent >= 0) {
-        consume(static_cast<size_t>(sent));
-      } else if (errno == EAGAIN) {
-        awaiting_room_ = true;
-        return watch_->when_writable([this] { on_writable(); });
-      } else if (errno != EINTR) {
-        write_error_ = errno;
-        drop_unsent();
-        ::shutdown(socket_.get(), SHUT_RD);
-      }
-    }
-    if (linger_) ::shutdown(socket_.get(), SHUT_WR);
-  }
-
-  ssize_t send_front() {
-    std::array<iovec, kChunksPerWrite> parts;
-    msghdr message{.msg_iov = parts.data(), .msg_iovlen = std::min(parts.size(), unsent_.size())};
-    for (size_t i = 0; i < message.msg_iovlen; ++i) {
-      const size_t skipped = i == 0 ? front_sent_ : 0;
-      parts[i] = {unsent_[i].data() + skipped, unsent_[i].size() - skipped};
-    }
+  ssize_t send(std::span<iovec> parts) override {
+    if (parts.size() == 1) return ::send(socket_.get(), parts[0].iov_base, parts[0].iov_len, MSG_NOSIGNAL);
+    const msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
     return ::sendmsg(socket_.get(), &message, MSG_NOSIGNAL);
   }
-
-  void consume(size_t count) {
-    unsent_bytes_ -= count;
-    front_sent_ += count;
-    while (!unsent_.empty() && front_sent_ >= unsent_.front().size()) {
-      front_sent_ -= unsent_.front().size();
-      unsent_.pop_front();
-    }
-  }
-
-  EventLoop& loop_;
-  SocketHandle socket_;
-  std::optional<Watch> watch_;   // None once closed.
-  std::optional<Timer> linger_;  // Its task keeps this object alive.
-  StreamHandler* handler_ = nullptr;
-  std::deque<std::string> unsent_;
-  size_t front_sent_ = 0;
-  size_t unsent_bytes_ = 0;
-  int write_error_ = 0;
-  bool paused_ = false;
-  bool scheduled_ = false;
-  bool awaiting_data_ = false;
-  bool awaiting_room_ = false;
-};
-
-class SocketStream final : public Stream {
- public:
-  SocketStream(std::shared_ptr<Pump> pump, Peer peer) : pump_(std::move(pump)), peer_(std::move(peer)) {}
-  ~SocketStream() override { pump_->release(); }
-
-  void start(StreamHandler& handler) override { pump_->start(handler); }
-  void write(std::string bytes) override { pump_->write(std::move(bytes)); }
-  size_t unsent_bytes() const override { return pump_->unsent_bytes(); }
-  void pause_reading(bool paused) override { pump_->pause_reading(paused); }
-  void finish() override { pump_->finish(); }
-  const Peer& peer() const override { return peer_; }
+  void shut_down(int how) override { ::shutdown(socket_.get(), how); }
+  void when_readable(EventLoop::Task task) override { watch_.when_readable(std::move(task)); }
+  void when_writable(EventLoop::Task task) override { watch_.when_writable(std::move(task)); }
 
  private:
-  std::shared_ptr<Pump> pump_;
-  Peer peer_;
+  SocketHandle socket_;
+  Watch watch_;
 };
 
 }  // namespace
@@ -198,8 +32,7 @@ class SocketStream final : public Stream {
 Result<std::unique_ptr<Stream>> make_socket_stream(EventLoop& loop, SocketHandle socket) {
   TENACE_ASSIGN(Peer peer, identify_peer(socket));
   if (!peer.local) tune_tcp(socket);
-  auto pump = std::make_shared<Pump>(loop, std::move(socket));
-  return std::unique_ptr<Stream>(std::make_unique<SocketStream>(std::move(pump), std::move(peer)));
+  return make_stream(loop, std::make_unique<SocketConduit>(loop, std::move(socket)), std::move(peer));
 }
 
 }  // namespace tenace

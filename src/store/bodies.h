@@ -21,6 +21,7 @@ class Bodies {
   Status check_room(size_t payload_bytes) const;
   void add(Slot slot, SharedBytes payload);
   void read(Slot slot, std::function<void(Result<SharedBytes>)> done);
+  const SharedBytes* find_in_memory(Slot slot) const { return cache_.find(slot); }
   // Before the table releases the slot.
   void release(Slot slot);
 

@@ -31,6 +31,7 @@ class LogStore final : public DiskStore {
   MessageNumber number(Slot slot) const override { return journal_->table[slot].number; }
   size_t stored_bytes(Slot slot) const override;
   void read(Slot slot, std::function<void(Result<SharedBytes>)> done) override;
+  const SharedBytes* find_in_memory(Slot slot) const override { return bodies_->find_in_memory(slot); }
   void commit(Transaction transaction, std::function<void()> durable) override;
   Status check_room() override { return secure_room(0); }
   void release(Slot slot) override;

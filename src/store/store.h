@@ -87,6 +87,8 @@ class Store {
   // `done` runs inside this call if the payload is in memory, and later otherwise. A damaged payload gives
   // an error that names the file and offset. The slot must not be released until `done` has run.
   virtual void read(Slot slot, std::function<void(Result<SharedBytes>)> done) = 0;
+  // A short cut past read(): the payload, until the next call, if it is at hand.
+  virtual const SharedBytes* find_in_memory(Slot /*slot*/) const { return nullptr; }
 
   // Uses reserved space, so it works on a full disk. `durable` runs after the sync, in the order of the
   // commits, and never inside this call. An empty transaction writes nothing and only waits its turn.

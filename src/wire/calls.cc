@@ -17,7 +17,8 @@ constexpr std::string_view kExtrasId = "TNCX";
 // The API header's length word counts a segment header of the short kind.
 constexpr size_t kCountedHeaderBytes = 28;
 // Room for the structures of most calls, so that the payload is allocated once.
-constexpr size_t kUsualStructureBytes = 1024;
+constexpr size_t kUsualStructureBytes = 896;
+constexpr size_t kRoomForHeaders = 64;
 
 template <typename Io>
 void transfer_body(Io& io, Is<ConnectCall> auto& call, Leg /*leg*/) {
@@ -206,9 +207,7 @@ void transfer_extras(Io& io, auto& extras) {
   io.counted(extras.text);
   io.counted(extras.put_by);
   io.counted(extras.properties);
-  int32_t only_non_persistent = extras.only_non_persistent;
-  io.integer(only_non_persistent);
-  if constexpr (Io::kReads) extras.only_non_persistent = only_non_persistent != 0;
+  io.integer(extras.read_ahead);
   int32_t value = extras.persistence ? static_cast<int32_t>(extras.persistence->value) : -1;
   io.integer(value);
   if (!io.require(value >= -1 && value <= 1, MQRC_PERSISTENCE_ERROR) || value == -1) return;
@@ -304,6 +303,7 @@ Status decode_reply(const SharedBytes& payload, ByteOrder order, AnyCall& call) 
 
 std::string encode_with_header(const CallHeader& header, std::string_view body, ByteOrder order) {
   std::string payload;
+  payload.reserve(kRoomForHeaders + body.size());
   FieldWriter out(payload, order);
   transfer_header(out, header);
   payload.append(body);

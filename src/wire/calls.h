@@ -36,8 +36,9 @@ struct CallExtras {
   std::optional<ResolvedPersistence> persistence;
   std::string put_by;      // In a get reply.
   std::string properties;  // In the reply to a get with MQGMO_PROPERTIES_IN_HANDLE: an MQRFH2.
-  // In a get request, for read ahead: a persistent message gives 2080, with no data, and stays.
-  bool only_non_persistent = false;
+  // In a get request: read ahead, with up to this many replies. Only the first may wait, and a persistent
+  // message gives 2080, with no data, and stays. In a reply: how many more may follow, and 0 in the last.
+  int32_t read_ahead = 0;
 };
 
 struct CallHeader {

@@ -1,6 +1,7 @@
 #include "wire/segment.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <fmt/core.h>
@@ -13,6 +14,7 @@ namespace {
 constexpr std::string_view kHeaderIds[] = {"TSH ", "TSHM", "TSHC"};  // By HeaderKind.
 constexpr std::string_view kEbcdicHeaderStart = "\xE3\xE2\xC8";
 constexpr size_t kFramePrefixBytes = 8;  // The identifier and the length.
+constexpr size_t kLongestHeaderBytes = 36;
 constexpr uint8_t kCompressionFlags = 0x03;
 // No message is this long, so a peer that is still sending has lost its way.
 constexpr size_t kMaxDroppedCallBytes = size_t{256} << 20;
@@ -73,11 +75,10 @@ bool fill(std::string& partial, std::string_view& input, size_t wanted) {
   return partial.size() >= wanted;
 }
 
-void write_segment(std::string& out, const SegmentHeader& header, std::string_view head,
-                   std::string_view data, size_t padding) {
+void write_header(std::string& out, const SegmentHeader& header, size_t body_bytes) {
   ByteWriter big(out, ByteOrder::kBig);
   big.bytes(kHeaderIds[static_cast<size_t>(header.kind)]);
-  big.u32(static_cast<uint32_t>(header.size() + head.size() + data.size() + padding));
+  big.u32(static_cast<uint32_t>(header.size() + body_bytes));
   if (header.kind == HeaderKind::kConversation) {
     big.u32(header.conversation);
     big.u32(header.request);
@@ -91,6 +92,11 @@ void write_segment(std::string& out, const SegmentHeader& header, std::string_vi
   ordered.i32(header.encoding);
   ordered.u16(header.ccsid);
   ordered.u16(0);
+}
+
+void write_segment(std::string& out, const SegmentHeader& header, std::string_view head,
+                   std::string_view data, size_t padding) {
+  write_header(out, header, head.size() + data.size() + padding);
   out.append(head).append(data).append(padding, '\0');
 }
 
@@ -119,6 +125,22 @@ void append_call(std::string& out, SegmentHeader header, std::string_view head, 
     write_segment(out, header, head_part, data_part, 0);
     header.flags &= ~kFirstFlag;
   }
+}
+
+std::string frame_call(SegmentHeader header, std::string payload, uint32_t transmission_bytes) {
+  const size_t body_bytes = payload.size();
+  if (header.size() + body_bytes > transmission_bytes / 4 * 4) {
+    std::string segments;
+    append_call(segments, header, payload, "", transmission_bytes);
+    return segments;
+  }
+  // The header is written at the end, and then moved to the front.
+  header.flags |= kFirstFlag | kLastFlag;
+  write_header(payload, header, body_bytes);
+  std::array<char, kLongestHeaderBytes> written;
+  payload.copy(written.data(), header.size(), body_bytes);
+  payload.resize(body_bytes);
+  return std::move(payload.insert(0, written.data(), header.size()));
 }
 
 Result<std::optional<Segment>> SegmentReader::next(std::string_view& input) {

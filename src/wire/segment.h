@@ -113,6 +113,9 @@ void append_segment(std::string& out, const SegmentHeader& header, std::string_v
 void append_call(std::string& out, SegmentHeader header, std::string_view head, std::string_view data,
                  uint32_t transmission_bytes);
 
+// As append_call() to an empty string, but a payload that fits one segment keeps its buffer.
+std::string frame_call(SegmentHeader header, std::string payload, uint32_t transmission_bytes);
+
 // The peer broke the protocol: 2009, with `text` as the cause.
 Error protocol_error(std::string text);
 

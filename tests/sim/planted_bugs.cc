@@ -91,6 +91,7 @@ class BuggyStore final : public Store {
     return store_.add(persistence, summary, std::move(payload));
   }
   MessageNumber number(Slot slot) const override { return store_.number(slot); }
+  const SharedBytes* find_in_memory(Slot slot) const override { return store_.find_in_memory(slot); }
   size_t stored_bytes(Slot slot) const override { return store_.stored_bytes(slot); }
   Status check_room() override { return store_.check_room(); }
   void release(Slot slot) override { store_.release(slot); }

@@ -53,7 +53,8 @@ def traced_calls(trace):
             yield "end", *under_way.pop(resumed[1]), line
 
 
-def test_a_persistent_put_or_commit_is_answered_only_after_its_sync(stopped):
+def test_a_persistent_put_or_commit_is_answered_only_after_its_sync(stopped, monkeypatch):
+    monkeypatch.setenv("TENACE_SHARED_MEMORY", "off")  # So that strace sees each answer leave.
     # Slow syncs, so that an early answer would have time to show.
     calls = f"{WRITES},{SYNCS},sendto,sendmsg,read,recvfrom,recvmsg"
     process, trace = serve_traced(stopped, calls, "-e", f"inject={SYNCS}:delay_enter=10000")

@@ -191,16 +191,17 @@ Error Conversation::out_of_memory() const {
 
 void Conversation::refuse(Reason reason) { reply_with(encode_refusal(reason, ByteOrder::kLittle)); }
 
-void Conversation::reply_with(std::string_view payload) {
+void Conversation::reply_with(std::string payload) {
   if (session_ == nullptr || !current_) return;
-  if (is_consumer_flow(current_->type)) return finish_call();
+  if (!is_consumer_flow(current_->type)) send_reply(std::move(payload));
+  finish_call();
+}
+
+void Conversation::send_reply(std::string payload) {
   SegmentHeader header = session_->header_for(id_);
   header.type = reply_to(current_->type);
   header.request = current_->request;
-  std::string bytes;
-  append_call(bytes, header, payload, "", session_->terms().transmission_bytes);
-  session_->send(std::move(bytes));
-  finish_call();
+  session_->send(frame_call(header, std::move(payload), session_->terms().transmission_bytes));
 }
 
 void Conversation::finish_call() {

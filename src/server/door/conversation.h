@@ -110,6 +110,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void end_await();
   void cancel_await();
   void on_got(GetCall& call, const GetReply& answer);
+  void read_on(GetCall& call, const GetReply& answer);
   // 2010, logged, if the channel's MAXMSGL is below `length`.
   Status check_length(size_t length, std::string_view what) const;
   Result<PutRequest> put_request(PutCall& call) const;
@@ -117,7 +118,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   template <typename AnyPut>
   void refuse_put(AnyPut& call, const Error& error);
   template <typename AnyPut>
-  std::function<void(PutReply)> then_conclude_put(AnyPut call);
+  std::function<void(PutReply)> then_conclude_put(AnyPut& call);
   Error out_of_memory() const;
 
   template <typename AnyCall>
@@ -138,7 +139,9 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
     };
   }
   void refuse(Reason reason);
-  void reply_with(std::string_view payload);
+  void reply_with(std::string payload);
+  // Leaves the call under way.
+  void send_reply(std::string payload);
   void finish_call();
   void carry_on();
 

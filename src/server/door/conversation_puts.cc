@@ -48,10 +48,17 @@ void Conversation::refuse_put(AnyPut& call, const Error& error) {
 }
 
 template <typename AnyPut>
-std::function<void(PutReply)> Conversation::then_conclude_put(AnyPut call) {
-  if (expects_reply(call)) {
+std::function<void(PutReply)> Conversation::then_conclude_put(AnyPut& call) {
+  if ((call.pmo.Options & MQPMO_ASYNC_RESPONSE) == 0) {
     return then_reply(std::move(call),
                       [](AnyPut& call, const PutReply& reply) { take_put_reply(call, reply); });
+  }
+  if (expects_reply(call)) {
+    // No output field of an asynchronous put reaches the application.
+    return [self = shared_from_this()](const PutReply& reply) {
+      self->reply_with(
+          encode_with_header({reply.outcome.completion, reply.outcome.reason}, "", ByteOrder::kLittle));
+    };
   }
   if (!unanswered_puts_) unanswered_puts_ = MQSTS{MQSTS_DEFAULT};
   return [self = shared_from_this()](const PutReply& reply) {
@@ -64,14 +71,14 @@ void Conversation::serve(PutCall call) {
   auto request = put_request(call);
   if (!request.ok()) return refuse_put(call, request.error());
   const HandleId handle = call.handle;
-  engine_.put(connection_, handle, std::move(*request), then_conclude_put(std::move(call)));
+  engine_.put(connection_, handle, std::move(*request), then_conclude_put(call));
 }
 
 void Conversation::serve(Put1Call call) {
   auto request = put_request(call);
   if (!request.ok()) return refuse_put(call, request.error());
   OpenRequest target = open_request(call.object, MQOO_OUTPUT);
-  engine_.put1(connection_, std::move(target), std::move(*request), then_conclude_put(std::move(call)));
+  engine_.put1(connection_, std::move(target), std::move(*request), then_conclude_put(call));
 }
 
 }  // namespace tenace

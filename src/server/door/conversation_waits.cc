@@ -32,16 +32,34 @@ void Conversation::start_get(HandleId handle, GetRequest request, std::function<
 }
 
 void Conversation::serve(GetCall call) {
-  const GetRequest request = get_request(call);
-  if (const Status allowed = check_get(request); !allowed.ok()) return fail(call, allowed.error());
+  GetRequest request = get_request(call);
+  if (const Status allowed = check_get(request); !allowed.ok()) {
+    if (call.extras) call.extras->read_ahead = 0;
+    return fail(call, allowed.error());
+  }
   const HandleId handle = call.handle;
   wait_ = {{handle}, (request.options & MQGMO_FAIL_IF_QUIESCING) != 0};
-  start_get(handle, request,
+  start_get(handle, std::move(request),
             [this, call = std::move(call)](const GetReply& answer) mutable { on_got(call, answer); });
 }
 
-void Conversation::on_got(GetCall& call, const GetReply& answer) {
+// The call stays under way, and a get without a wait follows this reply.
+void Conversation::read_on(GetCall& call, const GetReply& answer) {
+  --call.extras->read_ahead;
+  GetCall next = call;
+  next.gmo.Options &= ~MQGMO_WAIT;
   take_get_reply(call, answer);
+  send_reply(encode_reply(call, ByteOrder::kLittle));
+  serve(std::move(next));
+}
+
+void Conversation::on_got(GetCall& call, const GetReply& answer) {
+  if (call.extras && call.extras->read_ahead > 1 && answer.message &&
+      answer.outcome.reason != MQRC_TRUNCATED_MSG_FAILED && session_->may_start_calls()) {
+    return read_on(call, answer);
+  }
+  take_get_reply(call, answer);
+  if (call.extras) call.extras->read_ahead = 0;
   // "No message" would be untrue of a wait that was cut short.
   if (wait_->interrupted && call.reason == MQRC_NO_MSG_AVAILABLE) {
     if (session_->ending()) return finish_call();

@@ -39,6 +39,8 @@ Doors::~Doors() {
 Status Doors::start() {
   TENACE_ASSIGN(limits_, door_limits(raise_descriptor_limit()));
   TENACE_ASSIGN(local_acceptor_, listen_local(context_.loop, context_.paths.socket(), accept_handlers()));
+  TENACE_ASSIGN(shared_acceptor_,
+                listen_shared(context_.loop, context_.paths.shared_socket(), accept_handlers()));
   return {};
 }
 
@@ -49,6 +51,7 @@ void Doors::quiesce() {
 void Doors::stop() {
   stopping_ = true;
   local_acceptor_.reset();
+  shared_acceptor_.reset();
   for (SocketSession& session : sessions_) {
     const Reason invitation = context_.reconnect_clients ? MQRC_RECONNECTING : MQRC_NONE;
     session.end_after_calls({StatusCode::kQueueManagerEnding, "", "the queue manager is ending", invitation});

@@ -90,7 +90,7 @@ class Doors final : public Service {
   Timer burial_timer_;
   std::list<SocketSession> sessions_;
   std::vector<std::list<SocketSession>::iterator> ended_;
-  std::unique_ptr<Acceptor> local_acceptor_;
+  std::unique_ptr<Acceptor> local_acceptor_, shared_acceptor_;
 };
 
 }  // namespace tenace

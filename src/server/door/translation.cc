@@ -23,7 +23,7 @@ void replace_descriptor(MQMD& md, const MQMD& from) {
   md.Version = version;
 }
 
-bool is_read_ahead(const GetCall& call) { return call.extras && call.extras->only_non_persistent; }
+bool is_read_ahead(const GetCall& call) { return call.extras && call.extras->read_ahead > 0; }
 
 void describe_grouping(MQGMO& gmo, int32_t flags) {
   const auto has = [flags](int32_t flag) { return (flags & flag) != 0; };

@@ -1,0 +1,198 @@
+#include "net/conduit.h"
+
+#include <array>
+#include <cerrno>
+#include <deque>
+#include <optional>
+
+#include "net/socket.h"
+
+namespace tenace {
+namespace {
+
+constexpr size_t kReadBytes = size_t{128} << 10;  // The most that one stream reads in one batch.
+constexpr size_t kChunksPerWrite = 256;
+// Closing with unread input resets a connection, which can destroy the last words on their way. So a finished
+// stream reads on until the peer closes; but only so many at a time, for so long.
+constexpr int64_t kLingerMs = 5000;
+constexpr size_t kMaxLingering = 64;
+
+thread_local size_t lingering_count = 0;
+
+// Every stream of a loop reads into the same buffer, so an idle connection holds none.
+char* read_buffer() {
+  thread_local const auto buffer = std::make_unique<char[]>(kReadBytes);
+  return buffer.get();
+}
+
+// Shared, so that it outlasts a handler that destroys the stream, and can linger.
+class Pump : public std::enable_shared_from_this<Pump> {
+ public:
+  Pump(EventLoop& loop, std::unique_ptr<Conduit> conduit) : loop_(loop), conduit_(std::move(conduit)) {}
+  ~Pump() { close(); }
+
+  void start(StreamHandler& handler) {
+    handler_ = &handler;
+    schedule();
+  }
+
+  void write(std::string bytes) {
+    if (bytes.empty() || !conduit_ || write_error_ != 0 || linger_) return;
+    unsent_bytes_ += bytes.size();
+    unsent_.push_back(std::move(bytes));
+    schedule();
+  }
+
+  void pause_reading(bool paused) {
+    if (std::exchange(paused_, paused) != paused) schedule();
+  }
+
+  void finish() {
+    if (!conduit_ || linger_) return;
+    handler_ = nullptr;
+    paused_ = false;
+    ++lingering_count;
+    linger_.emplace(loop_).start(kLingerMs, [self = shared_from_this()] { self->close(); });
+    flush();
+    if (lingering_count > kMaxLingering) return close();
+    schedule();
+  }
+
+  // The stream is gone.
+  void release() {
+    if (!linger_) close();
+  }
+
+  size_t unsent_bytes() const { return unsent_bytes_; }
+
+ private:
+  void close() {
+    handler_ = nullptr;
+    if (linger_) --lingering_count;
+    linger_.reset();
+    conduit_.reset();
+    drop_unsent();
+  }
+
+  void drop_unsent() {
+    unsent_.clear();
+    unsent_bytes_ = 0;
+  }
+
+  void schedule() {
+    if (!std::exchange(scheduled_, true)) loop_.defer([self = shared_from_this()] { self->end_batch(); });
+  }
+
+  void end_batch() {
+    scheduled_ = false;
+    if (!conduit_) return;
+    if (!awaiting_room_) flush();
+    const bool wanted = (handler_ != nullptr || linger_) && (!paused_ || write_error_ != 0);
+    if (wanted && !std::exchange(awaiting_data_, true)) conduit_->when_readable([this] { on_readable(); });
+  }
+
+  void on_readable() {
+    const auto self = shared_from_this();
+    awaiting_data_ = false;
+    if (paused_) {
+      if (write_error_ != 0) end(socket_error(MQRC_CONNECTION_BROKEN, "the connection broke", write_error_));
+      return;
+    }
+    const ssize_t count = conduit_->receive(read_buffer(), kReadBytes);
+    if (count == 0) return end({});
+    if (count < 0 && errno != EAGAIN && errno != EINTR) {
+      return end(socket_error(MQRC_CONNECTION_BROKEN, "the connection broke", errno));
+    }
+    schedule();
+    if (count > 0 && handler_ != nullptr) handler_->on_data({read_buffer(), static_cast<size_t>(count)});
+  }
+
+  void on_writable() {
+    const auto self = shared_from_this();
+    awaiting_room_ = false;
+    flush();
+    if (write_error_ != 0) return schedule();
+    if (unsent_.empty() && handler_ != nullptr) handler_->on_drained();
+  }
+
+  void end(const Status& status) {
+    StreamHandler* handler = handler_;
+    close();
+    if (handler != nullptr) handler->on_closed(status);
+  }
+
+  // A failed write is left for reading to report, because the peer's last words may still be unread.
+  void flush() {
+    while (!unsent_.empty()) {
+      const ssize_t sent = send_front();
+      if (sent >= 0) {
+        consume(static_cast<size_t>(sent));
+      } else if (errno == EAGAIN) {
+        awaiting_room_ = true;
+        return conduit_->when_writable([this] { on_writable(); });
+      } else if (errno != EINTR) {
+        write_error_ = errno;
+        drop_unsent();
+        conduit_->shut_down(SHUT_RD);
+      }
+    }
+    if (linger_) conduit_->shut_down(SHUT_WR);
+  }
+
+  ssize_t send_front() {
+    std::array<iovec, kChunksPerWrite> parts;
+    const size_t count = std::min(parts.size(), unsent_.size());
+    for (size_t i = 0; i < count; ++i) {
+      const size_t skipped = i == 0 ? front_sent_ : 0;
+      parts[i] = {unsent_[i].data() + skipped, unsent_[i].size() - skipped};
+    }
+    return conduit_->send({parts.data(), count});
+  }
+
+  void consume(size_t count) {
+    unsent_bytes_ -= count;
+    front_sent_ += count;
+    while (!unsent_.empty() && front_sent_ >= unsent_.front().size()) {
+      front_sent_ -= unsent_.front().size();
+      unsent_.pop_front();
+    }
+  }
+
+  EventLoop& loop_;
+  std::unique_ptr<Conduit> conduit_;  // Null once closed.
+  std::optional<Timer> linger_;       // Its task keeps this object alive.
+  StreamHandler* handler_ = nullptr;
+  std::deque<std::string> unsent_;
+  size_t front_sent_ = 0;
+  size_t unsent_bytes_ = 0;
+  int write_error_ = 0;
+  bool paused_ = false;
+  bool scheduled_ = false;
+  bool awaiting_data_ = false;
+  bool awaiting_room_ = false;
+};
+
+class PumpedStream final : public Stream {
+ public:
+  PumpedStream(std::shared_ptr<Pump> pump, Peer peer) : pump_(std::move(pump)), peer_(std::move(peer)) {}
+  ~PumpedStream() override { pump_->release(); }
+
+  void start(StreamHandler& handler) override { pump_->start(handler); }
+  void write(std::string bytes) override { pump_->write(std::move(bytes)); }
+  size_t unsent_bytes() const override { return pump_->unsent_bytes(); }
+  void pause_reading(bool paused) override { pump_->pause_reading(paused); }
+  void finish() override { pump_->finish(); }
+  const Peer& peer() const override { return peer_; }
+
+ private:
+  std::shared_ptr<Pump> pump_;
+  Peer peer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> make_stream(EventLoop& loop, std::unique_ptr<Conduit> conduit, Peer peer) {
+  return std::make_unique<PumpedStream>(std::make_shared<Pump>(loop, std::move(conduit)), std::move(peer));
+}
+
+}  // namespace tenace
