@@ -2,8 +2,10 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -120,6 +122,22 @@ class PosixFileSystem final : public FileSystem {
     if (descriptor < 0) descriptor = ::open(path.c_str(), flags, kPrivateFileMode);
     if (descriptor < 0) return file_failure("open", path);
     return std::unique_ptr<File>(std::make_unique<PosixFile>(descriptor, path));
+  }
+
+  std::unique_ptr<File> open_without_waiting(const std::string& path) override {
+    const open_how how{.flags = O_RDONLY | O_CLOEXEC, .resolve = RESOLVE_CACHED};
+    const long descriptor = ::syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how);
+    return descriptor < 0 ? nullptr : std::make_unique<PosixFile>(static_cast<int>(descriptor), path);
+  }
+
+  void prefetch(const std::string& path, uint64_t count) override {
+    constexpr off_t kStepBytes = 512 << 10;  // The kernel cuts a longer request short.
+    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return;
+    for (off_t offset = 0; offset < static_cast<off_t>(count); offset += kStepBytes) {
+      ::posix_fadvise(descriptor, offset, kStepBytes, POSIX_FADV_WILLNEED);
+    }
+    ::close(descriptor);
   }
 
   Status rename(const std::string& from, const std::string& to) override {

@@ -71,6 +71,11 @@ class FileSystem {
   virtual Status make_directory(const std::string& path) = 0;                       // Succeeds if it exists.
   virtual Result<std::vector<std::string>> list(const std::string& directory) = 0;  // Names, sorted.
   virtual Status sync_directory(const std::string& path) = 0;
+
+  // For reading. Null if that could wait for the disk, or fails.
+  virtual std::unique_ptr<File> open_without_waiting(const std::string& /*path*/) { return nullptr; }
+  // A hint: the start of the file will be read, so the system's cache should fetch it.
+  virtual void prefetch(const std::string& /*path*/, uint64_t /*count*/) {}
 };
 
 FileSystem& posix_file_system();

@@ -77,7 +77,7 @@ class BlockingMemory final : public BlockingStream {
   }
 
   std::unique_ptr<SharedRings> rings_;
-  Spinner data_spinner_, room_spinner_;
+  Spinner data_spinner_{Spinner::kForAnswer}, room_spinner_{Spinner::kForAnswer};
   std::atomic<bool> ended_ = false;
 };
 

@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "net/deadline.h"
+#include "net/spinner.h"
 
 namespace tenace {
 namespace {
@@ -44,8 +45,17 @@ class BlockingSocket final : public BlockingStream {
       set_timeout(socket_, SO_RCVTIMEO, timeout_ms);
       receive_timeout_ms_ = timeout_ms;
     }
-    for (int flags = timeout_ms == 0 ? MSG_DONTWAIT : 0;; flags = MSG_DONTWAIT) {
-      const ssize_t count = ::recv(socket_.get(), buffer, capacity, flags);
+    ssize_t count = 0;
+    const auto take = [&](int flags) {
+      count = ::recv(socket_.get(), buffer, capacity, flags);
+      return count >= 0 || errno != EAGAIN;
+    };
+    if (timeout_ms == 0) {
+      take(MSG_DONTWAIT);
+    } else {
+      spinner_.wait([&] { return take(MSG_DONTWAIT); }, [&] { take(0); });
+    }
+    for (;; take(MSG_DONTWAIT)) {
       if (count > 0) return static_cast<size_t>(count);
       if (count == 0) return Error{MQRC_CONNECTION_BROKEN, "the queue manager closed the connection"};
       if (errno != EAGAIN && errno != EINTR) {
@@ -67,6 +77,7 @@ class BlockingSocket final : public BlockingStream {
  private:
   SocketHandle socket_;
   int64_t receive_timeout_ms_ = kNoTimeout;
+  Spinner spinner_{Spinner::kForAnswer};
   bool gathering_ = false;
 };
 

@@ -129,7 +129,7 @@ struct EventLoop::State {
   std::vector<Task> posted;
   std::vector<Task> deferred;
   std::vector<Source*> awake;  // Null where one was destroyed.
-  Spinner spinner;
+  Spinner spinner{Spinner::kForNextCall};
   uint64_t event_count = 0;
   uint64_t post_count = 0;
   bool stopping = false;

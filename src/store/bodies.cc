@@ -20,6 +20,7 @@ void Bodies::evict(bool may_spill) {
     const Slot slot = cache_.oldest();
     MessageTable::Entry& entry = journal_.table[slot];
     if (entry.persistent()) {
+      prefetch(journal_.directory.segment_of(entry.place));
       cache_.erase(slot);
       continue;
     }
@@ -30,6 +31,23 @@ void Bodies::evict(bool may_spill) {
     spilling_bytes_ += BodyCache::cost_of(entry.size);
     cache_.set_apart(slot);
   }
+}
+
+// The log is written around the page cache, so each get from a backlog would otherwise wait for the disk.
+void Bodies::prefetch(SegmentNumber number) {
+  const LogDirectory& directory = journal_.directory;
+  if (number < prefetched_before_ || number >= directory.segment_of(journal_.log.durable())) return;
+  prefetched_before_ = number + 1;
+  const auto segment = journal_.table.segments().find(number);
+  if (segment == journal_.table.segments().end() || segment->second.held_bytes < directory.segment_bytes / 2)
+    return;
+  journal_.jobs.run(
+      Lane::kRead,
+      [&directory, path = directory.segment_path(number)] {
+        directory.files.prefetch(path, directory.segment_bytes);
+        return true;
+      },
+      [](bool) {});
 }
 
 void Bodies::flush() {
@@ -81,18 +99,22 @@ void Bodies::read(Slot slot, std::function<void(Result<SharedBytes>)> done) {
       std::move(done));
 }
 
-// When a deep queue is read in order, the kernel reads ahead, and a hand-over to the lane would cost more
-// than the read. Whatever goes wrong here is left to the lane, which tries harder and reports it.
-std::optional<SharedBytes> Bodies::read_from_page_cache(Slot slot) const {
+// A hand-over to the lane would cost more than such a read. Whatever goes wrong here is left to the lane,
+// which tries harder and reports it.
+std::optional<SharedBytes> Bodies::read_from_page_cache(Slot slot) {
   const LogDirectory& directory = journal_.directory;
   const MessageTable::Entry& entry = journal_.table[slot];
-  const std::shared_ptr<File> file = lent_files_.find(directory.segment_of(entry.place));
-  if (!file || entry.place >= journal_.log.durable()) return std::nullopt;
+  if (entry.place >= journal_.log.durable()) return std::nullopt;
+  const SegmentNumber segment = directory.segment_of(entry.place);
+  std::shared_ptr<File> file = lent_files_.find(segment);
+  if (!file) file = directory.files.open_without_waiting(directory.segment_path(segment));
+  if (!file) return std::nullopt;
   std::string bytes(entry.size, '\0');
   if (!file->read_without_waiting(directory.offset_of(entry.place), bytes.data(), bytes.size()))
     return std::nullopt;
   std::optional<LoadedPiece> piece = check_piece(directory, entry.number, entry.extent(), std::move(bytes));
   if (!piece || piece->head.count > 1) return std::nullopt;
+  lent_files_.add(segment, std::move(file));
   return std::move(piece->bytes);
 }
 

@@ -46,8 +46,9 @@ class Bodies {
   };
 
   void evict(bool may_spill);
+  void prefetch(SegmentNumber number);
   void finish_spills(const std::vector<Spill>& spills, const Status& status);
-  std::optional<SharedBytes> read_from_page_cache(Slot slot) const;
+  std::optional<SharedBytes> read_from_page_cache(Slot slot);
   void read_from_log(Slot slot, std::function<void(Result<SharedBytes>)> done);
 
   Journal& journal_;
@@ -58,7 +59,8 @@ class Bodies {
   size_t spilling_bytes_ = 0;
   Status scratch_status_;  // Of the last write.
 
-  OpenSegments lent_files_;  // Opened by the read lane.
+  SegmentNumber prefetched_before_ = 0;
+  OpenSegments lent_files_;  // For reads that do not wait.
 
   // The read lane's.
   PieceReader reader_{journal_.directory};
