@@ -39,7 +39,8 @@ std::optional<Value> read_tagged(ByteReader& in) {
 
 template <typename Values>
 auto position_of(Values& values, Selector selector) {
-  return std::ranges::lower_bound(values, selector, {}, &std::pair<Selector, Value>::first);
+  // Few values differ from their defaults, and the integers that a put asks for sort first.
+  return std::ranges::find_if(values, [selector](const auto& held) { return held.first >= selector; });
 }
 
 }  // namespace

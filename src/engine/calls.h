@@ -94,6 +94,7 @@ struct PutReply {
   bool remote = false;
   ResolvedPersistence persistence;
 };
+using PutDone = std::function<void(const PutReply&)>;
 
 struct GetRequest {
   MQMD md = default_descriptor();  // Supplies the ids to match.
@@ -119,6 +120,7 @@ struct GetReply {
   std::string resolved_queue;
   uint64_t token = 0;  // Unique among this queue manager's messages; never 0.
 };
+using GetDone = std::function<void(const GetReply&)>;
 
 // The fields of an MQSD.
 struct SubscriptionFields {

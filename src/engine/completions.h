@@ -2,7 +2,8 @@
 
 #include <cstdint>
 #include <deque>
-#include <functional>
+#include <memory>
+#include <tuple>
 
 #include "engine/calls.h"
 
@@ -12,8 +13,13 @@ namespace tenace::core {
 // definition change that came before it: nothing that depends on one leaves the process until it is durable.
 class Completions {
  public:
-  // `connection` is 0 for a callback that belongs to none.
-  void add(ConnectionId connection, std::function<void()> callback);
+  // `connection` is 0 for a callback that belongs to none. The arguments are moved to the callback.
+  template <typename Callback, typename... Arguments>
+  void add(ConnectionId connection, Callback callback, Arguments&&... arguments) {
+    using Made = CallWith<Callback, std::remove_cvref_t<Arguments>...>;
+    pending_.push_back({connection, changes_started_,
+                        std::make_unique<Made>(std::move(callback), std::forward<Arguments>(arguments)...)});
+  }
   void cancel(ConnectionId connection);
 
   void change_started() { ++changes_started_; }
@@ -25,10 +31,25 @@ class Completions {
   void run_ready();
 
  private:
+  // A lambda in a std::function would move each large reply twice.
+  struct Call {
+    virtual ~Call() = default;
+    virtual void run() = 0;
+  };
+  template <typename Callback, typename... Arguments>
+  struct CallWith final : Call {
+    explicit CallWith(Callback callback, Arguments&&... arguments)
+        : callback(std::move(callback)), arguments(std::move(arguments)...) {}
+    void run() override { std::apply(callback, std::move(arguments)); }
+
+    Callback callback;
+    std::tuple<Arguments...> arguments;
+  };
+
   struct Pending {
     ConnectionId connection;
     uint64_t changes_needed;
-    std::function<void()> callback;
+    std::unique_ptr<Call> call;
   };
 
   std::deque<Pending> pending_;

@@ -72,10 +72,10 @@ Status check_depth(State& state, LocalQueue& queue, const Object& definition) {
 
 Status enqueue(State& state, const Route& route, LocalQueue& queue, const Message& message,
                UnitOfWork& work) {
-  TENACE_ASSIGN(
-      const Slot slot,
-      stage_message(state, queue, route.remote ? behind_transmission_header(state, route, message) : message,
-                    work));
+  TENACE_ASSIGN(const Slot slot,
+                route.remote
+                    ? stage_message(state, queue, behind_transmission_header(state, route, message), work)
+                    : stage_message(state, queue, message, work));
   trigger_on_put(state, queue, state.entry(slot).priority, work);
   check_depth_event(state, queue, MQRC_Q_DEPTH_HIGH);
   const bool has_arrived = !route.remote && bytes_of(message.md().Format) != MQFMT_DEAD_LETTER_HEADER;

@@ -58,10 +58,9 @@ class Engine {
   void abandon(ConnectionId connection);                // Backs out. A prepared unit of work stays in doubt.
   void open(ConnectionId connection, OpenRequest request, std::function<void(OpenReply)> done);
   void close(ConnectionId connection, HandleId handle, int32_t options, Done done);
-  void put(ConnectionId connection, HandleId handle, PutRequest request, std::function<void(PutReply)> done);
-  void put1(ConnectionId connection, OpenRequest target, PutRequest request,
-            std::function<void(PutReply)> done);
-  void get(ConnectionId connection, HandleId handle, GetRequest request, std::function<void(GetReply)> done);
+  void put(ConnectionId connection, HandleId handle, PutRequest request, PutDone done);
+  void put1(ConnectionId connection, OpenRequest target, PutRequest request, PutDone done);
+  void get(ConnectionId connection, HandleId handle, GetRequest request, GetDone done);
   // Ends the handle's waiting gets with 2033. A get that has found its message completes as usual.
   void cancel_get(ConnectionId connection, HandleId handle);
   void commit(ConnectionId connection, Done done);

@@ -23,8 +23,7 @@ int64_t deadline_for(const State& state, const GetRequest& request) {
 }  // namespace
 }  // namespace core
 
-void Engine::get(ConnectionId connection, HandleId handle_id, GetRequest request,
-                 std::function<void(GetReply)> done) {
+void Engine::get(ConnectionId connection, HandleId handle_id, GetRequest request, GetDone done) {
   const Result<core::Handle*> found = core::handle_for_get(*state_, connection, handle_id, request);
   if (!found.ok()) return core::answer(*state_, connection, std::move(done), GetReply{found.error()});
   core::Handle& handle = **found;

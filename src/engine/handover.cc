@@ -15,7 +15,6 @@ namespace {
 
 Message reassemble(std::span<const Message> parts) {
   const Message& first = parts.front();
-  if (parts.size() == 1) return first;
   std::string body;
   for (const Message& part : parts) body += part.body().view();
   MQMD md = first.md();
@@ -86,7 +85,12 @@ void take_into(State& state, Handle& handle, std::span<const Slot> slots, std::s
 void hand_over(State& state, Connection& connection, Handle& handle, Getter& getter,
                std::span<const Slot> slots, std::span<const Message> parts) {
   retire(state, handle, getter);
-  GetReply reply{{}, reassemble(parts), handle.queue->name, state.store.number(slots.front())};
+  GetReply reply{{}, {}, handle.queue->name, state.store.number(slots.front())};
+  if (parts.size() == 1) {
+    reply.message = parts.front();
+  } else {
+    reply.message = reassemble(parts);
+  }
   const GroupPlace place = place_of(reply.message->md(), reply.message->body().size());
   const Persistence persistence = reply.message->persistence().value;
   const bool browses = getter.has(kBrowseOptions);

@@ -12,10 +12,9 @@ namespace {
 
 constexpr QueueId kNoQueue = 0;
 
-Summary summarise(State& state, const LocalQueue& queue, const Message& message) {
+Summary summarise(State& state, const LocalQueue& queue, const Message& message, int64_t now_ms) {
   const Object& definition = state.definition(queue);
   const MQMD& md = message.md();
-  const int64_t now_ms = state.clock.wall_ms();
   const bool is_fifo = definition.number(MQIA_MSG_DELIVERY_SEQUENCE) == MQMDS_FIFO;
   Summary summary{{}, place_of(md, message.body().size())};
   Entry& entry = summary.entry;
@@ -52,10 +51,12 @@ Id new_id(State& state) {
 }
 
 Result<Slot> stage_message(State& state, LocalQueue& queue, const Message& message, UnitOfWork& work) {
-  Summary summary = summarise(state, queue, message);
-  TENACE_ASSIGN(const Slot slot, state.store.add(summary.entry.persistent ? Persistence::kPersistent
-                                                                          : Persistence::kNotPersistent,
-                                                 encode_summary(summary), message.encode()));
+  const int64_t now_ms = state.clock.wall_ms();
+  Summary summary = summarise(state, queue, message, now_ms);
+  TENACE_ASSIGN(const Slot slot,
+                summary.entry.persistent
+                    ? state.store.add(Persistence::kPersistent, encode_summary(summary), message.encode())
+                    : state.store.add(Persistence::kNotPersistent, "", message.encode()));
   while (work.id == 0) work.id = ++state.last_work_id;
   summary.entry.staged = true;
   summary.entry.put_in = work.id;
@@ -65,7 +66,7 @@ Result<Slot> stage_message(State& state, LocalQueue& queue, const Message& messa
     queue.earliest_expiry_ms = std::min<int64_t>(queue.earliest_expiry_ms, summary.entry.expires_wall_ms);
   }
   ++queue.puts;
-  queue.last_put_wall_ms = state.clock.wall_ms();
+  queue.last_put_wall_ms = now_ms;
   return slot;
 }
 

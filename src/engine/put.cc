@@ -19,8 +19,6 @@ namespace tenace {
 namespace core {
 namespace {
 
-using PutDone = std::function<void(PutReply)>;
-
 void count_put(decltype(Counters::defaulted_puts)& counts, const std::string& caller, const Handle& handle) {
   std::pair key(caller, handle.route.first().name());
   if (counts.size() >= kMaxDefaultedPutKeys && !counts.contains(key)) key = {"*", "*"};
@@ -183,7 +181,7 @@ Result<Handle*> open_for_put1(State& state, Connection& connection, OpenRequest 
 }  // namespace
 }  // namespace core
 
-void Engine::put(ConnectionId connection, HandleId handle, PutRequest request, core::PutDone done) {
+void Engine::put(ConnectionId connection, HandleId handle, PutRequest request, PutDone done) {
   const Result<core::Connection*> found = core::find_connection(*state_, connection);
   if (!found.ok()) {
     return core::answer(*state_, connection, std::move(done), core::refused_put(request, found.error()));
@@ -191,7 +189,7 @@ void Engine::put(ConnectionId connection, HandleId handle, PutRequest request, c
   core::put_through(*state_, **found, core::find_handle(**found, handle), request, std::move(done));
 }
 
-void Engine::put1(ConnectionId connection, OpenRequest target, PutRequest request, core::PutDone done) {
+void Engine::put1(ConnectionId connection, OpenRequest target, PutRequest request, PutDone done) {
   const Result<core::Connection*> found = core::find_connection(*state_, connection);
   if (!found.ok()) {
     return core::answer(*state_, connection, std::move(done), core::refused_put(request, found.error()));

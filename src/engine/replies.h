@@ -22,21 +22,20 @@ std::string describe_caller(const Connection& connection);
 // Queues `done(reply)` for poll(). `Reply` is an Outcome or has one.
 template <typename Reply>
 void answer(State& state, ConnectionId connection, std::function<void(Reply)> done,
-            std::type_identity_t<Reply>&& reply) {
+            std::remove_cvref_t<Reply>&& reply) {
   if constexpr (std::is_same_v<Reply, Outcome>) {
     count_outcome(state, reply);
   } else {
     count_outcome(state, reply.outcome);
   }
   if (!done) return;
-  state.completions.add(
-      connection, [done = std::move(done), reply = std::move(reply)]() mutable { done(std::move(reply)); });
+  state.completions.add(connection, std::move(done), std::move(reply));
 }
 
 // The same, for a call that had to wait: its connection may have been abandoned since.
 template <typename Reply>
 void answer_if_connected(State& state, ConnectionId connection, std::function<void(Reply)> done,
-                         std::type_identity_t<Reply>&& reply) {
+                         std::remove_cvref_t<Reply>&& reply) {
   if (connection == 0 || state.connections.contains(connection)) {
     answer(state, connection, std::move(done), std::move(reply));
   }

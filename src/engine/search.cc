@@ -13,7 +13,6 @@ class Search {
         handle_(handle),
         queue_(*handle.queue),
         getter_(getter),
-        now_ms_(state.clock.wall_ms()),
         message_id_(wanted_id(MQMO_MATCH_MSG_ID, getter.request.md.MsgId)),
         correlation_id_(wanted_id(MQMO_MATCH_CORREL_ID, getter.request.md.CorrelId)),
         group_id_(wanted_id(MQMO_MATCH_GROUP_ID, getter.request.md.GroupId)) {}
@@ -110,7 +109,7 @@ class Search {
     const Entry& entry = state_.entry(slot);
     if (entry.taken || (entry.locked && handle_.locked != slot)) return false;
     if (entry.staged && !(sees_own_puts() && entry.put_in == connection_.work.id)) return false;
-    if (!entry.expired(now_ms_)) return true;
+    if (entry.expires_wall_ms == 0 || !entry.expired(state_.clock.wall_ms())) return true;
     if (!entry.staged) found_.expired.push_back(slot);
     return false;
   }
@@ -134,7 +133,6 @@ class Search {
   const Handle& handle_;
   LocalQueue& queue_;
   const Getter& getter_;
-  const int64_t now_ms_;
   const Id message_id_;
   const Id correlation_id_;
   const Id group_id_;

@@ -142,7 +142,7 @@ struct Getter {
   ConnectionId connection;
   HandleId handle;
   GetRequest request;
-  std::function<void(GetReply)> done;
+  GetDone done;
   int64_t deadline_ms = 0;
   bool answered = false;
 

@@ -32,7 +32,9 @@ Result<Message> Message::decode(const SharedBytes& bytes) {
   const uint8_t decider = in.u8();
   const std::string_view decider_name = in.counted();
   const std::string_view put_by = in.counted();
-  TENACE_ASSIGN(const MQMD md, read_descriptor(in));
+  const Result<MQMD> read = read_descriptor(in);
+  TENACE_TRY(read);
+  const MQMD& md = *read;
   const bool is_resolved = md.Persistence == MQPER_PERSISTENT || md.Persistence == MQPER_NOT_PERSISTENT;
   if (format != kMessageFormat || decider > static_cast<uint8_t>(Decider::kQueueManager) || !is_resolved) {
     return Error{MQRC_MD_ERROR, "the stored message has a form that this release does not know"};

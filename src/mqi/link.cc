@@ -12,14 +12,16 @@ constexpr size_t kMaxReplyBytes = size_t{256} << 20;
 }  // namespace
 
 Link::Link(std::unique_ptr<BlockingStream> stream)
-    : stream_(std::move(stream)), silence_limit_ms_(connect_timeout_ms()), input_(kLinkInputBytes) {}
+    : stream_(std::move(stream)),
+      outbox_(std::make_unique<Outbox>(*stream_)),
+      silence_limit_ms_(connect_timeout_ms()),
+      input_(kLinkInputBytes) {}
 
 void Link::interject(SegmentType type) {
   std::string bytes;
   append_segment(bytes, {.type = type, .flags = kWholeFlags});
-  const std::lock_guard lock(sending_);
   // The thread that waits for a reply learns of a failure by itself.
-  (void)stream_->send(bytes, silence_limit_ms_);
+  (void)outbox_->send(bytes, silence_limit_ms_);
 }
 
 bool Link::alive() {
@@ -29,6 +31,7 @@ bool Link::alive() {
 }
 
 void Link::forget() {
+  (void)outbox_.release();  // Its thread, which may have held its lock, did not survive the fork.
   stream_.reset();
   failure_ = Error{MQRC_CONNECTION_BROKEN};
 }
@@ -36,14 +39,13 @@ void Link::forget() {
 Status Link::send_call(SegmentType type, std::string payload, bool may_gather) {
   if (failure_) return *failure_;
   stream_->gather_writes(may_gather);
-  return send_bytes(frame_call({.type = type}, std::move(payload), agreed_.transmission_bytes));
+  return send_bytes(frame_call({.type = type}, std::move(payload), agreed_.transmission_bytes), may_gather);
 }
 
-Status Link::send_bytes(std::string_view bytes) {
+Status Link::send_bytes(std::string_view bytes, bool may_gather) {
   if (failure_) return *failure_;
-  std::unique_lock lock(sending_);
-  const Status sent = stream_->send(bytes, silence_limit_ms_);
-  lock.unlock();
+  const Status sent =
+      may_gather ? outbox_->send_soon(bytes, silence_limit_ms_) : outbox_->send(bytes, silence_limit_ms_);
   if (sent.ok()) return {};
   // The queue manager may have said why before it closed.
   for (auto segment = poll_segment(0); segment.ok() && segment->has_value();) segment = poll_segment(0);
@@ -51,6 +53,9 @@ Status Link::send_bytes(std::string_view bytes) {
 }
 
 Result<Call> Link::receive_call(SegmentType type) {
+  if (failure_) return *failure_;
+  // The call may still be held. If that fails, the reply may have come all the same, or the reason.
+  if (!outbox_->send("", silence_limit_ms_).ok()) stream_->shut_down();
   while (true) {
     TENACE_ASSIGN(const Segment segment, receive_segment());
     if (segment.header.type != type) return fail(protocol_error("the queue manager answered another call"));

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "mqi/outbox.h"
 #include "mqi/target.h"
 #include "net/blocking_stream.h"
 #include "wire/calls.h"
@@ -29,8 +29,7 @@ class Link {
   Status send(const AnyCall& call) {
     return send_call(AnyCall::kType, encode_request(call, kOrder), false);
   }
-  // For a call behind others that are still unanswered: it may wait for their answers, and travel with the
-  // next.
+  // For a call behind others that are still unanswered: it may wait a moment, and travel with the next.
   template <typename AnyCall>
   Status send_behind(const AnyCall& call) {
     return send_call(AnyCall::kType, encode_request(call, kOrder), true);
@@ -75,7 +74,7 @@ class Link {
   Status introduce(const ConnectTarget& target);
 
   Status send_call(SegmentType type, std::string payload, bool may_gather);
-  Status send_bytes(std::string_view bytes);
+  Status send_bytes(std::string_view bytes, bool may_gather = false);
   Result<Call> receive_call(SegmentType type);
   // Deals with heartbeats and farewells. None if nothing else came in `timeout_ms`.
   Result<std::optional<Segment>> poll_segment(int64_t timeout_ms);
@@ -83,7 +82,7 @@ class Link {
   Error fail(Error error);
 
   std::unique_ptr<BlockingStream> stream_;
-  std::mutex sending_;
+  std::unique_ptr<Outbox> outbox_;
   InitialData agreed_;
   std::string connection_id_;
   bool established_ = false;

@@ -75,28 +75,42 @@ bool fill(std::string& partial, std::string_view& input, size_t wanted) {
   return partial.size() >= wanted;
 }
 
-void write_header(std::string& out, const SegmentHeader& header, size_t body_bytes) {
-  ByteWriter big(out, ByteOrder::kBig);
-  big.bytes(kHeaderIds[static_cast<size_t>(header.kind)]);
-  big.u32(static_cast<uint32_t>(header.size() + body_bytes));
-  if (header.kind == HeaderKind::kConversation) {
-    big.u32(header.conversation);
-    big.u32(header.request);
+class EncodedHeader {
+ public:
+  EncodedHeader(const SegmentHeader& header, size_t body_bytes) {
+    size_ = kHeaderIds[static_cast<size_t>(header.kind)].copy(bytes_.data(), bytes_.size());
+    add(static_cast<uint32_t>(header.size() + body_bytes), ByteOrder::kBig);
+    if (header.kind == HeaderKind::kConversation) {
+      add(header.conversation, ByteOrder::kBig);
+      add(header.request, ByteOrder::kBig);
+    }
+    add(static_cast<uint8_t>(header.order));
+    add(static_cast<uint8_t>(header.type));
+    add<uint8_t>(header.flags);
+    add<uint8_t>(0);
+    add<uint64_t>(header.luwid, ByteOrder::kBig);
+    add<int32_t>(header.encoding, header.order);
+    add<uint16_t>(header.ccsid, header.order);
+    add<uint16_t>(0);
   }
-  big.u8(static_cast<uint8_t>(header.order));
-  big.u8(static_cast<uint8_t>(header.type));
-  big.u8(header.flags);
-  big.u8(0);
-  big.u64(header.luwid);
-  ByteWriter ordered(out, header.order);
-  ordered.i32(header.encoding);
-  ordered.u16(header.ccsid);
-  ordered.u16(0);
-}
+
+  std::string_view view() const { return {bytes_.data(), size_}; }
+
+ private:
+  template <typename Integer>
+  void add(Integer value, ByteOrder order = ByteOrder::kLittle) {
+    char* const field = bytes_.data() + size_;
+    size_ += bytes_of(value).copy(field, sizeof value);
+    if (order == ByteOrder::kBig) std::reverse(field, field + sizeof value);
+  }
+
+  std::array<char, kLongestHeaderBytes> bytes_{};
+  size_t size_ = 0;
+};
 
 void write_segment(std::string& out, const SegmentHeader& header, std::string_view head,
                    std::string_view data, size_t padding) {
-  write_header(out, header, head.size() + data.size() + padding);
+  out.append(EncodedHeader(header, head.size() + data.size() + padding).view());
   out.append(head).append(data).append(padding, '\0');
 }
 
@@ -134,13 +148,8 @@ std::string frame_call(SegmentHeader header, std::string payload, uint32_t trans
     append_call(segments, header, payload, "", transmission_bytes);
     return segments;
   }
-  // The header is written at the end, and then moved to the front.
   header.flags |= kFirstFlag | kLastFlag;
-  write_header(payload, header, body_bytes);
-  std::array<char, kLongestHeaderBytes> written;
-  payload.copy(written.data(), header.size(), body_bytes);
-  payload.resize(body_bytes);
-  return std::move(payload.insert(0, written.data(), header.size()));
+  return std::move(payload.insert(0, EncodedHeader(header, body_bytes).view()));
 }
 
 Result<std::optional<Segment>> SegmentReader::next(std::string_view& input) {

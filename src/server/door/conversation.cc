@@ -23,7 +23,11 @@ bool is_call(SegmentType type, bool local) {
 }  // namespace
 
 Conversation::Conversation(SocketSession& session, uint32_t id)
-    : session_(&session), context_(session.doors().context()), engine_(context_.engine), id_(id) {}
+    : session_(&session),
+      context_(session.doors().context()),
+      engine_(context_.engine),
+      id_(id),
+      get_claim_(session.doors().new_claim()) {}
 
 Status Conversation::receive(const Segment& segment) {
   const SegmentHeader& header = segment.header;
@@ -239,6 +243,7 @@ void Conversation::abandon() {
 }
 
 void Conversation::leave_engine() {
+  get_claim_->resize(0);
   if (std::exchange(connection_, 0) != 0) session_->doors().release_connection();
 }
 

@@ -14,6 +14,7 @@
 namespace tenace {
 
 class Engine;
+class MemoryClaim;
 class SocketSession;
 
 // One MQI connection on a session's socket. It serves its calls one at a time, in the order of their arrival.
@@ -104,13 +105,13 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void open(OpenRequest request, std::function<void(OpenReply)> done);
   Status check_get(const GetRequest& request) const;
   // `done` runs only if the conversation is still connected.
-  void start_get(HandleId handle, GetRequest request, std::function<void(const GetReply&)> done);
+  void start_get(HandleId handle, GetRequest request, GetDone done);
   // `then` runs once the get would find a message or fail, or the wait is over, unless the connection is.
   void await_message(HandleId handle, GetRequest request, int32_t wait_ms, std::function<void()> then);
   void end_await();
   void cancel_await();
-  void on_got(GetCall& call, const GetReply& answer);
-  void read_on(GetCall& call, const GetReply& answer);
+  void pursue_get();
+  void on_got(const GetReply& answer);
   // 2010, logged, if the channel's MAXMSGL is below `length`.
   Status check_length(size_t length, std::string_view what) const;
   Result<PutRequest> put_request(PutCall& call) const;
@@ -118,7 +119,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   template <typename AnyPut>
   void refuse_put(AnyPut& call, const Error& error);
   template <typename AnyPut>
-  std::function<void(PutReply)> then_conclude_put(AnyPut& call);
+  PutDone then_conclude_put(AnyPut& call);
   Error out_of_memory() const;
 
   template <typename AnyCall>
@@ -133,7 +134,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   // The engine's callback for a call: `fill` copies the answer into it, and it goes back as the reply.
   template <typename AnyCall, typename Fill>
   auto then_reply(AnyCall call, Fill fill) {
-    return [self = shared_from_this(), call = std::move(call), fill](auto answer) mutable {
+    return [self = shared_from_this(), call = std::move(call), fill](auto&& answer) mutable {
       fill(call, answer);
       self->reply(call);
     };
@@ -156,6 +157,8 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   std::optional<SegmentHeader> current_;  // Of the call under way.
   bool resuming_ = false;
   std::optional<Wait> wait_;
+  GetCall get_;  // The last MQGET, as it came.
+  const std::shared_ptr<MemoryClaim> get_claim_;
   std::optional<Timer> await_timer_;
   uint64_t awaits_ = 0;
   bool await_cancelled_ = false;

@@ -48,7 +48,7 @@ void Conversation::refuse_put(AnyPut& call, const Error& error) {
 }
 
 template <typename AnyPut>
-std::function<void(PutReply)> Conversation::then_conclude_put(AnyPut& call) {
+PutDone Conversation::then_conclude_put(AnyPut& call) {
   if ((call.pmo.Options & MQPMO_ASYNC_RESPONSE) == 0) {
     return then_reply(std::move(call),
                       [](AnyPut& call, const PutReply& reply) { take_put_reply(call, reply); });

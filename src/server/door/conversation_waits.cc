@@ -15,50 +15,47 @@ Status Conversation::check_get(const GetRequest& request) const {
 }
 
 // A message counts against the doors' memory from before it is read until its reply is queued.
-void Conversation::start_get(HandleId handle, GetRequest request, std::function<void(const GetReply&)> done) {
-  const std::shared_ptr<MemoryClaim> claim = session_->doors().new_claim();
-  request.make_room = [self = shared_from_this(), claim](size_t bytes) -> Status {
-    claim->resize(0);
-    if (bytes <= kMaxUnclaimedMessageBytes || !self->connected()) return {};
-    if (!self->session_->doors().has_memory()) return self->out_of_memory();
-    claim->resize(bytes);
+void Conversation::start_get(HandleId handle, GetRequest request, GetDone done) {
+  request.make_room = [this](size_t bytes) -> Status {
+    get_claim_->resize(0);
+    if (bytes <= kMaxUnclaimedMessageBytes || !connected()) return {};
+    if (!session_->doors().has_memory()) return out_of_memory();
+    get_claim_->resize(bytes);
     return {};
   };
   engine_.get(connection_, handle, std::move(request),
-              [self = shared_from_this(), claim, done = std::move(done)](const GetReply& answer) {
-                claim->resize(0);
+              [self = shared_from_this(), done = std::move(done)](const GetReply& answer) {
+                self->get_claim_->resize(0);
                 if (self->connected()) done(answer);
               });
 }
 
 void Conversation::serve(GetCall call) {
-  GetRequest request = get_request(call);
+  get_ = std::move(call);
+  wait_ = {{get_.handle}, (get_.gmo.Options & MQGMO_FAIL_IF_QUIESCING) != 0};
+  pursue_get();
+}
+
+void Conversation::pursue_get() {
+  GetRequest request = get_request(get_);
   if (const Status allowed = check_get(request); !allowed.ok()) {
-    if (call.extras) call.extras->read_ahead = 0;
-    return fail(call, allowed.error());
+    if (get_.extras) get_.extras->read_ahead = 0;
+    return fail(get_, allowed.error());
   }
-  const HandleId handle = call.handle;
-  wait_ = {{handle}, (request.options & MQGMO_FAIL_IF_QUIESCING) != 0};
-  start_get(handle, std::move(request),
-            [this, call = std::move(call)](const GetReply& answer) mutable { on_got(call, answer); });
+  start_get(get_.handle, std::move(request), [this](const GetReply& answer) { on_got(answer); });
 }
 
-// The call stays under way, and a get without a wait follows this reply.
-void Conversation::read_on(GetCall& call, const GetReply& answer) {
-  --call.extras->read_ahead;
-  GetCall next = call;
-  next.gmo.Options &= ~MQGMO_WAIT;
+void Conversation::on_got(const GetReply& answer) {
+  GetCall call = get_;
   take_get_reply(call, answer);
-  send_reply(encode_reply(call, ByteOrder::kLittle));
-  serve(std::move(next));
-}
-
-void Conversation::on_got(GetCall& call, const GetReply& answer) {
   if (call.extras && call.extras->read_ahead > 1 && answer.message &&
       answer.outcome.reason != MQRC_TRUNCATED_MSG_FAILED && session_->may_start_calls()) {
-    return read_on(call, answer);
+    // The call stays under way, and a get without a wait follows this reply.
+    get_.extras->read_ahead = --call.extras->read_ahead;
+    get_.gmo.Options &= ~MQGMO_WAIT;
+    send_reply(encode_reply(call, ByteOrder::kLittle));
+    return pursue_get();
   }
-  take_get_reply(call, answer);
   if (call.extras) call.extras->read_ahead = 0;
   // "No message" would be untrue of a wait that was cut short.
   if (wait_->interrupted && call.reason == MQRC_NO_MSG_AVAILABLE) {

@@ -45,4 +45,10 @@ Presented present_message(const Message& message, int32_t get_options, int32_t m
   return presented;
 }
 
+size_t presented_length(const Message& message, int32_t get_options, int32_t md_version) {
+  const bool is_plain = bytes_of(message.md().Format) != MQFMT_RF_HEADER_2 &&
+                        (md_version != MQMD_VERSION_1 || !needs_version_2(message.md()));
+  return is_plain ? message.body().size() : present_message(message, get_options, md_version).data.size();
+}
+
 }  // namespace tenace

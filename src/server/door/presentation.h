@@ -16,5 +16,6 @@ struct Presented {
 // Applies the MQGMO_PROPERTIES_* option, into which the client has turned PROPCTL; with none, the data stays
 // as it lies on the queue. A version 1 descriptor is followed by an MQMDE if it would lose something.
 Presented present_message(const Message& message, int32_t get_options, int32_t md_version);
+size_t presented_length(const Message& message, int32_t get_options, int32_t md_version);
 
 }  // namespace tenace

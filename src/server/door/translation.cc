@@ -146,7 +146,7 @@ GetRequest get_request(const GetCall& call) {
   request.visible_length = [options = call.gmo.Options, version = call.md.Version,
                             reads_ahead = is_read_ahead(call)](const Message& message) {
     if (reads_ahead && message.persistence().persistent()) return SIZE_MAX;
-    return present_message(message, options, version).data.size();
+    return presented_length(message, options, version);
   };
   return request;
 }
