@@ -30,6 +30,7 @@ struct Links {
 };
 
 // What the engine keeps in memory for each queued message.
+#pragma pack(push, 4)
 struct Entry {
   Id message_id{};
   Id correlation_id{};
@@ -43,16 +44,18 @@ struct Entry {
   uint64_t taken : 1 = 0;   // Its get is under way, not committed, or in doubt.
   uint64_t locked : 1 = 0;  // By MQGMO_LOCK.
   QueueId queue = 0;
-  WorkId put_in = 0;  // While it is staged.
   uint32_t put_wall_seconds = 0;
-  uint32_t backout_count = 0;
+  uint32_t work_or_backouts = 0;  // A staged message has a WorkId, and cannot have been backed out.
 
+  bool is_staged_by(WorkId work) const { return staged && work_or_backouts == work; }
+  uint32_t backout_count() const { return staged ? 0 : work_or_backouts; }
   bool available() const { return !staged && !taken && !locked; }
   bool expired(int64_t wall_ms) const {
     return expires_wall_ms != 0 && static_cast<int64_t>(expires_wall_ms) <= wall_ms;
   }
 };
-static_assert(sizeof(Entry) == 80, "a deep queue's memory is mostly these");
+#pragma pack(pop)
+static_assert(sizeof(Entry) == 76, "a deep queue's memory is mostly these");
 
 // A message's place in a group or a segmented message.
 struct GroupPlace {

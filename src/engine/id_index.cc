@@ -7,13 +7,13 @@
 namespace tenace::core {
 
 IdIndex::IdIndex(MessageTable& table, Id Entry::* id, SlotArray<Links>& links, size_t expected)
-    : table_(table), id_(id), links_(links), heads_(std::bit_ceil(expected + 16), kNoSlot) {}
+    : table_(table), id_(id), links_(links), heads_(expected * 3 / 4 + 16, kNoSlot) {}
 
 size_t IdIndex::bucket(const Id& id, int priority) const {
   uint64_t hash = table_.hash_seed + static_cast<uint64_t>(priority);
   for (const uint64_t word : std::bit_cast<std::array<uint64_t, 3>>(id))
     hash = SeededRandom(hash ^ word).next();
-  return hash & (heads_.size() - 1);
+  return (hash >> 32) * heads_.size() >> 32;
 }
 
 void IdIndex::append(Slot slot) {

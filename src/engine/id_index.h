@@ -15,7 +15,7 @@ struct MessageTable {
   uint64_t hash_seed = 0;
 };
 
-// Finds one queue's messages by MsgId or by CorrelId, for about 12 bytes each. It is a hash table on id and
+// Finds one queue's messages by MsgId or by CorrelId, for about 11 bytes each. It is a hash table on id and
 // priority, whose chains keep the order of insertion. A chain can hold other ids too: the caller compares.
 class IdIndex {
  public:
@@ -25,7 +25,7 @@ class IdIndex {
   void append(Slot slot);
   void erase(Slot slot);
   // Whether the chains have grown so long that the owner should build a larger index.
-  bool crowded() const { return size_ > 2 * heads_.size(); }
+  bool crowded() const { return size_ > 3 * heads_.size(); }
 
   Slot first(const Id& id, int priority) const { return heads_[bucket(id, priority)]; }
   Slot next(Slot slot) const { return links_[slot].next; }

@@ -45,8 +45,11 @@ void MessageList::update(Slot slot, Change change) {
   if (entry.available() && (hint == kNoSlot || store_.number(slot) < store_.number(hint))) hint = slot;
 }
 
-void MessageList::set_staged(Slot slot, bool staged) {
-  update(slot, [&](Entry& entry) { entry.staged = staged; });
+void MessageList::unstage(Slot slot) {
+  update(slot, [](Entry& entry) {
+    entry.staged = false;
+    entry.work_or_backouts = 0;
+  });
 }
 
 void MessageList::set_taken(Slot slot, bool taken) {

@@ -28,7 +28,7 @@ class MessageList {
 
   void append(Slot slot, const Summary& summary);
   void erase(Slot slot);
-  void set_staged(Slot slot, bool staged);
+  void unstage(Slot slot);
   void set_taken(Slot slot, bool taken);
   void set_locked(Slot slot, bool locked);
 

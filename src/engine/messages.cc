@@ -59,7 +59,7 @@ Result<Slot> stage_message(State& state, LocalQueue& queue, const Message& messa
                     : state.store.add(Persistence::kNotPersistent, "", message.encode()));
   while (work.id == 0) work.id = ++state.last_work_id;
   summary.entry.staged = true;
-  summary.entry.put_in = work.id;
+  summary.entry.work_or_backouts = work.id;
   queue.messages.append(slot, summary);
   work.puts.push_back(slot);
   if (summary.entry.expires_wall_ms != 0) {
@@ -118,7 +118,7 @@ Result<Message> open_payload(State& state, Slot slot, const SharedBytes& payload
   Result<Message> message = Message::decode(payload);
   if (!message.ok()) return message;
   const Entry& entry = state.entry(slot);
-  message->set_backout_count(static_cast<int32_t>(entry.backout_count));
+  message->set_backout_count(static_cast<int32_t>(entry.backout_count()));
   if (entry.expires_wall_ms != 0) {
     const int64_t left_ms = static_cast<int64_t>(entry.expires_wall_ms) - state.clock.wall_ms();
     message->set_expiry(

@@ -42,7 +42,7 @@ class Recovery final : public RecoveryVisitor {
           fmt::format("a message for queue number {}, which is not defined", summary->entry.queue));
     }
     summary->entry.persistent = message.persistence == Persistence::kPersistent;
-    summary->entry.backout_count = message.backout_count;
+    summary->entry.work_or_backouts = message.backout_count;
     state_.table.entries.claim(message.slot) = summary->entry;
     if (summary->entry.grouped) places_[message.slot] = summary->place;
     slots_.push_back(message.slot);
@@ -50,7 +50,11 @@ class Recovery final : public RecoveryVisitor {
   }
 
   void queue_messages() {
-    std::ranges::sort(slots_, {}, [&](Slot slot) { return state_.store.number(slot); });
+    const auto number = [&](Slot slot) { return state_.store.number(slot); };
+    // Most of a deep queue comes in order.
+    const auto rest = std::ranges::is_sorted_until(slots_, {}, number);
+    std::ranges::sort(rest, slots_.end(), {}, number);
+    std::ranges::inplace_merge(slots_, rest, {}, number);
     for (const Slot slot : slots_) {
       Summary summary{state_.entry(slot)};
       if (summary.entry.grouped) summary.place = places_[slot];
@@ -112,7 +116,7 @@ Status Engine::close() {
       const core::Entry& entry = state_->entry(slot);
       // One that is in doubt may have arrived, and a non-persistent message must never arrive twice.
       if (entry.persistent || !entry.available()) return;
-      keep.push_back({slot, core::encode_summary({entry, messages.place(slot)}), entry.backout_count});
+      keep.push_back({slot, core::encode_summary({entry, messages.place(slot)}), entry.backout_count()});
     });
   }
   return state_->store.close(keep);

@@ -32,7 +32,7 @@ std::vector<Slot> retained_slots(State& state, std::optional<std::string_view> t
   if (queue == nullptr) return slots;
   const auto collect = [&](Slot slot) {
     const Entry& entry = state.entry(slot);
-    if (!entry.taken && !entry.locked && (!entry.staged || entry.put_in == work)) slots.push_back(slot);
+    if (!entry.taken && !entry.locked && (!entry.staged || entry.is_staged_by(work))) slots.push_back(slot);
   };
   if (!topic) {
     queue->messages.for_each(collect);

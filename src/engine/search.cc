@@ -108,7 +108,7 @@ class Search {
   bool is_obtainable(Slot slot) {
     const Entry& entry = state_.entry(slot);
     if (entry.taken || (entry.locked && handle_.locked != slot)) return false;
-    if (entry.staged && !(sees_own_puts() && entry.put_in == connection_.work.id)) return false;
+    if (entry.staged && !(sees_own_puts() && entry.is_staged_by(connection_.work.id))) return false;
     if (entry.expires_wall_ms == 0 || !entry.expired(state_.clock.wall_ms())) return true;
     if (!entry.staged) found_.expired.push_back(slot);
     return false;

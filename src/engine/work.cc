@@ -31,7 +31,7 @@ void announce(State& state, LocalQueue& queue, Slot slot) {
 void apply_commit(State& state, const UnitOfWork& work) {
   for (const Slot slot : work.puts) {
     LocalQueue& queue = state.queue_of(slot);
-    queue.messages.set_staged(slot, false);
+    queue.messages.unstage(slot);
     announce(state, queue, slot);
   }
   for (const Slot slot : work.gets) drop_message(state, slot);
@@ -40,7 +40,7 @@ void apply_commit(State& state, const UnitOfWork& work) {
 void apply_backout(State& state, const UnitOfWork& work) {
   for (const Slot slot : work.gets) {
     if (state.entry(slot).staged) continue;
-    ++state.entry(slot).backout_count;
+    ++state.entry(slot).work_or_backouts;
     LocalQueue& queue = state.queue_of(slot);
     queue.co_op_marks.erase(slot);
     for (Handle* watcher : queue.watchers) watcher->marked.erase(slot);

@@ -131,7 +131,9 @@ void Checkpointer::finish(const Plan& plan, const Status& status) {
   auto& segments = journal_.table.segments();
   const SegmentNumber was_open = journal_.directory.segment_of(plan.checkpoint.cursor.position);
   for (const Checkpoint::Segment& segment : plan.checkpoint.segments) {
-    if (segment.indexed && segment.number != was_open) segments.at(segment.number).indexed = true;
+    if (!segment.indexed || segment.number == was_open) continue;
+    segments.at(segment.number).indexed = true;
+    segments.at(segment.number).slots.shrink_to_fit();
   }
   if (!plan.written) return;
   position_ = plan.checkpoint.cursor.position;

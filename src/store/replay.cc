@@ -1,5 +1,7 @@
 #include "store/replay.h"
 
+#include <bit>
+
 #include <fmt/core.h>
 
 #include "store/segment_index.h"
@@ -72,6 +74,8 @@ Status Replay::take_transaction_part(const Record& record) {
 }
 
 Status Replay::read_pieces(const PieceSink& sink) {
+  maybe_affected_.resize(std::bit_ceil(64 * effects_.size() + 1));
+  for (const auto& [number, effect] : effects_) maybe_affected_[number & (maybe_affected_.size() - 1)] = true;
   for (auto& [number, segment] : segments_) {
     if (!segment.held.none()) TENACE_TRY(read_segment(segment, sink));
   }
@@ -151,7 +155,8 @@ Status Replay::scan_segment(const Checkpoint::Segment& segment, std::string& ent
 
 Status Replay::offer(const PlacedPiece& piece, bool live, const PieceSink& sink) {
   const MessageNumber number = piece.head.number;
-  const auto found = effects_.find(number);
+  const auto found =
+      maybe_affected_[number & (maybe_affected_.size() - 1)] ? effects_.find(number) : effects_.end();
   if (found == effects_.end()) return sink(piece, live, backouts_at_checkpoint(number));
   Effect& effect = found->second;
   effect.found = true;

@@ -66,6 +66,9 @@ class Replay {
   const Observer observer_;
   std::map<SegmentNumber, Checkpoint::Segment> segments_;
   std::unordered_map<MessageNumber, Effect> effects_;
+  // By a number's low bits. It spares most messages of a deep queue a look-up that would miss the CPU's
+  // cache.
+  std::vector<bool> maybe_affected_;
   std::string transaction_;  // The parts so far.
 };
 
