@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "engine/slot_array.h"
 #include "message/message.h"
+#include "store/slot_array.h"
 
 namespace tenace::core {
 

@@ -7,7 +7,7 @@
 namespace tenace::core {
 
 IdIndex::IdIndex(MessageTable& table, Id Entry::* id, SlotArray<Links>& links, size_t expected)
-    : table_(table), id_(id), links_(links), heads_(expected * 3 / 4 + 16, kNoSlot) {}
+    : table_(table), id_(id), links_(links), heads_(expected * 2 / 3 + 16, kNoSlot) {}
 
 size_t IdIndex::bucket(const Id& id, int priority) const {
   uint64_t hash = table_.hash_seed + static_cast<uint64_t>(priority);

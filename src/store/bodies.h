@@ -1,12 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <vector>
 
 #include "store/body_cache.h"
 #include "store/journal.h"
-#include "store/piece_reader.h"
+#include "store/log_fetcher.h"
 #include "store/scratch.h"
 
 namespace tenace {
@@ -29,7 +28,7 @@ class Bodies {
   void flush();
   void tick();
   // So that a removed segment gives its space back.
-  void close_segment_files();
+  void close_segment_files() { log_.close_files(); }
 
   bool has_unflushed() const { return !spills_.empty(); }
   size_t spilling_bytes() const { return spilling_bytes_; }
@@ -46,10 +45,7 @@ class Bodies {
   };
 
   void evict(bool may_spill);
-  void prefetch(SegmentNumber number);
   void finish_spills(const std::vector<Spill>& spills, const Status& status);
-  std::optional<SharedBytes> read_from_page_cache(Slot slot);
-  void read_from_log(Slot slot, std::function<void(Result<SharedBytes>)> done);
 
   Journal& journal_;
   const size_t budget_bytes_;
@@ -59,12 +55,8 @@ class Bodies {
   size_t spilling_bytes_ = 0;
   Status scratch_status_;  // Of the last write.
 
-  SegmentNumber prefetched_before_ = 0;
-  OpenSegments lent_files_;  // For reads that do not wait.
-
-  // The read lane's.
-  PieceReader reader_{journal_.directory};
-  ScratchFiles scratch_{journal_.directory};
+  LogFetcher log_{journal_};
+  ScratchFiles scratch_{journal_.directory};  // The read lane's.
 };
 
 }  // namespace tenace

@@ -6,9 +6,9 @@ namespace tenace {
 
 Slot MessageTable::take_slot(Entry entry) {
   if (first_free_ == kNoSlot) {
-    TENACE_CHECK(entries_.size() < kNoSlot);
-    entries_.push_back(entry);
-    return static_cast<Slot>(entries_.size() - 1);
+    TENACE_CHECK(slot_count_ < kNoSlot);
+    entries_.claim(slot_count_) = entry;
+    return slot_count_++;
   }
   const Slot slot = first_free_;
   first_free_ = entries_[slot].ordinal;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <string>
 #include <unordered_map>
@@ -10,6 +9,7 @@
 #include "log/log_directory.h"
 #include "store/bitmap.h"
 #include "store/records.h"
+#include "store/slot_array.h"
 
 namespace tenace {
 
@@ -60,6 +60,7 @@ class MessageTable {
   Slot add_piece(const PlacedPiece& piece, Stage stage);
   // Makes the slots the pieces of one message, in order. The first names it.
   void join(std::vector<Slot> pieces);
+  bool has_several_pieces(Slot slot) const { return joined_.contains(slot); }
   template <typename Visit>
   void for_each_piece(Slot slot, Visit visit) const {
     const auto found = joined_.empty() ? joined_.end() : joined_.find(slot);
@@ -87,7 +88,8 @@ class MessageTable {
   void let_go(const Entry& entry);
 
   const LogDirectory& directory_;
-  std::deque<Entry> entries_;
+  SlotArray<Entry> entries_;
+  Slot slot_count_ = 0;
   Slot first_free_ = kNoSlot;
   std::unordered_map<Slot, std::vector<Slot>> joined_;
   std::map<SegmentNumber, Segment> segments_;

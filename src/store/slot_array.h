@@ -6,7 +6,7 @@
 
 #include "store/store.h"
 
-namespace tenace::core {
+namespace tenace {
 
 // An array indexed by slot. It grows in chunks, so that growing never copies or doubles it.
 template <typename T>
@@ -30,4 +30,4 @@ class SlotArray {
   std::vector<std::unique_ptr<Chunk>> chunks_;
 };
 
-}  // namespace tenace::core
+}  // namespace tenace
