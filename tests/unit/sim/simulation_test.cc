@@ -37,7 +37,10 @@ TEST(Simulation, AFailedCallAtEachPointLosesNothing) {
 
 TEST(Simulation, RandomWorkSurvivesEveryKindOfEnding) {
   Tally tally;
-  EXPECT_EQ(verdict(live_and_crash(1, 25, tally)), "");
+  // Which seed tears a tail changes with any change to the store's jobs.
+  for (uint64_t seed = 1; seed <= 20 && tally["torn tails discarded"] == 0; ++seed) {
+    ASSERT_EQ(verdict(live_and_crash(seed, 25, tally)), "");
+  }
   EXPECT_GT(tally["checkpoints"], 0U);
   EXPECT_GT(tally["torn tails discarded"], 0U);
 }
