@@ -18,7 +18,7 @@ Result<std::string> inquire_dead_letter_queue(Client& client) {
   inquire.character_room = MQ_Q_NAME_LENGTH;
   TENACE_TRY(client.call(inquire));
   TENACE_TRY(client.close(open.handle));
-  const std::string name(unpadded(inquire.characters));
+  std::string name(unpadded(inquire.characters));
   if (!name.empty()) return name;
   return Error{MQRC_UNKNOWN_OBJECT_NAME,
                client.queue_manager() +

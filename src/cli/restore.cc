@@ -17,7 +17,7 @@ namespace {
 // Channels and queued messages name the queue manager, so a backup comes back only under its own name.
 Result<std::string> name_in_backup(const QueueManagerPaths& backup, const std::string& wanted) {
   TENACE_ASSIGN(const StateMap state, read_store_state(posix_file_system(), backup.store()));
-  const std::string name = StoredNames(state).queue_manager();
+  std::string name = StoredNames(state).queue_manager();
   if (name.empty()) return Error{kDamaged, backup.folder + " holds no definition of a queue manager"};
   if (wanted.empty() || wanted == name) return name;
   return Error{MQRC_Q_MGR_NAME_ERROR,

@@ -98,7 +98,7 @@ Result<StoreReport> write_backup(const QueueManagerPaths& source, const std::str
 }
 
 Result<QueueManagerPaths> find_backup(const std::string& folder) {
-  const QueueManagerPaths backup{"", folder};
+  QueueManagerPaths backup{"", folder};
   const Result<std::vector<std::string>> names = posix_file_system().list(backup.store());
   if (names.reason() == kNoSuchFile) {
     return Error{kNoSuchFile, folder +

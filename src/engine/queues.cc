@@ -163,7 +163,7 @@ Result<std::string> create_dynamic_queue(State& state, const Object& model, std:
                  fmt::format("there are already {} dynamic queues. Delete those that are no longer used",
                              kMaxDynamicQueues)};
   }
-  TENACE_ASSIGN(const std::string name, dynamic_name(state, pattern));
+  TENACE_ASSIGN(std::string name, dynamic_name(state, pattern));
   Object queue = model.copy_as(MQQT_LOCAL, name);
   const bool temporary = model.number(MQIA_DEFINITION_TYPE) == MQQDT_TEMPORARY_DYNAMIC;
   if (!temporary) TENACE_TRY(state.store.check_room());

@@ -54,7 +54,11 @@ Status SegmentSupply::secure(Position needed) {
 }
 
 std::optional<std::string> SegmentSupply::surrender(Position needed) {
-  if (spares_.empty() || limit() - directory_.segment_bytes < needed) return std::nullopt;
+  if (limit() - directory_.segment_bytes < needed) return std::nullopt;
+  if (spares_.empty()) {
+    if (activating_ || ready_.erase(next_segment_ - 1) == 0) return std::nullopt;
+    return directory_.segment_path(--next_segment_);
+  }
   std::string path = std::move(spares_.back().path);
   spares_.pop_back();
   return path;

@@ -47,7 +47,8 @@ class SegmentSupply {
 
   std::string new_spare_path() { return directory_.path(kSparePrefix, next_spare_++); }
   void add(Spare spare) { spares_.push_front(std::move(spare)); }
-  // Takes a spare out of the supply if the space up to `needed` stays held. The caller removes the file.
+  // Takes a spare, or else the last ready segment, out of the supply if the space up to `needed` stays held.
+  // That must be past the end of the log. The caller removes the file, on the background lane.
   std::optional<std::string> surrender(Position needed);
 
  private:

@@ -120,7 +120,7 @@ TlsContext empty_context() {
 
 Result<TlsContext> parse_repository(const std::string& location, const std::string& text,
                                     std::string password) {
-  const TlsContext context = empty_context();
+  TlsContext context = empty_context();
   if (!context) return repository_error(location, "cannot be used: " + take_tls_error());
   const size_t keys = count_private_keys(text);
   if (keys > 1)

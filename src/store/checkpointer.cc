@@ -41,7 +41,12 @@ void Checkpointer::start() {
                       .backouts = journal_.backouts};
   plan->first_copy = stale_copy_.value_or(0);
   plan_segments(*plan);
-  if (lacks_space_) plan->sacrifice = journal_.supply.surrender(journal_.horizon(1));
+  if (lacks_space_) {
+    // If the checkpoint will free segments, the log can do with the one that it is in until then.
+    const bool frees = !plan->reclaims.empty();
+    plan->sacrifice =
+        journal_.supply.surrender(frees ? plan->checkpoint.cursor.position + 1 : journal_.horizon(1));
+  }
 
   phase_ = Phase::kAwaitingLog;
   journal_.log.when_durable([this, plan] {
@@ -131,9 +136,7 @@ void Checkpointer::finish(const Plan& plan, const Status& status) {
   auto& segments = journal_.table.segments();
   const SegmentNumber was_open = journal_.directory.segment_of(plan.checkpoint.cursor.position);
   for (const Checkpoint::Segment& segment : plan.checkpoint.segments) {
-    if (!segment.indexed || segment.number == was_open) continue;
-    segments.at(segment.number).indexed = true;
-    segments.at(segment.number).slots.shrink_to_fit();
+    if (segment.indexed && segment.number != was_open) segments.at(segment.number).indexed = true;
   }
   if (!plan.written) return;
   position_ = plan.checkpoint.cursor.position;

@@ -51,7 +51,7 @@ class Checkpointer {
     size_t first_copy = 0;
     std::map<SegmentNumber, std::string> index_entries;
     std::vector<Reclaim> reclaims;
-    std::optional<std::string> sacrifice;  // A spare whose space the checkpoint needs.
+    std::optional<std::string> sacrifice;  // An unused file whose space the checkpoint needs.
     bool written = false;
   };
 

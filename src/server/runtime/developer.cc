@@ -76,7 +76,7 @@ DeveloperSettings developer_settings_from_environment() {
 Result<std::string> set_up_developer_objects(Context& context, const DeveloperSettings& settings) {
   Engine& engine = context.engine;
   const bool makes_up = settings.admin_password.empty() && !find_user(engine.catalog(), "admin");
-  const std::string made_up = makes_up ? to_hex(context.random.bytes(kGeneratedPasswordBytes)) : "";
+  std::string made_up = makes_up ? to_hex(context.random.bytes(kGeneratedPasswordBytes)) : "";
   TENACE_TRY(set_developer_password(engine, {"add", "app", ""}, settings.app_password));
   TENACE_TRY(set_developer_password(engine, {"add", "admin", "", std::string(kAdministrators)},
                                     makes_up ? made_up : settings.admin_password));

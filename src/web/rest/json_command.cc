@@ -58,7 +58,7 @@ Result<std::string> item_text(const Attribute* attribute, const std::string& wor
 
 Result<std::string> term_from(const admin::CommandSpec* spec, const std::string& word, const Json& value) {
   if (word == "WHERE") {
-    const std::string term = "WHERE(" + value.text() + ")";
+    std::string term = "WHERE(" + value.text() + ")";
     if (admin::split_terms(term).terms.size() == 1) return term;
     return bad_request("where must be a keyword, an operator and a value.");
   }

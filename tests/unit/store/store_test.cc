@@ -182,6 +182,27 @@ TEST_F(Space, GetsThatOutrunTheCheckpointOnAFullDiskWaitAndDoNotJam) {
   EXPECT_GT(answered * kBlockBytes, 6 * kSegment);
 }
 
+class OutgrownCheckpoint : public StoreFixture, public testing::WithParamInterface<int> {};
+
+TEST_P(OutgrownCheckpoint, TakesItsSpaceFromTheReserveOnAFullDisk) {
+  put("stays", 10);
+  disk.set_capacity(disk.used_bytes());
+  // These use the spares up, and hold their segments so that none comes back.
+  for (int number = 0; try_put(std::to_string(number), 500).ok(); ++number) {
+  }
+  for (int round = 0; round < 100; ++round) {
+    Transaction transaction{.backouts = {slots["stays"]}};
+    if (round == GetParam())
+      transaction.changes = {{StateKind::kInDoubt, "wide", std::string(kSegment / 4, 'w')}};
+    ASSERT_NO_FATAL_FAILURE(commit(std::move(transaction))) << round;
+  }
+  crash_and_open();
+  EXPECT_EQ(states["wide"], std::string(kSegment / 4, 'w'));
+  EXPECT_EQ(backout_counts["stays"], 100U);
+}
+
+INSTANTIATE_TEST_SUITE_P(Space, OutgrownCheckpoint, testing::Range(0, 64, 3));
+
 TEST_F(NonPersistent, TrafficWithinTheBudgetTouchesNoFile) {
   tick(5);
   const uint64_t calls = disk.io_count();
