@@ -56,7 +56,8 @@ std::string pcf_parameter_body(const PcfLayout& layout, const PcfParameter& para
     layout.holds == PcfLayout::kInteger ? out.i32(static_cast<int32_t>(number)) : out.i64(number);
   }
   if (layout.holds_strings()) {
-    size_t width = 0;
+    // A reader bounds a list by its bytes, so a list of empty strings is written as blanks.
+    size_t width = parameter.strings.size() > 1 ? 1 : 0;
     for (const std::string& text : parameter.strings) width = std::max(width, text.size());
     out.u32(static_cast<uint32_t>(width));
     for (const std::string& text : parameter.strings) out.padded(text, width);

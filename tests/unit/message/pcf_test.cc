@@ -38,6 +38,13 @@ TEST(Pcf, HasTheLengthsOfTheHeaderFiles) {
   EXPECT_EQ(length({MQCFT_STRING_FILTER, 1, {}, {""}}), MQCFSF_STRUC_LENGTH_FIXED);
 }
 
+TEST(Pcf, AListOfEmptyStringsCanBeReadBack) {
+  PcfMessage decoded;
+  ASSERT_TRUE(
+      decode_pcf(encode_pcf({.parameters = {{MQCFT_STRING_LIST, 1, {}, {"", "", ""}}}}), {}, decoded).ok());
+  EXPECT_EQ(decoded.parameters.at(0).strings, std::vector<std::string>(3, " "));
+}
+
 TEST(Pcf, RefusesEveryTruncation) {
   const std::string bytes = encode_pcf(pcf_of_every_structure());
   for (size_t size = 0; size < bytes.size(); ++size) {
