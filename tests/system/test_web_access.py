@@ -3,6 +3,7 @@
 import re
 import socket
 
+import pytest
 from certificates import Authority
 from harness import free_port, wait_until
 
@@ -137,6 +138,17 @@ def test_framing_and_limits(web):
     ]:
         assert statuses(web, request) == [status], request[-80:]
     assert [web.get("Q").text for _ in range(3)] == ["abc", "d", ""]
+
+
+@pytest.mark.parametrize("chunks", ["0\r\n\r\n", "2\r\nab\r\n0\r\na: b\r\n\r\n"])
+def test_chunks_may_come_a_byte_at_a_time(web, chunks):
+    with web.socket() as peer:
+        peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        peer.sendall(f"POST {LOGIN} HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n".encode())
+        for byte in chunks:
+            assert web.request("GET", "/healthz").status == 200  # By now the byte before has been read.
+            peer.sendall(byte.encode())
+        assert peer.recv(100).startswith(b"HTTP/1.1 4")
 
 
 def test_idle_connections_and_waiting_gets_cannot_shut_others_out(web):

@@ -3,6 +3,9 @@
 
 #include <algorithm>
 
+// Beast 1.81 wrongly asserts that a last chunk is not offered again while it is under five bytes long, so a
+// peer could end the process by sending it slowly.
+#define BOOST_DISABLE_ASSERTS
 #include <boost/beast/core/buffers_to_string.hpp>
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/fields.hpp>
