@@ -154,8 +154,14 @@ def test_chunks_may_come_a_byte_at_a_time(web, chunks):
 def test_idle_connections_and_waiting_gets_cannot_shut_others_out(web):
     most_waits, most_connections = 384, 512
     assert web.get("Q").status == 204
-    waiting = [web.begin("DELETE", web.path("Q") + "?wait=600000") for _ in range(most_waits)]
-    wait_until(lambda: web.qmgr.attribute("QLOCAL(Q)", "IPPROCS") == str(most_waits), "the gets to wait")
+    waiting = []
+
+    def let_wait(count):
+        waiting.extend(web.begin("DELETE", web.path("Q") + "?wait=600000") for _ in range(count))
+        wait_until(lambda: web.qmgr.attribute("QLOCAL(Q)", "IPPROCS") == str(len(waiting)), "the gets")
+
+    let_wait(1)  # Requests on different sockets have no order, so the first goes alone.
+    let_wait(most_waits - 1)
     assert web.get("Q", "wait=1000").status == 503
     idle = [web.socket() for _ in range(most_connections - most_waits + 20)]
     assert web.put("Q", "through").status == 201
