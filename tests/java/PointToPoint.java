@@ -332,10 +332,12 @@ public class PointToPoint extends JmsScenarios {
     Connection narrow = connect(factory);
     BlockingQueue<JMSException> failures = new LinkedBlockingQueue<>();
     narrow.setExceptionListener(failures::add);
-    send(queue(), "x".repeat(6000));
-    expectReason(MQRC_TRUNCATED_MSG_FAILED, () -> narrow.createSession().createConsumer(queue()).receive(PATIENCE_MS));
+    // The message comes second, or the socket could end while the listener is still being set.
     listen(narrow.createSession().createConsumer(queue()));
+    send(queue(), "x".repeat(6000));
     expect(MQRC_CONNECTION_BROKEN, reasonOf(next(failures)));
+    Connection again = connect(factory);
+    expectReason(MQRC_TRUNCATED_MSG_FAILED, () -> again.createSession().createConsumer(queue()).receive(PATIENCE_MS));
     expect(1, depth(queueName));
   }
 
