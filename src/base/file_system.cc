@@ -101,6 +101,8 @@ class PosixFile final : public File {
     return file_failure("lock", path_);
   }
 
+  int descriptor() const override { return descriptor_; }
+
  private:
   // Some file systems accept O_DIRECT at open and refuse it only at the first transfer.
   bool worth_repeating(int code) const {
@@ -124,8 +126,9 @@ class PosixFileSystem final : public FileSystem {
     return std::unique_ptr<File>(std::make_unique<PosixFile>(descriptor, path));
   }
 
-  std::unique_ptr<File> open_without_waiting(const std::string& path) override {
-    const open_how how{.flags = O_RDONLY | O_CLOEXEC, .resolve = RESOLVE_CACHED};
+  std::unique_ptr<File> open_without_waiting(const std::string& path, bool direct) override {
+    const open_how how{.flags = O_RDONLY | O_CLOEXEC | O_NOATIME | (direct ? unsigned{O_DIRECT} : 0),
+                       .resolve = RESOLVE_CACHED};
     const long descriptor = ::syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how);
     return descriptor < 0 ? nullptr : std::make_unique<PosixFile>(static_cast<int>(descriptor), path);
   }

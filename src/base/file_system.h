@@ -56,6 +56,9 @@ class File {
   // An advisory lock, held until the file is closed. False if another holder stands in the way.
   virtual Result<bool> try_lock(LockMode mode) = 0;
 
+  // For Executor::read_directly(). Negative if it is no file of the system.
+  virtual int descriptor() const { return -1; }
+
   Result<std::string> read_string(uint64_t offset, size_t count);
 };
 
@@ -72,8 +75,10 @@ class FileSystem {
   virtual Result<std::vector<std::string>> list(const std::string& directory) = 0;  // Names, sorted.
   virtual Status sync_directory(const std::string& path) = 0;
 
-  // For reading. Null if that could wait for the disk, or fails.
-  virtual std::unique_ptr<File> open_without_waiting(const std::string& /*path*/) { return nullptr; }
+  // For reading; if `direct`, around the page cache. Null if that could wait for the disk, or fails.
+  virtual std::unique_ptr<File> open_without_waiting(const std::string& /*path*/, bool /*direct*/) {
+    return nullptr;
+  }
   // A hint: the start of the file will be read, so the system's cache should fetch it.
   virtual void prefetch(const std::string& /*path*/, uint64_t /*count*/) {}
 };

@@ -1,25 +1,44 @@
 #include "engine/id_index.h"
 
 #include <bit>
+#include <vector>
 
 #include "base/random.h"
 
 namespace tenace::core {
 
 IdIndex::IdIndex(MessageTable& table, Id Entry::* id, SlotArray<Links>& links, size_t expected)
-    : table_(table), id_(id), links_(links), heads_(expected * 2 / 3 + 16, kNoSlot) {}
+    : table_(table), id_(id), links_(links), buckets_(expected * 2 / 3 + 16) {
+  for (Slot bucket = 0; bucket < buckets_; ++bucket) heads_.claim(bucket) = kNoSlot;
+}
 
-size_t IdIndex::bucket(const Id& id, int priority) const {
+Slot IdIndex::bucket(const Id& id, int priority) const {
   uint64_t hash = table_.hash_seed + static_cast<uint64_t>(priority);
   for (const uint64_t word : std::bit_cast<std::array<uint64_t, 3>>(id))
     hash = SeededRandom(hash ^ word).next();
-  return (hash >> 32) * heads_.size() >> 32;
+  return static_cast<Slot>((hash >> 32) * buckets_ >> 32);
 }
 
 void IdIndex::append(Slot slot) {
   const Entry& entry = table_.entries[slot];
-  if (is_none(entry.*id_)) return;
-  Slot& head = heads_[bucket(entry.*id_, entry.priority)];
+  if (!is_none(entry.*id_)) link(slot, heads_[bucket(entry.*id_, entry.priority)]);
+}
+
+void IdIndex::append(std::span<const Slot> slots) {
+  std::vector<std::pair<Slot, Slot*>> heads;
+  heads.reserve(slots.size());
+  for (const Slot slot : slots) {
+    const Entry& entry = table_.entries[slot];
+    if (is_none(entry.*id_)) continue;
+    __builtin_prefetch(heads.emplace_back(slot, &heads_[bucket(entry.*id_, entry.priority)]).second);
+  }
+  for (const auto& [slot, head] : heads) {
+    if (*head != kNoSlot) __builtin_prefetch(&links_[*head]);
+  }
+  for (const auto& [slot, head] : heads) link(slot, *head);
+}
+
+void IdIndex::link(Slot slot, Slot& head) {
   Links& links = links_.claim(slot) = Links{slot, kNoSlot};
   if (head == kNoSlot) {
     head = slot;

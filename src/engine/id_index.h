@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <span>
 
 #include "engine/entry.h"
 
@@ -23,20 +23,24 @@ class IdIndex {
 
   // The slot must come after every indexed one of its priority. An id of all zeros is left out.
   void append(Slot slot);
+  // The same for each slot in turn. It is quicker, because it waits for several parts of memory at once.
+  void append(std::span<const Slot> slots);
   void erase(Slot slot);
   // Whether the chains have grown so long that the owner should build a larger index.
-  bool crowded() const { return size_ > 3 * heads_.size(); }
+  bool crowded() const { return size_ > 3 * buckets_; }
 
   Slot first(const Id& id, int priority) const { return heads_[bucket(id, priority)]; }
   Slot next(Slot slot) const { return links_[slot].next; }
 
  private:
-  size_t bucket(const Id& id, int priority) const;
+  Slot bucket(const Id& id, int priority) const;
+  void link(Slot slot, Slot& head);
 
   MessageTable& table_;
   Id Entry::* id_;
   SlotArray<Links>& links_;  // A head's `previous` is its chain's tail.
-  std::vector<Slot> heads_;
+  SlotArray<Slot> heads_;
+  size_t buckets_;
   size_t size_ = 0;
 };
 

@@ -1,6 +1,11 @@
 #include "engine/message_list.h"
 
 namespace tenace::core {
+namespace {
+
+constexpr size_t kSlotsIndexedTogether = 256;
+
+}  // namespace
 
 void MessageList::append(Slot slot, const Summary& summary) {
   Entry& entry = table_.entries.claim(slot) = summary.entry;
@@ -83,7 +88,14 @@ Slot MessageList::first_available(int priority) {
 const IdIndex& MessageList::build(std::optional<IdIndex>& index, Id Entry::* id, SlotArray<Links>& links) {
   if (!index) {
     index.emplace(table_, id, links, counts_.all);
-    for_each([&](Slot slot) { index->append(slot); });
+    std::vector<Slot> slots;
+    for_each([&](Slot slot) {
+      slots.push_back(slot);
+      if (slots.size() < kSlotsIndexedTogether) return;
+      index->append(slots);
+      slots.clear();
+    });
+    index->append(slots);
   }
   return *index;
 }

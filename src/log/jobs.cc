@@ -11,6 +11,16 @@ void Jobs::drain() {
   }
 }
 
+bool Jobs::read_directly(DirectRead request) {
+  request.done = [this, done = std::move(request.done)](std::optional<SharedBytes> bytes) {
+    --outstanding_;
+    done(std::move(bytes));
+  };
+  if (blocking() || !executor_->read_directly(std::move(request))) return false;
+  ++outstanding_;
+  return true;
+}
+
 void Jobs::defer(std::function<void()> done) {
   run(Lane::kLog, [] { return true; }, [done = std::move(done)](bool) { done(); });
 }

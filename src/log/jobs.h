@@ -43,6 +43,8 @@ class Jobs {
           after_each_(lane);
         });
   }
+  // As Executor::read_directly().
+  bool read_directly(DirectRead request);
   // Runs `done` soon, but not inside this call.
   void defer(std::function<void()> done);
 

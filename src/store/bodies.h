@@ -14,7 +14,8 @@ namespace tenace {
 // log, non-persistent ones in scratch files. Engine thread only; its files belong to the read lane.
 class Bodies {
  public:
-  Bodies(Journal& journal, size_t budget_bytes) : journal_(journal), budget_bytes_(budget_bytes) {}
+  Bodies(Journal& journal, const StoreOptions& options)
+      : journal_(journal), budget_bytes_(options.cache_bytes), log_(journal, options.open_segments) {}
 
   // Fails with 2056 if a non-persistent payload of this size fits neither in memory nor on disk.
   Status check_room(size_t payload_bytes) const;
@@ -27,8 +28,7 @@ class Bodies {
   // Hands the payloads that are to leave memory to the read lane.
   void flush();
   void tick();
-  // So that a removed segment gives its space back.
-  void close_segment_files() { log_.close_files(); }
+  void close_reclaimed_files() { log_.close_reclaimed_files(); }
 
   bool has_unflushed() const { return !spills_.empty(); }
   size_t spilling_bytes() const { return spilling_bytes_; }
@@ -55,7 +55,7 @@ class Bodies {
   size_t spilling_bytes_ = 0;
   Status scratch_status_;  // Of the last write.
 
-  LogFetcher log_{journal_};
+  LogFetcher log_;
   ScratchFiles scratch_{journal_.directory};  // The read lane's.
 };
 

@@ -61,7 +61,9 @@ void Checkpointer::plan_segments(Plan& plan) {
   const SegmentNumber open = journal_.open_segment();
   journal_.table.extend_to(open);
   size_t spares = journal_.supply.spare_count();
-  for (auto& [number, segment] : journal_.table.segments()) {
+  for (const auto& listed : journal_.table.segments()) {
+    const SegmentNumber number = listed.first;
+    MessageTable::Segment& segment = journal_.table.segment(number);
     plan.checkpoint.segments.push_back({number, static_cast<uint32_t>(segment.slots.size()), segment.indexed,
                                         Bitmap(segment.held.bytes()), Bitmap(segment.staged.bytes())});
     if (number == open) {
@@ -133,10 +135,9 @@ void Checkpointer::finish(const Plan& plan, const Status& status) {
   paused_ = !status.ok() && (plan.written || lacks_space_);
   lacks_space_ = !plan.written;
 
-  auto& segments = journal_.table.segments();
   const SegmentNumber was_open = journal_.directory.segment_of(plan.checkpoint.cursor.position);
   for (const Checkpoint::Segment& segment : plan.checkpoint.segments) {
-    if (segment.indexed && segment.number != was_open) segments.at(segment.number).indexed = true;
+    if (segment.indexed && segment.number != was_open) journal_.table.segment(segment.number).indexed = true;
   }
   if (!plan.written) return;
   position_ = plan.checkpoint.cursor.position;
@@ -145,7 +146,7 @@ void Checkpointer::finish(const Plan& plan, const Status& status) {
   for (const Reclaim& reclaim : plan.reclaims) {
     paused_ = paused_ || !reclaim.done;
     if (!reclaim.done) continue;
-    segments.erase(reclaim.segment);
+    journal_.table.forget_segment(reclaim.segment);
     if (!reclaim.spare_path.empty()) journal_.supply.add({reclaim.spare_path, true});
   }
   if (!plan.reclaims.empty()) on_reclaimed_();

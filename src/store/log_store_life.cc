@@ -39,9 +39,9 @@ Status LogStore::load(RecoveryVisitor& visitor) {
   Checkpoint& checkpoint = loaded.checkpoint;
   Journal& journal = journal_.emplace(
       LogDirectory{files_, root_, checkpoint.identity, checkpoint.segment_bytes}, jobs_, logger_);
-  bodies_.emplace(journal, options_.cache_bytes);
+  bodies_.emplace(journal, options_);
   relocator_.emplace(journal);
-  checkpointer_.emplace(journal, [this] { bodies_->close_segment_files(); });
+  checkpointer_.emplace(journal, [this] { bodies_->close_reclaimed_files(); });
   checkpointer_->resume(checkpoint.sequence, checkpoint.cursor.position, loaded.stale_copy);
 
   Replay replay(journal.directory, std::move(checkpoint), {.on_harmless = harmless});
@@ -88,13 +88,13 @@ Status LogStore::sync_what_a_crash_left() {
 Status LogStore::load_messages(Replay& replay, RecoveryVisitor& visitor) {
   Journal& journal = *journal_;
   for (const auto& [number, segment] : replay.segments()) {
-    journal.table.segments()[number].slots.resize(segment.ordinals);
+    journal.table.segment(number).slots.resize(segment.ordinals);
   }
   std::map<MessageNumber, std::vector<Slot>> long_messages;
   const auto take = [&](const PlacedPiece& piece, bool committed, uint32_t backout_count) -> Status {
     if (!committed) return {};
     const SegmentNumber segment = journal.directory.segment_of(piece.extent.position);
-    journal.table.segments().at(segment).indexed = replay.has_final_index(segment);
+    journal.table.segment(segment).indexed = replay.has_final_index(segment);
     const Slot slot = journal.table.add_piece(piece, Stage::kLive);
     if (piece.head.count > 1) {
       std::vector<Slot>& slots = long_messages[piece.head.number];

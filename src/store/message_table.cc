@@ -96,6 +96,17 @@ void MessageTable::move_piece(Slot piece_slot, const PlacedPiece& copy) {
   hold(piece_slot, copy);
 }
 
+MessageTable::Segment& MessageTable::segment(SegmentNumber number) {
+  Segment*& shortcut = shortcuts_[number];
+  if (shortcut == nullptr) shortcut = &segments_[number];
+  return *shortcut;
+}
+
+void MessageTable::forget_segment(SegmentNumber number) {
+  shortcuts_[number] = nullptr;
+  segments_.erase(number);
+}
+
 void MessageTable::extend_to(SegmentNumber last) {
   if (listed_to_ == 0) listed_to_ = last - 1;
   while (listed_to_ < last) segments_.try_emplace(++listed_to_);

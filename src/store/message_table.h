@@ -8,6 +8,7 @@
 
 #include "log/log_directory.h"
 #include "store/bitmap.h"
+#include "store/recent_segments.h"
 #include "store/records.h"
 #include "store/slot_array.h"
 
@@ -48,6 +49,7 @@ class MessageTable {
     size_t users = 0;           // Slots that lie here, and reads under way.
     bool indexed = false;       // It is full, and its index is written.
     std::string index_entries;  // Until then.
+    bool prefetched = false;    // Into the page cache, since the start.
     bool immovable = false;     // A piece could not be read.
   };
 
@@ -73,9 +75,11 @@ class MessageTable {
   void release(Slot slot);
   void move_piece(Slot piece_slot, const PlacedPiece& copy);
 
-  std::map<SegmentNumber, Segment>& segments() { return segments_; }
   const std::map<SegmentNumber, Segment>& segments() const { return segments_; }
-  Segment& segment_at(Position position) { return segments_[directory_.segment_of(position)]; }
+  // These list the segment if it is not listed yet.
+  Segment& segment(SegmentNumber number);
+  Segment& segment_at(Position position) { return segment(directory_.segment_of(position)); }
+  void forget_segment(SegmentNumber number);
   // Makes sure that the segments up to this one are listed, even those that hold no piece.
   void extend_to(SegmentNumber last);
 
@@ -83,6 +87,8 @@ class MessageTable {
   size_t held_pieces() const { return held_pieces_; }
 
  private:
+  static constexpr size_t kShortcuts = 4096;
+
   Slot take_slot(Entry entry);
   void hold(Slot slot, const PlacedPiece& piece);
   void let_go(const Entry& entry);
@@ -93,6 +99,8 @@ class MessageTable {
   Slot first_free_ = kNoSlot;
   std::unordered_map<Slot, std::vector<Slot>> joined_;
   std::map<SegmentNumber, Segment> segments_;
+  // Each step down the map of a deep log would miss the CPU's cache.
+  RecentSegments<Segment*> shortcuts_{kShortcuts};
   SegmentNumber listed_to_ = 0;
   uint64_t held_bytes_ = 0;
   size_t held_pieces_ = 0;

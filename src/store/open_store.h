@@ -28,6 +28,8 @@ struct StoreOptions {
   // Runs once, on the engine thread, after a write or sync has failed. Nothing more is acknowledged, and
   // busy() may stay true: the host must end the process without a clean stop.
   std::function<void(const Error&)> on_fatal;
+  // How many segment files may stay open for gets. At least 1.
+  size_t open_segments = 8;
 };
 
 struct StoreStats {

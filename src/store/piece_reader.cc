@@ -3,34 +3,19 @@
 namespace tenace {
 
 std::optional<LoadedPiece> check_piece(const LogDirectory& directory, MessageNumber number, Extent extent,
-                                       std::string bytes) {
-  const SharedBytes shared(std::move(bytes));
-  const std::optional<Record> record = decode_record(shared.view(), directory.identity, extent.position);
+                                       const SharedBytes& bytes) {
+  const std::optional<Record> record = decode_record(bytes.view(), directory.identity, extent.position);
   if (!record || record->type != kPieceRecord || record->size() != extent.size) return std::nullopt;
   ByteReader in(record->payload);
   const std::optional<PieceHead> head = decode_piece_head(in);
   if (!head || head->number != number) return std::nullopt;
-  return LoadedPiece{*head, shared.slice(kRecordHeaderBytes + in.position())};
-}
-
-std::shared_ptr<File> OpenSegments::find(SegmentNumber segment) const {
-  for (const auto& [number, file] : files_) {
-    if (number == segment) return file;
-  }
-  return nullptr;
-}
-
-void OpenSegments::add(SegmentNumber segment, std::shared_ptr<File> file) {
-  if (!file || find(segment)) return;
-  if (files_.size() == kMaxFiles) files_.pop_front();
-  files_.emplace_back(segment, std::move(file));
+  return LoadedPiece{*head, bytes.slice(kRecordHeaderBytes + in.position())};
 }
 
 Result<std::shared_ptr<File>> PieceReader::file_of(SegmentNumber segment) {
-  std::shared_ptr<File> file = open_.find(segment);
+  std::shared_ptr<File>& file = open_[segment];
   if (file) return file;
   TENACE_ASSIGN(file, directory_.files.open(directory_.segment_path(segment), OpenMode::kRead));
-  open_.add(segment, file);
   return file;
 }
 
@@ -47,7 +32,8 @@ Result<LoadedPiece> PieceReader::read_piece(MessageNumber number, Extent extent)
     if (second_try) (*file)->forget_cache();
     Result<std::string> read = (*file)->read_string(directory_.offset_of(extent.position), extent.size);
     if (!read.ok()) return damage("is unreadable: " + read.error().text);
-    if (auto piece = check_piece(directory_, number, extent, std::move(*read))) return std::move(*piece);
+    if (auto piece = check_piece(directory_, number, extent, SharedBytes(std::move(*read))))
+      return std::move(*piece);
   }
   return damage("is damaged");
 }

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "base/bytes.h"
 #include "log/log_directory.h"
+#include "store/recent_segments.h"
 #include "store/records.h"
 
 namespace tenace {
@@ -20,20 +19,7 @@ struct LoadedPiece {
 
 // None unless `bytes` are the intact record of a piece of this message, from this place.
 std::optional<LoadedPiece> check_piece(const LogDirectory& directory, MessageNumber number, Extent extent,
-                                       std::string bytes);
-
-// The few segment files that were opened last.
-class OpenSegments {
- public:
-  static constexpr size_t kMaxFiles = 8;
-
-  std::shared_ptr<File> find(SegmentNumber segment) const;
-  void add(SegmentNumber segment, std::shared_ptr<File> file);
-  void clear() { files_.clear(); }
-
- private:
-  std::deque<std::pair<SegmentNumber, std::shared_ptr<File>>> files_;
-};
+                                       const SharedBytes& bytes);
 
 // Reads pieces back from the log, and checks each one again. It waits for the files, and serves one thread.
 class PieceReader {
@@ -44,13 +30,15 @@ class PieceReader {
   Result<LoadedPiece> read_piece(MessageNumber number, Extent extent);
   Result<SharedBytes> read_payload(MessageNumber number, const std::vector<Extent>& pieces);
 
-  OpenSegments& open_files() { return open_; }
+  RecentSegments<std::shared_ptr<File>>& open_files() { return open_; }
 
  private:
+  static constexpr size_t kOpenFiles = 8;
+
   Result<std::shared_ptr<File>> file_of(SegmentNumber segment);
 
   const LogDirectory& directory_;
-  OpenSegments open_;
+  RecentSegments<std::shared_ptr<File>> open_{kOpenFiles};
 };
 
 }  // namespace tenace

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
-#include <memory>
+#include <new>
+#include <type_traits>
 #include <vector>
 
+#include "base/arena.h"
 #include "store/store.h"
 
 namespace tenace {
@@ -18,16 +20,18 @@ class SlotArray {
   // The first use of a slot.
   T& claim(Slot slot) {
     if (chunks_.size() <= slot / kChunkSize) chunks_.resize(slot / kChunkSize + 1);
-    std::unique_ptr<Chunk>& chunk = chunks_[slot / kChunkSize];
-    if (!chunk) chunk = std::make_unique<Chunk>();
+    Chunk*& chunk = chunks_[slot / kChunkSize];
+    if (chunk == nullptr) chunk = new (arena_.take(sizeof(Chunk))) Chunk();
     return (*chunk)[slot % kChunkSize];
   }
 
  private:
+  static_assert(std::is_trivially_destructible_v<T>);
   static constexpr Slot kChunkSize = 1024;
   using Chunk = std::array<T, kChunkSize>;
 
-  std::vector<std::unique_ptr<Chunk>> chunks_;
+  Arena arena_;
+  std::vector<Chunk*> chunks_;
 };
 
 }  // namespace tenace

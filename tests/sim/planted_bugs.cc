@@ -42,6 +42,9 @@ class BuggyFiles final : public FileSystem {
     return bug_ == Bug::kMissingDirectorySync ? Status() : files_.sync_directory(path);
   }
 
+  std::unique_ptr<File> open_without_waiting(const std::string& path, bool direct) override {
+    return files_.open_without_waiting(path, direct);
+  }
   Status rename(const std::string& from, const std::string& to) override { return files_.rename(from, to); }
   Status remove(const std::string& path) override { return files_.remove(path); }
   Status make_directory(const std::string& path) override { return files_.make_directory(path); }

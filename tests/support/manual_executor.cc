@@ -8,6 +8,19 @@ void ManualExecutor::run(Lane lane, std::function<void()> work, std::function<vo
   lanes_[static_cast<size_t>(lane)].waiting.push_back({std::move(work), std::move(done)});
 }
 
+bool ManualExecutor::read_directly(DirectRead request) {
+  ++direct_reads_;
+  const auto bytes = std::make_shared<std::optional<SharedBytes>>();
+  run(
+      Lane::kRead,
+      [bytes, file = request.file, offset = request.offset, count = request.count] {
+        Result<std::string> read = file->read_string(offset, count);
+        if (read.ok() && read->size() == count) bytes->emplace(std::move(*read));
+      },
+      [bytes, done = std::move(request.done)] { done(*bytes); });
+  return true;
+}
+
 bool ManualExecutor::work(Queue& queue) {
   if (queue.waiting.empty()) return false;
   Job job = std::move(queue.waiting.front());

@@ -13,6 +13,8 @@ namespace tenace {
 class ManualExecutor final : public Executor {
  public:
   void run(Lane lane, std::function<void()> work, std::function<void()> done) override;
+  // On the read lane.
+  bool read_directly(DirectRead request) override;
 
   // One step is the work of a job or its completion. Each returns false if there was nothing to do.
   bool step(Lane lane);
@@ -22,6 +24,7 @@ class ManualExecutor final : public Executor {
 
   void run_all();
   bool idle() const;
+  size_t direct_reads() const { return direct_reads_; }
 
  private:
   struct Job {
@@ -37,6 +40,7 @@ class ManualExecutor final : public Executor {
   static bool complete(Queue& queue);
 
   std::array<Queue, kLaneCount> lanes_;
+  size_t direct_reads_ = 0;
 };
 
 }  // namespace tenace

@@ -119,6 +119,11 @@ Result<std::unique_ptr<File>> SimulatedDisk::open(const std::string& path, OpenM
   return std::unique_ptr<File>(std::make_unique<OpenFile>(*this, names_.at(path), path, mode));
 }
 
+std::unique_ptr<File> SimulatedDisk::open_without_waiting(const std::string& path, bool /*direct*/) {
+  Result<std::unique_ptr<File>> file = open(path, OpenMode::kRead);
+  return file.ok() ? std::move(*file) : nullptr;
+}
+
 Status SimulatedDisk::rename(const std::string& from, const std::string& to) {
   TENACE_TRY(begin_io("rename", from));
   if (!names_.contains(from))

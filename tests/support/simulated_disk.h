@@ -25,6 +25,8 @@ class SimulatedDisk final : public FileSystem {
   };
 
   Result<std::unique_ptr<File>> open(const std::string& path, OpenMode mode) override;
+  std::unique_ptr<File> open_without_waiting(const std::string& path, bool direct) override;
+  void prefetch(const std::string& path, uint64_t /*count*/) override { prefetched_.push_back(path); }
   Status rename(const std::string& from, const std::string& to) override;
   Status remove(const std::string& path) override;
   Status make_directory(const std::string& path) override;
@@ -50,6 +52,7 @@ class SimulatedDisk final : public FileSystem {
 
   // Whether read_without_waiting() succeeds. It does not at first.
   void set_cache_warm(bool warm) { cache_warm_ = warm; }
+  const std::vector<std::string>& prefetched() const { return prefetched_; }
 
   // For looking at files and damaging them, behind the back of the cache and the counters.
   std::vector<std::string> paths() const;
@@ -97,6 +100,7 @@ class SimulatedDisk final : public FileSystem {
   bool struck_ = false;
   bool powered_ = true;
   bool cache_warm_ = false;
+  std::vector<std::string> prefetched_;
 };
 
 }  // namespace tenace

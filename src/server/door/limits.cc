@@ -11,6 +11,7 @@ namespace tenace {
 namespace {
 
 constexpr int64_t kLargestDoorSetting = 1'000'000;
+constexpr size_t kMaxOpenSegments = 4096;
 
 Result<size_t> door_setting(const char* name, size_t otherwise) {
   const char* text = std::getenv(name);
@@ -37,6 +38,7 @@ Result<DoorLimits> door_limits(size_t descriptors) {
   limits.connections = std::min(connections, for_sockets - 2 * headroom);
   limits.tcp_sockets = limits.connections + headroom;
   limits.sockets = limits.tcp_sockets + headroom;
+  limits.open_segments = std::clamp<size_t>((descriptors - limits.sockets) / 4, 1, kMaxOpenSegments);
   return limits;
 }
 

@@ -21,6 +21,8 @@ struct DoorLimits {
   // Sockets, whatever they carry. TCP gets fewer, so that commands still get in.
   size_t sockets = 0;
   size_t tcp_sockets = 0;
+  // What the store may keep open for gets, out of the descriptors that no socket can have.
+  size_t open_segments = 1;
   // For calls that have arrived in part or wait their turn, and for replies that wait for their reader.
   size_t memory_bytes = size_t{512} << 20;
   // For a negotiation to end, and for a begun call or reply to move on.

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "net/acceptor.h"
+#include "server/door/limits.h"
+
 namespace tenace {
 
 Host::Host(const QueueManagerPaths& paths, Logger& logger, std::optional<size_t> body_cache_bytes) {
@@ -13,9 +16,13 @@ Host::Host(const QueueManagerPaths& paths, Logger& logger, std::optional<size_t>
                      error.text + ". Mend the cause and start it again.");
     _exit(kStoreFailureExitCode);
   };
-  store_ =
-      open_store(posix_file_system(), paths.store(), executor_, logger,
-                 {.cache_bytes = body_cache_bytes.value_or(kDefaultCacheBytes), .on_fatal = end_process});
+  // The doors report a setting that is wrong.
+  const Result<DoorLimits> limits = door_limits(raise_descriptor_limit());
+  const size_t open_segments = limits.ok() ? limits->open_segments : 1;
+  store_ = open_store(posix_file_system(), paths.store(), executor_, logger,
+                      {.cache_bytes = body_cache_bytes.value_or(kDefaultCacheBytes),
+                       .on_fatal = end_process,
+                       .open_segments = open_segments});
   engine_ = std::make_unique<Engine>(*store_, system_clock(), system_random(), logger);
 }
 

@@ -84,6 +84,10 @@ void ThreadExecutor::run(Lane lane, std::function<void()> work, std::function<vo
   hand_over(lane, std::move(work), std::move(done));
 }
 
+bool ThreadExecutor::read_directly(DirectRead request) {
+  return !halted_ && direct_reader_.read(std::move(request));
+}
+
 void ThreadExecutor::run_log_job(std::function<void()> work, std::function<void()> done) {
   const auto started = std::chrono::steady_clock::now();
   const auto was_quick = [started] { return std::chrono::steady_clock::now() - started < kQuickSync; };

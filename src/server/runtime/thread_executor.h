@@ -4,10 +4,9 @@
 #include <memory>
 
 #include "base/executor.h"
+#include "net/direct_reader.h"
 
 namespace tenace {
-
-class EventLoop;
 
 // One thread for each lane, started on its first work.
 //
@@ -19,6 +18,7 @@ class ThreadExecutor final : public Executor {
   ~ThreadExecutor() override;
 
   void run(Lane lane, std::function<void()> work, std::function<void()> done) override;
+  bool read_directly(DirectRead request) override;
   // Waits for the work under way, and drops the rest.
   void halt();
 
@@ -29,6 +29,7 @@ class ThreadExecutor final : public Executor {
   void run_log_job(std::function<void()> work, std::function<void()> done);
 
   EventLoop& loop_;
+  DirectReader direct_reader_{loop_};
   int log_jobs_handed_over_ = 0;
   int quiet_log_jobs_ = 0;   // In a row.
   int inline_log_jobs_ = 0;  // Still allowed before the next look.
