@@ -159,7 +159,7 @@ void CommandServer::answer(const MQMD& request, Persistence persistence,
   for (const PcfMessage& response : responses) {
     PutRequest put{response_descriptor(request, persistence), MQPMO_NO_SYNCPOINT, 0,
                    SharedBytes(encode_pcf(response))};
-    host_.engine.put1(replier_, target, std::move(put), [this, progress, request](const PutReply& reply) {
+    host_.engine.put1(replier_, target, put, [this, progress, request](const PutReply& reply) {
       if (reply.outcome.failed()) progress->failure = reply.outcome;
       if (--progress->left == 0) finish_command(progress->failure, request);
     });

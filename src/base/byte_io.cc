@@ -8,11 +8,6 @@ namespace tenace {
 
 static_assert(std::endian::native == std::endian::little, "Tenace runs on little-endian machines");
 
-void ByteWriter::counted(std::string_view value) {
-  u32(static_cast<uint32_t>(value.size()));
-  bytes(value);
-}
-
 void ByteWriter::padded(std::string_view text, size_t width) {
   text = text.substr(0, width);
   out_.append(text).append(width - text.size(), ' ');

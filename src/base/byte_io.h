@@ -23,7 +23,10 @@ class ByteWriter {
   void bytes(std::string_view value) { out_.append(value); }
   void zeros(size_t count) { out_.append(count, '\0'); }
   // A u32 length, then the bytes.
-  void counted(std::string_view value);
+  void counted(std::string_view value) {
+    u32(static_cast<uint32_t>(value.size()));
+    if (!value.empty()) bytes(value);
+  }
   // Exactly `width` bytes: cut, or padded with blanks.
   void padded(std::string_view text, size_t width);
 

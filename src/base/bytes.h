@@ -15,6 +15,12 @@ class SharedBytes {
   SharedBytes() = default;
   explicit SharedBytes(std::string bytes)
       : owner_(std::make_shared<const std::string>(std::move(bytes))), view_(*owner_) {}
+  // For bytes that outlast it and every copy and slice of it.
+  static SharedBytes borrowed(std::string_view bytes) {
+    SharedBytes loan;
+    if (!bytes.empty()) loan.view_ = bytes;
+    return loan;
+  }
 
   std::string_view view() const { return view_; }
   const char* data() const { return view_.data(); }

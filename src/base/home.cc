@@ -13,18 +13,14 @@
 
 #include <climits>
 
+#include "base/environment.h"
 #include "base/text.h"
 
 namespace tenace {
 namespace {
 
-std::string environment_value(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 std::string user_home() {
-  if (std::string home = environment_value("HOME"); !home.empty()) return home;
+  if (std::string home = environment("HOME"); !home.empty()) return home;
   passwd entry{};
   passwd* found = nullptr;
   char strings[4096];
@@ -47,9 +43,9 @@ std::string name_of_folder(std::string folder) {
 }  // namespace
 
 std::string home_folder() {
-  std::string home = environment_value("TENACE_HOME");
+  std::string home = environment("TENACE_HOME");
   if (home.empty()) {
-    const std::string data = environment_value("XDG_DATA_HOME");
+    const std::string data = environment("XDG_DATA_HOME");
     return (data.starts_with('/') ? data : user_home() + "/.local/share") + "/tenace";
   }
   char current[PATH_MAX];

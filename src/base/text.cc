@@ -30,6 +30,7 @@ bool is_control(std::string_view character) {
 }  // namespace
 
 std::string_view unpadded(std::string_view field) {
+  if (field.empty() || field.front() == '\0') return field.substr(0, 0);
   field = field.substr(0, field.find('\0'));
   constexpr std::string_view kBlanks = "        ";
   while (field.ends_with(kBlanks)) field.remove_suffix(kBlanks.size());

@@ -2,10 +2,10 @@
 
 #include <cstdio>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "cli/input.h"
 #include "cli/output.h"
-#include "mqi/environment.h"
 
 namespace tenace {
 

@@ -14,4 +14,11 @@ void Completions::run_ready() {
   }
 }
 
+void Completions::run_newest(ConnectionId connection) {
+  if (empty() || pending_.back().connection != connection || !all_changes_durable()) return;
+  const std::unique_ptr<Call> call = std::move(pending_.back().call);
+  pending_.pop_back();
+  call->run();
+}
+
 }  // namespace tenace::core

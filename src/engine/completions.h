@@ -25,10 +25,14 @@ class Completions {
   void change_started() { ++changes_started_; }
   void change_durable() { ++changes_durable_; }
 
+  bool all_changes_durable() const { return changes_durable_ == changes_started_; }
+
   bool empty() const { return pending_.empty(); }
   bool ready() const { return !empty() && pending_.front().changes_needed <= changes_durable_; }
   // Runs the callbacks that are ready now, and leaves those that they add.
   void run_ready();
+  // Runs the callback that was added last, if it is this connection's and ready.
+  void run_newest(ConnectionId connection);
 
  private:
   // A lambda in a std::function would move each large reply twice.

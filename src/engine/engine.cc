@@ -43,6 +43,8 @@ void Engine::poll() {
   state.store.flush();
 }
 
+void Engine::hurry(ConnectionId connection) { state_->completions.run_newest(connection); }
+
 int64_t Engine::next_deadline_ms() const {
   if (has_work_due(*state_)) return state_->clock.steady_ms();
   if (state_->deadlines.empty()) return state_->next_tick_ms;

@@ -25,10 +25,10 @@ struct State;
 // Queues, handles and units of work: a deterministic state machine on one thread, with no file, socket or
 // system clock of its own.
 //
-// Each callback runs exactly once, from poll(), never inside the call that it answers, and only when all that
-// it depends on is durable. After abandon(), the connection's callbacks that are still due never run. A
-// connection may have several calls under way; they start in the order given. An unknown connection gives
-// 2009.
+// Each callback runs exactly once, from poll() or hurry(), never inside the call that it answers, and only
+// when all that it depends on is durable. After abandon(), the connection's callbacks that are still due
+// never run. A connection may have several calls under way; they start in the order given. An unknown
+// connection gives 2009.
 class Engine {
  public:
   Engine(Store& store, const Clock& clock, Random& random, Logger& logger);
@@ -41,6 +41,9 @@ class Engine {
   // Runs what is due (callbacks, time-outs, expiry, the store's tick), then flushes the store. The host calls
   // it after every batch of events.
   void poll();
+  // Runs the connection's newest callback now, if poll() would run it next time and no later one waits. Not
+  // from inside a callback.
+  void hurry(ConnectionId connection);
   // When poll() is next needed with no other event, on Clock::steady_ms().
   int64_t next_deadline_ms() const;
   // From now on new connections, and calls that say FAIL_IF_QUIESCING, get 2161.
@@ -58,9 +61,15 @@ class Engine {
   void abandon(ConnectionId connection);                // Backs out. A prepared unit of work stays in doubt.
   void open(ConnectionId connection, OpenRequest request, std::function<void(OpenReply)> done);
   void close(ConnectionId connection, HandleId handle, int32_t options, Done done);
-  void put(ConnectionId connection, HandleId handle, PutRequest request, PutDone done);
-  void put1(ConnectionId connection, OpenRequest target, PutRequest request, PutDone done);
+  // These keep no hold on the request's body.
+  void put(ConnectionId connection, HandleId handle, const PutRequest& request, PutDone done);
+  void put1(ConnectionId connection, OpenRequest target, const PutRequest& request, PutDone done);
   void get(ConnectionId connection, HandleId handle, GetRequest request, GetDone done);
+  // A short cut past get(), for reading ahead. It repeats the get, and gives each reply to `more` inside this
+  // call, until `more` returns false. It stops in front of whatever is not plain: a persistent message, one
+  // that is not in memory, a warning, a failure. get() then deals with that.
+  void get_plain_messages(ConnectionId connection, HandleId handle, GetRequest request,
+                          const std::function<bool(const GetReply&)>& more);
   // Ends the handle's waiting gets with 2033. A get that has found its message completes as usual.
   void cancel_get(ConnectionId connection, HandleId handle);
   void commit(ConnectionId connection, Done done);

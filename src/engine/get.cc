@@ -43,6 +43,13 @@ void Engine::get(ConnectionId connection, HandleId handle_id, GetRequest request
   core::pursue(*state_, getter);
 }
 
+void Engine::get_plain_messages(ConnectionId connection, HandleId handle_id, GetRequest request,
+                                const std::function<bool(const GetReply&)>& more) {
+  const Result<core::Handle*> handle = core::handle_for_get(*state_, connection, handle_id, request);
+  if (handle.ok())
+    core::take_plain_messages(*state_, **handle, {connection, handle_id, std::move(request)}, more);
+}
+
 void Engine::cancel_get(ConnectionId connection, HandleId handle_id) {
   const Result<core::Connection*> found = core::find_connection(*state_, connection);
   const Result<core::Handle*> handle = found.ok() ? core::find_handle(**found, handle_id) : found.error();

@@ -184,6 +184,22 @@ void pursue(State& state, const std::shared_ptr<Getter>& getter) {
   }
 }
 
+void take_plain_messages(State& state, Handle& handle, const Getter& getter,
+                         const std::function<bool(const GetReply&)>& more) {
+  constexpr int32_t kPlainOptions = MQGMO_WAIT | MQGMO_NO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT |
+                                    MQGMO_FAIL_IF_QUIESCING | MQGMO_NO_PROPERTIES |
+                                    MQGMO_PROPERTIES_COMPATIBILITY | MQGMO_PROPERTIES_FORCE_MQRFH2 |
+                                    MQGMO_PROPERTIES_IN_HANDLE;
+  if (getter.has(~kPlainOptions) || handle.getting.last || !check_can_get(state, handle, getter).ok()) return;
+  const Connection& connection = connection_of(state, getter);
+  GetReply reply{.resolved_queue = handle.queue->name};
+  while (state.completions.all_changes_durable()) {
+    const Found found = search(state, connection, handle, getter);
+    if (found.slots.empty() || !found.expired.empty()) return;
+    if (!hand_over_if_plain(state, handle, getter, found.slots.front(), reply) || !more(reply)) return;
+  }
+}
+
 void retire(State& state, Handle& handle, Getter& getter) {
   getter.answered = true;
   stop_waiting(state, getter);

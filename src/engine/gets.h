@@ -10,6 +10,10 @@ namespace tenace::core {
 // Takes the get as far as it can go now.
 void pursue(State& state, const std::shared_ptr<Getter>& getter);
 
+// As Engine::get_plain_messages().
+void take_plain_messages(State& state, Handle& handle, const Getter& getter,
+                         const std::function<bool(const GetReply&)>& more);
+
 // Marks the get as over. The caller answers it.
 void retire(State& state, Handle& handle, Getter& getter);
 

@@ -38,6 +38,11 @@ Outcome convert_for(const State& state, const MQMD& wanted, Message& message) {
   return {};
 }
 
+bool fits_buffer(const GetRequest& request, const Message& message) {
+  return (request.visible_length ? request.visible_length(message) : message.body().size()) <=
+         request.buffer_length;
+}
+
 void update_marks(State& state, Handle& handle, const Getter& getter, Slot slot) {
   LocalQueue& queue = *handle.queue;
   if (getter.has(MQGMO_MARK_BROWSE_HANDLE)) handle.marked.insert(slot);
@@ -98,9 +103,7 @@ void hand_over(State& state, Connection& connection, Handle& handle, Getter& get
                                                          persistence == Persistence::kPersistent);
   const GetRequest& request = getter.request;
   if (getter.has(MQGMO_CONVERT)) reply.outcome = convert_for(state, request.md, *reply.message);
-  const size_t length =
-      request.visible_length ? request.visible_length(*reply.message) : reply.message->body().size();
-  if (length > request.buffer_length) {
+  if (!fits_buffer(request, *reply.message)) {
     reply.outcome = Outcome::warning(getter.has(MQGMO_ACCEPT_TRUNCATED_MSG) ? MQRC_TRUNCATED_MSG_ACCEPTED
                                                                             : MQRC_TRUNCATED_MSG_FAILED);
   }
@@ -125,6 +128,24 @@ void hand_over(State& state, Connection& connection, Handle& handle, Getter& get
     }
   }
   answer(state, connection.id, std::move(getter.done), std::move(reply));
+}
+
+bool hand_over_if_plain(State& state, Handle& handle, const Getter& getter, Slot slot, GetReply& reply) {
+  const Entry& entry = state.entry(slot);
+  const SharedBytes* payload = entry.persistent || entry.grouped ? nullptr : state.store.find_in_memory(slot);
+  if (payload == nullptr) return false;
+  Result<Message> message = open_payload(state, slot, *payload);
+  if (!message.ok() || message->persistence().persistent() || message->md().Report != MQRO_NONE ||
+      !fits_buffer(getter.request, *message)) {
+    return false;
+  }
+  reply.token = state.store.number(slot);
+  handle.queue->messages.set_taken(slot, true);
+  UnitOfWork own_work;
+  take_into(state, handle, {&slot, 1}, {&*message, 1}, own_work);
+  TENACE_CHECK(commit_if_unlogged(state, own_work));
+  reply.message = std::move(*message);
+  return true;
 }
 
 }  // namespace tenace::core

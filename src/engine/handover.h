@@ -11,4 +11,8 @@ namespace tenace::core {
 void hand_over(State& state, Connection& connection, Handle& handle, Getter& getter,
                std::span<const Slot> slots, std::span<const Message> parts);
 
+// The same for a get outside syncpoint, if the message is not persistent, is in memory and needs nothing done
+// to it. Otherwise it changes nothing and returns false.
+bool hand_over_if_plain(State& state, Handle& handle, const Getter& getter, Slot slot, GetReply& reply);
+
 }  // namespace tenace::core

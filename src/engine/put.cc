@@ -93,7 +93,7 @@ Status stage_put(State& state, Connection& connection, Handle& handle, const Put
   if (syncpoint) TENACE_TRY(check_work_room(state, connection));
   TENACE_TRY(check_transmission_header(handle.route, request));
 
-  MQMD md = request.md;
+  MQMD& md = reply.md;
   const Outcome placed =
       place_put(state, handle, request.options, request.body.size(), reply.persistence.value, md);
   if (placed.reason != MQRC_NONE) reply.outcome = placed;
@@ -117,7 +117,6 @@ Status stage_put(State& state, Connection& connection, Handle& handle, const Put
   if (request.persistence_unstated)
     count_put(state.counters.unstated_puts, connection.request.principal.user, handle);
   md.MsgFlags = request.md.MsgFlags;
-  reply.md = md;
   std::tie(reply.resolved_queue, reply.resolved_queue_manager) = resolved_names(state, handle);
   reply.remote = handle.route.remote;
   return {};
@@ -154,6 +153,7 @@ void put_through(State& state, Connection& connection, const Result<Handle*>& ha
                                                 syncpoint ? connection.work : own_work, reply)
                                     : handle.error();
   if (!staged.ok()) reply = refused_put(request, staged.error());
+  if (reply.outcome.failed()) reply.md = request.md;
   if (reply.outcome.failed()) doom_if_unheard(state, connection, handle.ok() ? *handle : nullptr, request);
   if (syncpoint || reply.outcome.failed() || commit_if_unlogged(state, own_work)) {
     return answer_put(state, connection.id, std::move(done), std::move(reply));
@@ -181,7 +181,7 @@ Result<Handle*> open_for_put1(State& state, Connection& connection, OpenRequest 
 }  // namespace
 }  // namespace core
 
-void Engine::put(ConnectionId connection, HandleId handle, PutRequest request, PutDone done) {
+void Engine::put(ConnectionId connection, HandleId handle, const PutRequest& request, PutDone done) {
   const Result<core::Connection*> found = core::find_connection(*state_, connection);
   if (!found.ok()) {
     return core::answer(*state_, connection, std::move(done), core::refused_put(request, found.error()));
@@ -189,7 +189,7 @@ void Engine::put(ConnectionId connection, HandleId handle, PutRequest request, P
   core::put_through(*state_, **found, core::find_handle(**found, handle), request, std::move(done));
 }
 
-void Engine::put1(ConnectionId connection, OpenRequest target, PutRequest request, PutDone done) {
+void Engine::put1(ConnectionId connection, OpenRequest target, const PutRequest& request, PutDone done) {
   const Result<core::Connection*> found = core::find_connection(*state_, connection);
   if (!found.ok()) {
     return core::answer(*state_, connection, std::move(done), core::refused_put(request, found.error()));

@@ -42,19 +42,21 @@ void write_descriptor(ByteWriter& out, const MQMD& md, int32_t version) {
   out.bytes(bytes_of(copy).substr(0, descriptor_length(version)));
 }
 
-Result<MQMD> read_descriptor(ByteReader& in) {
+Status read_descriptor(ByteReader& in, MQMD& md) {
   ByteReader start = in;
   const bool is_descriptor = start.bytes(4) == MQMD_STRUC_ID;
   const int32_t version = start.i32();
   if (!is_descriptor || version < MQMD_VERSION_1 || version > MQMD_VERSION_2) {
     return Error{MQRC_MD_ERROR, "the message descriptor has a wrong StrucId or Version"};
   }
-  MQMD md = default_descriptor();
-  if (in.order() == ByteOrder::kBig) swap_descriptor_integers(md);
   in.copy_to(&md, descriptor_length(version));
   if (in.order() == ByteOrder::kBig) swap_descriptor_integers(md);
+  if (version == MQMD_VERSION_1) {
+    static constexpr MQMD kDefaults = {MQMD_DEFAULT};
+    bytes_of(kDefaults).copy(reinterpret_cast<char*>(&md) + MQMD_LENGTH_1, sizeof md, MQMD_LENGTH_1);
+  }
   if (!in.ok()) return Error{MQRC_MD_ERROR, "the message descriptor is cut short"};
-  return md;
+  return {};
 }
 
 bool needs_version_2(const MQMD& md) {

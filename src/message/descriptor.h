@@ -18,7 +18,7 @@ MQMD default_descriptor();
 void write_descriptor(ByteWriter& out, const MQMD& md, int32_t version);
 
 // Keeps the Version that it read. The fields that version 1 lacks get their defaults. Fails with 2026.
-Result<MQMD> read_descriptor(ByteReader& in);
+Status read_descriptor(ByteReader& in, MQMD& md);
 
 // Whether version 1 would lose something.
 bool needs_version_2(const MQMD& md);

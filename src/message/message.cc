@@ -27,22 +27,27 @@ SharedBytes Message::encode() const {
 }
 
 Result<Message> Message::decode(const SharedBytes& bytes) {
+  Result<Message> message = Message();
+  if (const Status read = message->read(bytes); !read.ok()) message = read.error();
+  return message;
+}
+
+Status Message::read(const SharedBytes& bytes) {
   ByteReader in(bytes.view());
   const uint8_t format = in.u8();
   const uint8_t decider = in.u8();
-  const std::string_view decider_name = in.counted();
-  const std::string_view put_by = in.counted();
-  const Result<MQMD> read = read_descriptor(in);
-  TENACE_TRY(read);
-  const MQMD& md = *read;
-  const bool is_resolved = md.Persistence == MQPER_PERSISTENT || md.Persistence == MQPER_NOT_PERSISTENT;
+  persistence_.name = in.counted();
+  put_by_ = in.counted();
+  TENACE_TRY(read_descriptor(in, md_));
+  const bool is_resolved = md_.Persistence == MQPER_PERSISTENT || md_.Persistence == MQPER_NOT_PERSISTENT;
   if (format != kMessageFormat || decider > static_cast<uint8_t>(Decider::kQueueManager) || !is_resolved) {
     return Error{MQRC_MD_ERROR, "the stored message has a form that this release does not know"};
   }
-  return Message(
-      md,
-      {static_cast<Persistence>(md.Persistence), static_cast<Decider>(decider), std::string(decider_name)},
-      bytes.slice(in.position()), std::string(put_by));
+  md_.Version = MQMD_VERSION_2;
+  persistence_.value = static_cast<Persistence>(md_.Persistence);
+  persistence_.decider = static_cast<Decider>(decider);
+  body_ = bytes.slice(in.position());
+  return {};
 }
 
 }  // namespace tenace

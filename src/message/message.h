@@ -32,6 +32,9 @@ class Message {
   static Result<Message> decode(const SharedBytes& bytes);
 
  private:
+  Message() = default;
+  Status read(const SharedBytes& bytes);
+
   MQMD md_;
   ResolvedPersistence persistence_;
   SharedBytes body_;

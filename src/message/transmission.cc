@@ -72,9 +72,8 @@ Result<Transmission> decode_transmission(const SharedBytes& bytes) {
   Transmission transmission;
   transmission.queue = in.padded(MQ_Q_NAME_LENGTH);
   transmission.queue_manager = in.padded(MQ_Q_MGR_NAME_LENGTH);
-  const Result<MQMD> md = read_descriptor(in);
-  if (!md.ok() || md->Version != MQMD_VERSION_1) return malformed;
-  transmission.md = *md;
+  if (!read_descriptor(in, transmission.md).ok() || transmission.md.Version != MQMD_VERSION_1)
+    return malformed;
   transmission.md.Version = MQMD_VERSION_2;
   const SharedBytes data = bytes.slice(in.position());
   transmission.body = data.slice(absorb_extension(data.view(), transmission.md));

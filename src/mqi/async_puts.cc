@@ -26,7 +26,7 @@ Status AsyncPuts::send(Link& link, const Put1Call& call, const MQOD& object) {
 Status AsyncPuts::settle_down_to(Link& link, size_t count) {
   Status received;
   while (unanswered_.size() > (received.ok() ? count : 0)) {
-    CommitCall reply;
+    BareCall reply;
     received = link.receive(reply, unanswered_.front().type);
     if (!received.ok()) reply.fail(received.error());
     record(unanswered_.front(), reply);

@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "base/home.h"
 #include "base/text.h"
 #include "mqi/call_result.h"
 #include "mqi/caller_memory.h"
 #include "mqi/channel_table.h"
-#include "mqi/environment.h"
 
 namespace tenace {
 namespace {

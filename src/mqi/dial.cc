@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/environment.h"
 #include "base/home.h"
 #include "base/text.h"
-#include "mqi/environment.h"
 #include "net/tls_stream.h"
 
 namespace tenace {

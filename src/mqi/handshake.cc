@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/environment.h"
 #include "mqi/dial.h"
-#include "mqi/environment.h"
 #include "mqi/link.h"
 
 namespace tenace {

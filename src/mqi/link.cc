@@ -6,6 +6,7 @@ namespace tenace {
 namespace {
 
 constexpr size_t kLinkInputBytes = size_t{64} << 10;
+constexpr size_t kKeptOutputBytes = size_t{128} << 10;
 // A control reply, such as a DISPLAY of every queue, may be longer than any message.
 constexpr size_t kMaxReplyBytes = size_t{256} << 20;
 
@@ -36,14 +37,17 @@ void Link::forget() {
   failure_ = Error{MQRC_CONNECTION_BROKEN};
 }
 
-Status Link::send_call(SegmentType type, std::string payload, bool may_gather) {
+Status Link::send_output(const SegmentHeader& header, bool may_gather) {
   if (failure_) return *failure_;
-  stream_->gather_writes(may_gather);
-  return send_bytes(frame_call({.type = type}, std::move(payload), agreed_.transmission_bytes), may_gather);
+  frame_call(output_, 0, header, agreed_.transmission_bytes);
+  Status sent = send_bytes(output_, may_gather);
+  if (output_.capacity() > kKeptOutputBytes) std::string().swap(output_);
+  return sent;
 }
 
 Status Link::send_bytes(std::string_view bytes, bool may_gather) {
   if (failure_) return *failure_;
+  may_hold_output_ = may_gather;
   const Status sent =
       may_gather ? outbox_->send_soon(bytes, silence_limit_ms_) : outbox_->send(bytes, silence_limit_ms_);
   if (sent.ok()) return {};
@@ -52,13 +56,17 @@ Status Link::send_bytes(std::string_view bytes, bool may_gather) {
   return fail(sent.error());
 }
 
-Result<Call> Link::receive_call(SegmentType type) {
+Result<Call> Link::receive_call(SegmentType type, bool kept) {
   if (failure_) return *failure_;
   // The call may still be held. If that fails, the reply may have come all the same, or the reason.
-  if (!outbox_->send("", silence_limit_ms_).ok()) stream_->shut_down();
+  if (std::exchange(may_hold_output_, false) && !outbox_->send("", silence_limit_ms_).ok())
+    stream_->shut_down();
   while (true) {
     TENACE_ASSIGN(const Segment segment, receive_segment());
     if (segment.header.type != type) return fail(protocol_error("the queue manager answered another call"));
+    if (!kept && segment.header.is_whole() && !joiner_.joining()) {
+      return Call{segment.header, SharedBytes::borrowed(segment.body)};
+    }
     auto joined = joiner_.add(segment, kMaxReplyBytes);
     if (!joined.ok()) return fail(joined.error());
     std::optional<Call>& call = *joined;

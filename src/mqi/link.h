@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <string>
 #include <vector>
@@ -27,20 +28,20 @@ class Link {
   // These fail only if the link does. How the call went is in `call`.
   template <typename AnyCall>
   Status send(const AnyCall& call) {
-    return send_call(AnyCall::kType, encode_request(call, kOrder), false);
+    return send_call(call, false);
   }
   // For a call behind others that are still unanswered: it may wait a moment, and travel with the next.
   template <typename AnyCall>
   Status send_behind(const AnyCall& call) {
-    return send_call(AnyCall::kType, encode_request(call, kOrder), true);
+    return send_call(call, true);
   }
-  // With another `type`, a call that has no fields reads just the outcome of that reply.
+  // With another `type`, a BareCall reads just the outcome of that reply.
   template <typename AnyCall>
   Status receive(AnyCall& call, SegmentType type = AnyCall::kType) {
     // An exception or a cancelled thread must not leave this reply to be taken for the next call's.
     std::unique_ptr<Link, void (*)(Link*)> unless_received(
         this, [](Link* link) { link->fail({MQRC_CONNECTION_BROKEN}); });
-    TENACE_ASSIGN(const Call reply, receive_call(reply_to(type)));
+    TENACE_ASSIGN(const Call reply, receive_call(reply_to(type), std::same_as<AnyCall, GetCall>));
     (void)unless_received.release();
     const Status decoded = decode_reply(reply.body, reply.header.order, call);
     return decoded.ok() ? decoded : fail(protocol_error("the queue manager's reply is malformed"));
@@ -73,9 +74,19 @@ class Link {
   Status negotiate_with(const ConnectTarget& target);
   Status introduce(const ConnectTarget& target);
 
-  Status send_call(SegmentType type, std::string payload, bool may_gather);
+  template <typename AnyCall>
+  Status send_call(const AnyCall& call, bool may_gather) {
+    const SegmentHeader header{.type = AnyCall::kType};
+    output_.assign(header.size(), '\0');
+    if constexpr (std::derived_from<AnyCall, PutCall>)
+      output_.reserve(framed_bytes(kUsualCallOverhead + call.data.size()));
+    append_request(output_, call, kOrder);
+    return send_output(header, may_gather);
+  }
+  Status send_output(const SegmentHeader& header, bool may_gather);
   Status send_bytes(std::string_view bytes, bool may_gather = false);
-  Result<Call> receive_call(SegmentType type);
+  // Unless it is `kept`, the body lasts only until the next operation.
+  Result<Call> receive_call(SegmentType type, bool kept);
   // Deals with heartbeats and farewells. None if nothing else came in `timeout_ms`.
   Result<std::optional<Segment>> poll_segment(int64_t timeout_ms);
   Result<Segment> receive_segment();
@@ -90,6 +101,8 @@ class Link {
   std::optional<Error> failure_;
   bool dismissed_ = false;
 
+  std::string output_;
+  bool may_hold_output_ = false;  // In the outbox.
   std::vector<char> input_;
   std::string_view unread_;
   SegmentReader segments_;

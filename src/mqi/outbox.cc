@@ -1,7 +1,8 @@
 #include "mqi/outbox.h"
 
 #include <algorithm>
-#include <csignal>
+
+#include "base/quiet_thread.h"
 
 namespace tenace {
 namespace {
@@ -30,7 +31,8 @@ Status Outbox::send_soon(std::string_view bytes, int64_t timeout_ms) {
   if (!in_burst() || bytes.size() > kMaxHeldBytes / 4) {
     TENACE_TRY(write(bytes, timeout_ms));
   } else {
-    if (!writer_.joinable()) writer_ = std::thread([this, timeout_ms] { write_leftovers(timeout_ms); });
+    if (!writer_.joinable())
+      writer_ = start_quiet_thread([this, timeout_ms] { write_leftovers(timeout_ms); });
     if (held_.empty()) held_since_ = last_call_;
     held_.append(bytes);
     if (std::exchange(writer_waits_, false)) changed_.notify_one();
@@ -57,9 +59,6 @@ Status Outbox::write(std::string_view bytes, int64_t timeout_ms) {
 }
 
 void Outbox::write_leftovers(int64_t timeout_ms) {
-  sigset_t all;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, nullptr);
   for (std::unique_lock lock(mutex_); !closing_;) {
     writer_waits_ = held_.empty();
     if (writer_waits_) {

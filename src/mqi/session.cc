@@ -3,9 +3,9 @@
 #include <atomic>
 
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "mqi/environment.h"
 
 namespace tenace {
 namespace {

@@ -1,8 +1,6 @@
 #include "net/blocking_stream.h"
 
 #include <fcntl.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 
 #include <cerrno>
 
@@ -65,20 +63,12 @@ class BlockingSocket final : public BlockingStream {
     }
   }
 
-  // It fails on a local socket, which has nothing to gather.
-  void gather_writes(bool on) override {
-    const int no_delay = on ? 0 : 1;
-    if (std::exchange(gathering_, on) != on)
-      setsockopt(socket_.get(), IPPROTO_TCP, TCP_NODELAY, &no_delay, sizeof no_delay);
-  }
-
   void shut_down() override { ::shutdown(socket_.get(), SHUT_RDWR); }
 
  private:
   SocketHandle socket_;
   int64_t receive_timeout_ms_ = kNoTimeout;
   Spinner spinner_{Spinner::kForAnswer};
-  bool gathering_ = false;
 };
 
 std::unique_ptr<BlockingStream> blocking_stream(SocketHandle socket) {

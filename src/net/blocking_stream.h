@@ -24,9 +24,6 @@ class BlockingStream {
   virtual Status send(std::string_view bytes, int64_t timeout_ms) = 0;
   // Returns how many bytes came, or 0 if none did in `timeout_ms`. Fails with 2009 once the connection ends.
   virtual Result<size_t> receive(char* buffer, size_t capacity, int64_t timeout_ms) = 0;
-  // While on, TCP may hold a small write back until the peer has acknowledged the one before, and so send
-  // several as one. Turning it off sends what is held.
-  virtual void gather_writes(bool /*on*/) {}
   // From any thread: ends the connection, so that calls under way fail.
   virtual void shut_down() = 0;
 };

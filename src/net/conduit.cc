@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t kReadBytes = size_t{128} << 10;  // The most that one stream reads in one batch.
 constexpr size_t kChunksPerWrite = 256;
+constexpr size_t kLargestSharedChunk = size_t{32} << 10;
 // Closing with unread input resets a connection, which can destroy the last words on their way. So a finished
 // stream reads on until the peer closes; but only so many at a time, for so long.
 constexpr int64_t kLingerMs = 5000;
@@ -40,6 +41,18 @@ class Pump : public std::enable_shared_from_this<Pump> {
     if (bytes.empty() || !conduit_ || write_error_ != 0 || linger_) return;
     unsent_bytes_ += bytes.size();
     unsent_.push_back(std::move(bytes));
+    schedule();
+  }
+
+  void write_in_place(size_t expected, const std::function<void(std::string&)>& append) {
+    if (!conduit_ || write_error_ != 0 || linger_) return;
+    if (unsent_.empty() || unsent_.back().capacity() - unsent_.back().size() < expected) {
+      // A lone reply gets no more room than it needs, and a stream of them ever larger chunks.
+      unsent_.emplace_back().reserve(std::max(expected, std::min(2 * unsent_bytes_, kLargestSharedChunk)));
+    }
+    const size_t before = unsent_.back().size();
+    append(unsent_.back());
+    unsent_bytes_ += unsent_.back().size() - before;
     schedule();
   }
 
@@ -179,6 +192,9 @@ class PumpedStream final : public Stream {
 
   void start(StreamHandler& handler) override { pump_->start(handler); }
   void write(std::string bytes) override { pump_->write(std::move(bytes)); }
+  void write_in_place(size_t expected, const std::function<void(std::string&)>& append) override {
+    pump_->write_in_place(expected, append);
+  }
   size_t unsent_bytes() const override { return pump_->unsent_bytes(); }
   void pause_reading(bool paused) override { pump_->pause_reading(paused); }
   void finish() override { pump_->finish(); }

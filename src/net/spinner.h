@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
-#include <string_view>
+
+#include "base/environment.h"
 
 namespace tenace {
 
@@ -19,8 +19,7 @@ class Spinner {
   static constexpr std::chrono::microseconds kForAnswer{400};
 
   explicit Spinner(std::chrono::microseconds short_wait) : short_wait_(short_wait) {
-    const char* setting = std::getenv("TENACE_SPIN");
-    if (setting != nullptr && std::string_view(setting) == "off") short_wait_ = {};
+    if (environment("TENACE_SPIN") == "off") short_wait_ = {};
   }
 
   // Returns once `ready` has been true, or else after one call of `sleep`.

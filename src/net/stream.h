@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -30,6 +31,14 @@ class Stream {
   // Queues `bytes`. All that one batch of events queues goes out together at its end. There is no limit here:
   // watch unsent_bytes().
   virtual void write(std::string bytes) = 0;
+  // The same for what `append` adds to the string that it is given, about `expected` bytes. It can spare many
+  // small writes a buffer each.
+  virtual void write_in_place(size_t expected, const std::function<void(std::string&)>& append) {
+    std::string bytes;
+    bytes.reserve(expected);
+    append(bytes);
+    write(std::move(bytes));
+  }
   virtual size_t unsent_bytes() const = 0;
   // While paused there is no on_data, and the end of the connection may go unnoticed.
   virtual void pause_reading(bool paused) = 0;

@@ -40,6 +40,10 @@ class TlsStream final : public Stream, StreamHandler {
     }
   }
 
+  void write_in_place(size_t expected, const std::function<void(std::string&)>& append) override {
+    session_ ? Stream::write_in_place(expected, append) : inner_->write_in_place(expected, append);
+  }
+
   size_t unsent_bytes() const override { return held_.size() + inner_->unsent_bytes(); }
   void pause_reading(bool paused) override { inner_->pause_reading(paused); }
   const Peer& peer() const override { return peer_; }
@@ -140,7 +144,6 @@ class BlockingTlsStream final : public BlockingStream {
     return count;
   }
 
-  void gather_writes(bool on) override { inner_->gather_writes(on); }
   void shut_down() override { inner_->shut_down(); }
 
  private:

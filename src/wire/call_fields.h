@@ -15,7 +15,7 @@ class FieldWriter {
  public:
   static constexpr bool kReads = false;
 
-  FieldWriter(std::string& out, ByteOrder order) : out_(out, order) {}
+  FieldWriter(std::string& out, ByteOrder order) : out_(out, order), start_(out.size()) {}
 
   void integer(int32_t value) { out_.i32(value); }
   template <typename T>
@@ -36,13 +36,14 @@ class FieldWriter {
     for (const int32_t value : values) out_.i32(value);
   }
   void descriptor(const MQMD& md) { write_descriptor(out_, md, md.Version); }
-  void align() { out_.zeros((4 - out_.size() % 4) % 4); }
+  void align() { out_.zeros((4 - position() % 4) % 4); }
   // What we write is ours: only reading has anything to refuse.
   bool require(bool /*condition*/, Reason /*otherwise*/) { return true; }
-  size_t position() const { return out_.size(); }
+  size_t position() const { return out_.size() - start_; }
 
  private:
   ByteWriter out_;
+  size_t start_;
 };
 
 class FieldReader {
@@ -69,10 +70,7 @@ class FieldReader {
     values.resize(count);
     for (int32_t& value : values) value = in_.i32();
   }
-  void descriptor(MQMD& md) {
-    const Result<MQMD> read = read_descriptor(in_);
-    if (require(read.ok(), MQRC_MD_ERROR)) md = *read;
-  }
+  void descriptor(MQMD& md) { require(read_descriptor(in_, md).ok(), MQRC_MD_ERROR); }
   void align() { in_.skip(std::min(in_.remaining(), (4 - in_.position() % 4) % 4)); }
   bool require(bool condition, Reason otherwise) {
     if (!condition && fault_ == MQRC_NONE) fault_ = otherwise;

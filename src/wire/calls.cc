@@ -16,9 +16,6 @@ concept Is = std::same_as<std::remove_const_t<T>, AnyCall>;
 constexpr std::string_view kExtrasId = "TNCX";
 // The API header's length word counts a segment header of the short kind.
 constexpr size_t kCountedHeaderBytes = 28;
-// Room for the structures of most calls, so that the payload is allocated once.
-constexpr size_t kUsualStructureBytes = 896;
-constexpr size_t kRoomForHeaders = 64;
 
 template <typename Io>
 void transfer_body(Io& io, Is<ConnectCall> auto& call, Leg /*leg*/) {
@@ -229,28 +226,21 @@ void transfer_header(auto& io, auto& call) {
   io.integer(call.handle);
 }
 
-void set_call_length(std::string& payload) {
-  std::string length;
-  ByteWriter(length, ByteOrder::kBig).u32(static_cast<uint32_t>(kCountedHeaderBytes + payload.size()));
-  payload.replace(0, length.size(), length);
+void set_call_length(std::string& out, size_t start) {
+  const uint32_t length = __builtin_bswap32(static_cast<uint32_t>(kCountedHeaderBytes + out.size() - start));
+  bytes_of(length).copy(out.data() + start, sizeof length);
 }
 
 template <typename AnyCall>
-std::string encode_call(const AnyCall& call, ByteOrder order, Leg leg) {
-  std::string payload;
-  size_t expected = kUsualStructureBytes;
-  if constexpr (requires { call.data; }) {
-    if ((leg == Leg::kReply) == std::same_as<AnyCall, GetCall>) expected += call.data.size();
-  }
-  payload.reserve(expected);
-  FieldWriter out(payload, order);
+void append_payload(std::string& bytes, const AnyCall& call, ByteOrder order, Leg leg) {
+  const size_t start = bytes.size();
+  FieldWriter out(bytes, order);
   transfer_header(out, call);
   transfer_body(out, call, leg);
   out.align();
   if (call.extras) transfer_extras(out, *call.extras);
   out.align();
-  set_call_length(payload);
-  return payload;
+  set_call_length(bytes, start);
 }
 
 template <typename AnyCall>
@@ -278,22 +268,21 @@ Status CallHeader::status() const {
 }
 
 template <typename AnyCall>
-std::string encode_request(const AnyCall& call, ByteOrder order) {
-  return encode_call(call, order, Leg::kRequest);
+void append_request(std::string& out, const AnyCall& call, ByteOrder order) {
+  append_payload(out, call, order, Leg::kRequest);
 }
 
 template <typename AnyCall>
-std::string encode_reply(const AnyCall& call, ByteOrder order) {
-  return encode_call(call, order, Leg::kReply);
+void append_reply(std::string& out, const AnyCall& call, ByteOrder order) {
+  append_payload(out, call, order, Leg::kReply);
 }
 
 template <typename AnyCall>
-Result<AnyCall> decode_request(const SharedBytes& payload, ByteOrder order) {
-  AnyCall call;
-  TENACE_TRY(decode_call(payload, order, Leg::kRequest, call));
-  call.completion = MQCC_OK;
-  call.reason = MQRC_NONE;
-  return call;
+Status decode_request(const SharedBytes& payload, ByteOrder order, AnyCall& fresh) {
+  TENACE_TRY(decode_call(payload, order, Leg::kRequest, fresh));
+  fresh.completion = MQCC_OK;
+  fresh.reason = MQRC_NONE;
+  return {};
 }
 
 template <typename AnyCall>
@@ -303,25 +292,24 @@ Status decode_reply(const SharedBytes& payload, ByteOrder order, AnyCall& call) 
 
 std::string encode_with_header(const CallHeader& header, std::string_view body, ByteOrder order) {
   std::string payload;
-  payload.reserve(kRoomForHeaders + body.size());
   FieldWriter out(payload, order);
   transfer_header(out, header);
   payload.append(body);
-  set_call_length(payload);
+  set_call_length(payload, 0);
   return payload;
 }
 
 std::string encode_refusal(Reason reason, ByteOrder order) {
-  CommitCall bare;
+  BareCall bare;
   bare.fail({reason});
   bare.handle = MQHO_UNUSABLE_HOBJ;
   return encode_reply(bare, order);
 }
 
-#define TENACE_CALL_CODEC(AnyCall)                                        \
-  template std::string encode_request(const AnyCall&, ByteOrder);         \
-  template std::string encode_reply(const AnyCall&, ByteOrder);           \
-  template Result<AnyCall> decode_request(const SharedBytes&, ByteOrder); \
+#define TENACE_CALL_CODEC(AnyCall)                                         \
+  template void append_request(std::string&, const AnyCall&, ByteOrder);   \
+  template void append_reply(std::string&, const AnyCall&, ByteOrder);     \
+  template Status decode_request(const SharedBytes&, ByteOrder, AnyCall&); \
   template Status decode_reply(const SharedBytes&, ByteOrder, AnyCall&)
 
 TENACE_CALL_CODEC(ConnectCall);

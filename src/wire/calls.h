@@ -27,6 +27,8 @@ inline constexpr size_t kMaxAwaitedGets = 4096;
 inline constexpr size_t kMaxControlStrings = size_t{1} << 20;
 // The most that a payload holds beside its message data.
 inline constexpr size_t kMaxCallOverhead = size_t{128} << 10;
+// And what most hold.
+inline constexpr size_t kUsualCallOverhead = 896;
 
 // What the MQI has no field for. It trails a call, and only between two Tenace ends. A request that has it,
 // even empty, asks for it in the reply.
@@ -195,14 +197,37 @@ struct AwaitCall : CallHeader {
 // These exist for each call above. A payload's length is a multiple of 4. Decoding fails if the payload is
 // malformed, with the reason code of the structure at fault.
 template <typename AnyCall>
-std::string encode_request(const AnyCall& call, ByteOrder order);
+void append_request(std::string& out, const AnyCall& call, ByteOrder order);
 template <typename AnyCall>
-std::string encode_reply(const AnyCall& call, ByteOrder order);
+void append_reply(std::string& out, const AnyCall& call, ByteOrder order);
 template <typename AnyCall>
-Result<AnyCall> decode_request(const SharedBytes& payload, ByteOrder order);
+Status decode_request(const SharedBytes& payload, ByteOrder order, AnyCall& fresh);
 // Updates the request with its reply. A failure's reply may be the API header alone.
 template <typename AnyCall>
 Status decode_reply(const SharedBytes& payload, ByteOrder order, AnyCall& call);
+
+template <typename AnyCall>
+std::string encode_request(const AnyCall& call, ByteOrder order) {
+  std::string payload;
+  append_request(payload, call, order);
+  return payload;
+}
+template <typename AnyCall>
+std::string encode_reply(const AnyCall& call, ByteOrder order) {
+  std::string payload;
+  append_reply(payload, call, order);
+  return payload;
+}
+
+template <typename AnyCall>
+Result<AnyCall> decode_request(const SharedBytes& payload, ByteOrder order) {
+  AnyCall call;
+  TENACE_TRY(decode_request(payload, order, call));
+  return call;
+}
+
+// A call with no fields, for the reply of any verb of which only the outcome matters.
+using BareCall = CommitCall;
 
 // An API header with the outcome and the handle, then `body`.
 std::string encode_with_header(const CallHeader& header, std::string_view body, ByteOrder order);

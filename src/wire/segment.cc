@@ -14,7 +14,6 @@ namespace {
 constexpr std::string_view kHeaderIds[] = {"TSH ", "TSHM", "TSHC"};  // By HeaderKind.
 constexpr std::string_view kEbcdicHeaderStart = "\xE3\xE2\xC8";
 constexpr size_t kFramePrefixBytes = 8;  // The identifier and the length.
-constexpr size_t kLongestHeaderBytes = 36;
 constexpr uint8_t kCompressionFlags = 0x03;
 // No message is this long, so a peer that is still sending has lost its way.
 constexpr size_t kMaxDroppedCallBytes = size_t{256} << 20;
@@ -108,48 +107,40 @@ class EncodedHeader {
   size_t size_ = 0;
 };
 
-void write_segment(std::string& out, const SegmentHeader& header, std::string_view head,
-                   std::string_view data, size_t padding) {
-  out.append(EncodedHeader(header, head.size() + data.size() + padding).view());
-  out.append(head).append(data).append(padding, '\0');
-}
-
 }  // namespace
 
 Error protocol_error(std::string text) { return {MQRC_CONNECTION_BROKEN, std::move(text)}; }
 
 void append_segment(std::string& out, const SegmentHeader& header, std::string_view head,
                     std::string_view data) {
-  write_segment(out, header, head, data, -(head.size() + data.size()) % 4);
+  const size_t padding = -(head.size() + data.size()) % 4;
+  out.append(EncodedHeader(header, head.size() + data.size() + padding).view());
+  out.append(head).append(data).append(padding, '\0');
 }
 
 void append_call(std::string& out, SegmentHeader header, std::string_view head, std::string_view data,
                  uint32_t transmission_bytes) {
-  TENACE_CHECK(transmission_bytes >= header.size() + 4);
-  const size_t room = (transmission_bytes - header.size()) / 4 * 4;
-  const size_t total = head.size() + data.size();
-  out.reserve(out.size() + total + (total / room + 1) * header.size());
-  header.flags = (header.flags & ~kLastFlag) | kFirstFlag;
-  while (!header.has(kLastFlag)) {
-    const std::string_view head_part = head.substr(0, room);
-    const std::string_view data_part = data.substr(0, room - head_part.size());
-    head.remove_prefix(head_part.size());
-    data.remove_prefix(data_part.size());
-    if (head.empty() && data.empty()) header.flags |= kLastFlag;
-    write_segment(out, header, head_part, data_part, 0);
-    header.flags &= ~kFirstFlag;
-  }
+  const size_t start = out.size();
+  out.reserve(start + framed_bytes(head.size() + data.size()));
+  out.append(header.size(), '\0').append(head).append(data);
+  frame_call(out, start, header, transmission_bytes);
 }
 
-std::string frame_call(SegmentHeader header, std::string payload, uint32_t transmission_bytes) {
-  const size_t body_bytes = payload.size();
-  if (header.size() + body_bytes > transmission_bytes / 4 * 4) {
-    std::string segments;
-    append_call(segments, header, payload, "", transmission_bytes);
-    return segments;
+void frame_call(std::string& out, size_t start, SegmentHeader header, uint32_t transmission_bytes) {
+  TENACE_CHECK(transmission_bytes >= header.size() + 4);
+  const size_t room = (transmission_bytes - header.size()) / 4 * 4;
+  const size_t total = out.size() - start - header.size();
+  const size_t last = total <= room ? 0 : (total - 1) / room;
+  if (last > 0) out.resize(out.size() + last * header.size());
+  const uint8_t flags = header.flags & ~kWholeFlags;
+  // From the back, so that no piece is overwritten before it has moved.
+  for (size_t piece = last + 1; piece-- > 0;) {
+    char* const segment = out.data() + start + piece * (header.size() + room);
+    const size_t length = std::min(room, total - piece * room);
+    if (piece > 0) std::memmove(segment + header.size(), segment - (piece - 1) * header.size(), length);
+    header.flags = flags | (piece == 0 ? kFirstFlag : 0) | (piece == last ? kLastFlag : 0);
+    EncodedHeader(header, length).view().copy(segment, header.size());
   }
-  header.flags |= kFirstFlag | kLastFlag;
-  return std::move(payload.insert(0, EncodedHeader(header, body_bytes).view()));
 }
 
 Result<std::optional<Segment>> SegmentReader::next(std::string_view& input) {

@@ -18,6 +18,13 @@ namespace tenace {
 inline constexpr uint32_t kTransmissionBytes = 32748;
 inline constexpr uint32_t kMinTransmissionBytes = 4096;
 inline constexpr uint32_t kMaxSegmentBytes = 32768;
+inline constexpr size_t kLongestHeaderBytes = 36;
+
+// Enough for a call with a payload of this length, in segments of any size that can be agreed.
+constexpr size_t framed_bytes(size_t payload_bytes) {
+  return payload_bytes +
+         (payload_bytes / (kMinTransmissionBytes - kLongestHeaderBytes) + 1) * kLongestHeaderBytes;
+}
 
 enum class HeaderKind : uint8_t {
   kPlain,         // "TSH "
@@ -92,6 +99,7 @@ struct SegmentHeader {
   uint16_t ccsid = kWireCcsid;
 
   bool has(uint8_t flag) const { return (flags & flag) != 0; }
+  bool is_whole() const { return (flags & kWholeFlags) == kWholeFlags; }
   size_t size() const { return kind == HeaderKind::kConversation ? 36 : 28; }
   bool operator==(const SegmentHeader&) const = default;
 };
@@ -113,8 +121,9 @@ void append_segment(std::string& out, const SegmentHeader& header, std::string_v
 void append_call(std::string& out, SegmentHeader header, std::string_view head, std::string_view data,
                  uint32_t transmission_bytes);
 
-// As append_call() to an empty string, but a payload that fits one segment keeps its buffer.
-std::string frame_call(SegmentHeader header, std::string payload, uint32_t transmission_bytes);
+// Turns the end of `out` into what append_call() would have appended. From `start` on, it holds room for one
+// header and then the payload, which can so be encoded where it is needed.
+void frame_call(std::string& out, size_t start, SegmentHeader header, uint32_t transmission_bytes);
 
 // The peer broke the protocol: 2009, with `text` as the cause.
 Error protocol_error(std::string text);

@@ -39,15 +39,15 @@ std::string with_folders(MQMD md, const std::vector<std::string>& folders) {
 
 void fuzz_headers(std::string_view input) {
   ByteReader in(input);
-  const Result<MQMD> md = read_descriptor(in);
-  if (!md.ok()) return;
+  MQMD md{};
+  if (!read_descriptor(in, md).ok()) return;
   const SharedBytes body{std::string(in.rest())};
 
-  TENACE_CHECK(headers_length(format_of(*md), body.view()) <= body.size());
+  TENACE_CHECK(headers_length(format_of(md), body.view()) <= body.size());
   if (const auto sent = decode_transmission(body); sent.ok()) {
     TENACE_CHECK(decode_transmission(SharedBytes(encode_transmission(*sent))).ok());
   }
-  if (const auto dead = unwrap_dead_letter(*md, body); dead.ok()) {
+  if (const auto dead = unwrap_dead_letter(md, body); dead.ok()) {
     const WrappedDeadLetter wrapped = wrap_dead_letter(dead->letter, 0);
     const auto again = unwrap_dead_letter(wrapped.md, wrapped.body);
     TENACE_CHECK(again.ok() && again->letter.body.view() == dead->letter.body.view());
@@ -56,8 +56,8 @@ void fuzz_headers(std::string_view input) {
     TENACE_CHECK(Message::decode(stored->encode()).ok());
   }
   for (const int32_t feedback : {MQFB_COA, MQFB_COD, MQFB_EXPIRATION, MQRC_Q_FULL})
-    make_report(*md, body, feedback);
-  read_content({format_of(*md), body});
+    make_report(md, body, feedback);
+  read_content({format_of(md), body});
   TENACE_CHECK(is_utf8(printable(body.view())));
 }
 

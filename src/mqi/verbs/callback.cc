@@ -1,8 +1,6 @@
-#include <pthread.h>
+#include <system_error>
 
-#include <csignal>
-#include <thread>
-
+#include "base/quiet_thread.h"
 #include "base/text.h"
 #include "mqi/caller_memory.h"
 #include "mqi/sessions.h"
@@ -47,17 +45,6 @@ Status register_consumer(MqiSession& session, const MQCBD& cbd, MQHOBJ object, c
   return {};
 }
 
-// The host's signals are for its own threads.
-void spawn_dispatcher(std::shared_ptr<MqiSession> session) {
-  sigset_t all, before;
-  sigfillset(&all);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
-  pthread_sigmask(SIG_BLOCK, &all, &before);
-  const auto restore = [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); };
-  const std::unique_ptr<sigset_t, decltype(restore)> restorer(&before, restore);
-  std::thread([session = std::move(session)] { (void)session->consumers().dispatch(false); }).detach();
-}
-
 CallResult start_delivery(const std::shared_ptr<MqiSession>& session, const MQCTLO& options,
                           bool on_this_thread) {
   if (session->gate().in_callback()) return Error{MQRC_ENVIRONMENT_ERROR};
@@ -69,7 +56,7 @@ CallResult start_delivery(const std::shared_ptr<MqiSession>& session, const MQCT
   }
   if (on_this_thread) return session->consumers().dispatch(true);
   try {
-    spawn_dispatcher(session);
+    start_quiet_thread([session] { (void)session->consumers().dispatch(false); }).detach();
   } catch (const std::system_error&) {
     session->gate().finish();
     return Error{MQRC_RESOURCE_PROBLEM};

@@ -43,8 +43,8 @@ Status load_put(MqiSession& session, const PutArguments& caller, PutCall& call) 
     const auto source = session.find_object(call.pmo.Context);
     call.pmo.Context = source.ok() ? (*source)->opened.handle : MQHO_UNUSABLE_HOBJ;
   }
-  const auto* bytes = static_cast<const char*>(caller.buffer);
-  call.data = SharedBytes(std::string(bytes, bytes + caller.length));
+  call.data =
+      SharedBytes::borrowed({static_cast<const char*>(caller.buffer), static_cast<size_t>(caller.length)});
   return compose_message(session.handle(), call, md_given);
 }
 

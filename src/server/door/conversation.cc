@@ -40,6 +40,7 @@ Status Conversation::receive(const Segment& segment) {
     return protocol_error(
         fmt::format("a segment of type {:#04x} has no place here", static_cast<uint8_t>(header.type)));
   }
+  if (serve_put_in_place(segment)) return {};
   // A call of one segment is always taken, so that a shortage of memory stops only large messages. A client
   // that has not connected gets no more than that.
   if (header.has(kFirstFlag)) {
@@ -55,6 +56,17 @@ Status Conversation::receive(const Segment& segment) {
   queue_.push_back({std::move(*call), joiner_starved_});
   resume();
   return {};
+}
+
+// A stream of puts needs neither a copy nor a place in the queue, if each is over before the next is read.
+bool Conversation::serve_put_in_place(const Segment& segment) {
+  const SegmentHeader& header = segment.header;
+  if (header.type != SegmentType::kPut || !header.is_whole() || joining() || !queue_.empty()) return false;
+  if (current_ && current_->type == SegmentType::kPut) engine_.hurry(connection_);
+  if (session_ == nullptr) return true;
+  if (current_ || !session_->may_start_calls()) return false;
+  start({{header, SharedBytes::borrowed(segment.body)}});
+  return true;
 }
 
 Status Conversation::on_credentials(const Segment& segment) {
@@ -79,8 +91,6 @@ void Conversation::resume() {
       const Pending pending = std::move(queue_.front());
       queue_.pop_front();
       queued_bytes_ -= pending.call.body.size();
-      current_ = pending.call.header;
-      session_->on_call_started();
       start(pending);
     } else if (const auto handle = connected() ? feed_.next_due() : std::nullopt) {
       current_ = {.type = SegmentType::kRequestMessages};
@@ -95,6 +105,8 @@ void Conversation::resume() {
 void Conversation::start(const Pending& pending) {
   const Call& call = pending.call;
   const SegmentType type = call.header.type;
+  current_ = call.header;
+  session_->on_call_started();
   if (is_consumer_flow(type) && (connected() || broken_)) return serve_consumer_flow(call);
   if (broken_) return refuse(MQRC_CONNECTION_BROKEN);
   if (!connected() && type != SegmentType::kConnect && type != SegmentType::kControl) {
@@ -138,9 +150,10 @@ void Conversation::serve_consumer_flow(const Call& call) {
 
 template <typename AnyCall>
 void Conversation::decode_and_serve(const Call& call) {
-  auto decoded = decode_request<AnyCall>(call.body, call.header.order);
-  if (decoded.ok()) return serve(std::move(*decoded));
-  on_undecodable(decoded.error());
+  AnyCall decoded;
+  const Status status = decode_request(call.body, call.header.order, decoded);
+  if (status.ok()) return serve(std::move(decoded));
+  on_undecodable(status.error());
 }
 
 // A structure with wrong values is the application's mistake. A call that is cut short is not.
@@ -195,17 +208,18 @@ Error Conversation::out_of_memory() const {
 
 void Conversation::refuse(Reason reason) { reply_with(encode_refusal(reason, ByteOrder::kLittle)); }
 
-void Conversation::reply_with(std::string payload) {
+void Conversation::reply_with(std::string_view payload) {
   if (session_ == nullptr || !current_) return;
-  if (!is_consumer_flow(current_->type)) send_reply(std::move(payload));
+  if (!is_consumer_flow(current_->type))
+    send_reply(payload.size(), [payload](std::string& out) { out += payload; });
   finish_call();
 }
 
-void Conversation::send_reply(std::string payload) {
+void Conversation::send_reply(size_t expected, const std::function<void(std::string&)>& encode) {
   SegmentHeader header = session_->header_for(id_);
   header.type = reply_to(current_->type);
   header.request = current_->request;
-  session_->send(frame_call(header, std::move(payload), session_->terms().transmission_bytes));
+  session_->send_call(header, expected, encode);
 }
 
 void Conversation::finish_call() {

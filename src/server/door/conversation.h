@@ -63,6 +63,8 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   };
 
   Status on_credentials(const Segment& segment);
+  // False if it must be copied, to wait its turn.
+  bool serve_put_in_place(const Segment& segment);
   void start(const Pending& pending);
   void serve_consumer_flow(const Call& call);
   void on_undecodable(const Error& error);
@@ -77,9 +79,9 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void serve(ControlCall call);
   void serve(OpenCall call);
   void serve(CloseCall call);
-  void serve(PutCall call);
-  void serve(Put1Call call);
-  void serve(GetCall call);
+  void serve(PutCall&& call);
+  void serve(Put1Call&& call);
+  void serve(GetCall&& call);
   void serve(RetainedCall call);
   void serve(InquireCall call);
   void serve(SetCall call);
@@ -105,16 +107,17 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void open(OpenRequest request, std::function<void(OpenReply)> done);
   Status check_get(const GetRequest& request) const;
   // `done` runs only if the conversation is still connected.
-  void start_get(HandleId handle, GetRequest request, GetDone done);
+  void start_get(HandleId handle, GetRequest&& request, GetDone done);
   // `then` runs once the get would find a message or fail, or the wait is over, unless the connection is.
   void await_message(HandleId handle, GetRequest request, int32_t wait_ms, std::function<void()> then);
   void end_await();
   void cancel_await();
   void pursue_get();
   void on_got(const GetReply& answer);
+  void read_plain_messages_ahead();
   // 2010, logged, if the channel's MAXMSGL is below `length`.
   Status check_length(size_t length, std::string_view what) const;
-  Result<PutRequest> put_request(PutCall& call) const;
+  Status check_put(const PutCall& call) const;
   bool expects_reply(const PutCall& call) const;
   template <typename AnyPut>
   void refuse_put(AnyPut& call, const Error& error);
@@ -124,7 +127,12 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
 
   template <typename AnyCall>
   void reply(const AnyCall& call) {
-    reply_with(encode_reply(call, ByteOrder::kLittle));
+    if constexpr (std::derived_from<AnyCall, SpiHeader> || std::same_as<AnyCall, StatCall>) {
+      reply_with(encode_reply(call, ByteOrder::kLittle));
+    } else if (session_ != nullptr && current_) {
+      send_reply(call);
+      finish_call();
+    }
   }
   template <typename AnyCall>
   void fail(AnyCall& call, const Error& error) {
@@ -140,9 +148,15 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
     };
   }
   void refuse(Reason reason);
-  void reply_with(std::string payload);
-  // Leaves the call under way.
-  void send_reply(std::string payload);
+  void reply_with(std::string_view payload);
+  // These leave the call under way.
+  template <typename AnyCall>
+  void send_reply(const AnyCall& call) {
+    size_t expected = kUsualCallOverhead;
+    if constexpr (std::same_as<AnyCall, GetCall>) expected += call.data.size();
+    send_reply(expected, [&call](std::string& out) { append_reply(out, call, ByteOrder::kLittle); });
+  }
+  void send_reply(size_t expected, const std::function<void(std::string&)>& encode);
   void finish_call();
   void carry_on();
 

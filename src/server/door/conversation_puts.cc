@@ -20,19 +20,24 @@ void count_unanswered_put(MQSTS& sts, const PutReply& reply) {
   set_field(sts.ResolvedQMgrName, reply.resolved_queue_manager);
 }
 
+PutRequest put_request(PutCall& call) {
+  return {.md = call.md,
+          .options = call.pmo.Options,
+          .context = call.pmo.Context,
+          .body = std::exchange(call.data, {}),
+          .decided = call.extras ? call.extras->persistence : std::nullopt};
+}
+
 }  // namespace
 
-Result<PutRequest> Conversation::put_request(PutCall& call) const {
+Status Conversation::check_put(const PutCall& call) const {
   TENACE_TRY(check_quiescing(call.pmo.Options & MQPMO_FAIL_IF_QUIESCING));
   TENACE_TRY(check_length(call.data.size(), "a message"));
-  PutRequest request{.md = call.md, .options = call.pmo.Options, .context = call.pmo.Context};
-  request.body = std::exchange(call.data, {});
-  if (call.extras) request.decided = call.extras->persistence;
-  if (request.decided && (request.options & MQPMO_SET_ALL_CONTEXT) == 0) {
+  if (call.extras && call.extras->persistence && (call.pmo.Options & MQPMO_SET_ALL_CONTEXT) == 0) {
     return Error{MQRC_OPTIONS_ERROR,
                  "only a put with MQPMO_SET_ALL_CONTEXT can keep an earlier put's persistence"};
   }
-  return request;
+  return {};
 }
 
 // Tenace's library reads the replies to asynchronous puts later. IBM's client wants none.
@@ -56,8 +61,7 @@ PutDone Conversation::then_conclude_put(AnyPut& call) {
   if (expects_reply(call)) {
     // No output field of an asynchronous put reaches the application.
     return [self = shared_from_this()](const PutReply& reply) {
-      self->reply_with(
-          encode_with_header({reply.outcome.completion, reply.outcome.reason}, "", ByteOrder::kLittle));
+      self->reply(BareCall{{reply.outcome.completion, reply.outcome.reason}});
     };
   }
   if (!unanswered_puts_) unanswered_puts_ = MQSTS{MQSTS_DEFAULT};
@@ -67,18 +71,18 @@ PutDone Conversation::then_conclude_put(AnyPut& call) {
   };
 }
 
-void Conversation::serve(PutCall call) {
-  auto request = put_request(call);
-  if (!request.ok()) return refuse_put(call, request.error());
+void Conversation::serve(PutCall&& call) {
+  if (const Status allowed = check_put(call); !allowed.ok()) return refuse_put(call, allowed.error());
+  const PutRequest request = put_request(call);
   const HandleId handle = call.handle;
-  engine_.put(connection_, handle, std::move(*request), then_conclude_put(call));
+  engine_.put(connection_, handle, request, then_conclude_put(call));
 }
 
-void Conversation::serve(Put1Call call) {
-  auto request = put_request(call);
-  if (!request.ok()) return refuse_put(call, request.error());
+void Conversation::serve(Put1Call&& call) {
+  if (const Status allowed = check_put(call); !allowed.ok()) return refuse_put(call, allowed.error());
+  const PutRequest request = put_request(call);
   OpenRequest target = open_request(call.object, MQOO_OUTPUT);
-  engine_.put1(connection_, std::move(target), std::move(*request), then_conclude_put(call));
+  engine_.put1(connection_, std::move(target), request, then_conclude_put(call));
 }
 
 }  // namespace tenace

@@ -15,7 +15,7 @@ Status Conversation::check_get(const GetRequest& request) const {
 }
 
 // A message counts against the doors' memory from before it is read until its reply is queued.
-void Conversation::start_get(HandleId handle, GetRequest request, GetDone done) {
+void Conversation::start_get(HandleId handle, GetRequest&& request, GetDone done) {
   request.make_room = [this](size_t bytes) -> Status {
     get_claim_->resize(0);
     if (bytes <= kMaxUnclaimedMessageBytes || !connected()) return {};
@@ -30,7 +30,7 @@ void Conversation::start_get(HandleId handle, GetRequest request, GetDone done) 
               });
 }
 
-void Conversation::serve(GetCall call) {
+void Conversation::serve(GetCall&& call) {
   get_ = std::move(call);
   wait_ = {{get_.handle}, (get_.gmo.Options & MQGMO_FAIL_IF_QUIESCING) != 0};
   pursue_get();
@@ -53,7 +53,8 @@ void Conversation::on_got(const GetReply& answer) {
     // The call stays under way, and a get without a wait follows this reply.
     get_.extras->read_ahead = --call.extras->read_ahead;
     get_.gmo.Options &= ~MQGMO_WAIT;
-    send_reply(encode_reply(call, ByteOrder::kLittle));
+    send_reply(call);
+    read_plain_messages_ahead();
     return pursue_get();
   }
   if (call.extras) call.extras->read_ahead = 0;
@@ -65,6 +66,22 @@ void Conversation::on_got(const GetReply& answer) {
   if (session_->proposal().from_tenace()) return reply(call);
   call.extras.reset();
   reply_with(encode_unpadded_reply(call, ByteOrder::kLittle));
+}
+
+// The last reply is left to an ordinary get.
+void Conversation::read_plain_messages_ahead() {
+  const auto has_room = [this] { return get_.extras->read_ahead > 1 && session_->may_start_calls(); };
+  GetRequest request = get_request(get_);
+  if (!has_room() || !check_get(request).ok()) return;
+  request.buffer_length = std::min(request.buffer_length, kMaxUnclaimedMessageBytes);
+  GetCall call = get_;
+  engine_.get_plain_messages(connection_, get_.handle, std::move(request), [&](const GetReply& answer) {
+    call.length = get_.length;
+    take_get_reply(call, answer);
+    call.extras->read_ahead = --get_.extras->read_ahead;
+    send_reply(call);
+    return has_room();
+  });
 }
 
 void Conversation::await_message(HandleId handle, GetRequest request, int32_t wait_ms,

@@ -85,11 +85,11 @@ GetRequest Feed::get_request_for(const Consumer& consumer) const {
 
 void Feed::take(HandleId handle) {
   last_served_ = handle;
-  const GetRequest request = get_request_for(consumers_.at(handle));
+  GetRequest request = get_request_for(consumers_.at(handle));
   if (const Status allowed = conversation_.check_get(request); !allowed.ok()) {
     return on_taken(handle, {allowed.error()});
   }
-  conversation_.start_get(handle, request,
+  conversation_.start_get(handle, std::move(request),
                           [this, handle](const GetReply& reply) { on_taken(handle, reply); });
 }
 

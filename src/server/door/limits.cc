@@ -1,10 +1,10 @@
 #include "server/door/limits.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include <fmt/core.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 
 namespace tenace {
@@ -14,8 +14,8 @@ constexpr int64_t kLargestDoorSetting = 1'000'000;
 constexpr size_t kMaxOpenSegments = 4096;
 
 Result<size_t> door_setting(const char* name, size_t otherwise) {
-  const char* text = std::getenv(name);
-  if (text == nullptr || *text == '\0') return otherwise;
+  const std::string text = environment(name);
+  if (text.empty()) return otherwise;
   const auto value = parse_integer(text);
   if (value && *value >= 1 && *value <= kLargestDoorSetting) return static_cast<size_t>(*value);
   return Error{MQRC_ENVIRONMENT_ERROR, fmt::format("{} is '{}', but must be a number from 1 to {}.", name,

@@ -29,6 +29,7 @@ std::string SocketSession::describe() const {
 void SocketSession::on_data(std::string_view bytes) {
   if (traffic_.bytes_received == 0) peer_.tls = stream_->peer().tls;
   traffic_.bytes_received += bytes.size();
+  last_data_wall_ms_ = doors_.context().clock.wall_ms();
   while (phase_ != Phase::kEnded) {
     const auto next = reader_.next(bytes);
     if (next.ok() && !*next) return settle();
@@ -121,13 +122,26 @@ void SocketSession::send(std::string bytes) {
   stream_->write(std::move(bytes));
 }
 
+void SocketSession::send_call(const SegmentHeader& header, size_t expected,
+                              const std::function<void(std::string&)>& encode) {
+  if (!stream_) return;
+  const auto append = [&](std::string& out) {
+    const size_t start = out.size();
+    encode(out.append(header.size(), '\0'));
+    frame_call(out, start, header, terms_.transmission_bytes);
+    traffic_.bytes_sent += out.size() - start;
+  };
+  stream_->write_in_place(framed_bytes(expected), std::cref(append));
+}
+
 bool SocketSession::may_start_calls() const {
   return stream_ && !farewell_ && stream_->unsent_bytes() < kMaxSessionBacklogBytes;
 }
 
+// The time of its arrival will do, and spares each call of a stream a look at the clock.
 void SocketSession::on_call_started() {
   ++traffic_.calls;
-  traffic_.last_call_wall_ms = doors_.context().clock.wall_ms();
+  traffic_.last_call_wall_ms = last_data_wall_ms_;
 }
 
 bool SocketSession::in_use() const {

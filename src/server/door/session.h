@@ -63,6 +63,9 @@ class SocketSession final : private StreamHandler {
 
   SegmentHeader header_for(uint32_t conversation) const;
   void send(std::string bytes);
+  // As one call, what `encode` appends to its string: about `expected` bytes.
+  void send_call(const SegmentHeader& header, size_t expected,
+                 const std::function<void(std::string&)>& encode);
   // False while the peer is behind with reading.
   bool may_start_calls() const;
   void on_call_started();
@@ -118,6 +121,7 @@ class SocketSession final : private StreamHandler {
 
   SessionTraffic traffic_;
   SessionTraffic swept_traffic_;
+  int64_t last_data_wall_ms_ = 0;
   uint64_t swept_bytes_delivered_ = 0;
   Stopwatch unintroduced_, stalled_input_, stalled_output_, peer_silence_, own_silence_, without_calls_;
 };

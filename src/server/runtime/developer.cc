@@ -5,6 +5,7 @@
 #include "auth/authority.h"
 #include "auth/channel_rules.h"
 #include "auth/users.h"
+#include "base/environment.h"
 #include "engine/engine.h"
 #include "server/access/user_requests.h"
 #include "server/runtime/start_scripts.h"
@@ -62,15 +63,10 @@ Status set_developer_password(Engine& engine, std::vector<std::string> request, 
   return answer_user_request(engine, request).status();
 }
 
-std::string environment_text(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace
 
 DeveloperSettings developer_settings_from_environment() {
-  return {environment_text("MQ_APP_PASSWORD"), environment_text("MQ_ADMIN_PASSWORD")};
+  return {environment("MQ_APP_PASSWORD"), environment("MQ_ADMIN_PASSWORD")};
 }
 
 Result<std::string> set_up_developer_objects(Context& context, const DeveloperSettings& settings) {

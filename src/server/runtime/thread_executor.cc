@@ -1,15 +1,13 @@
 #include "server/runtime/thread_executor.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <mutex>
 #include <thread>
 
+#include "base/quiet_thread.h"
 #include "net/event_loop.h"
 
 namespace tenace {
@@ -28,7 +26,7 @@ class ThreadExecutor::Worker {
     std::function<void()> work, done;
   };
 
-  explicit Worker(EventLoop& loop) : loop_(loop), thread_([this] { take_jobs(); }) {}
+  explicit Worker(EventLoop& loop) : loop_(loop), thread_(start_quiet_thread([this] { take_jobs(); })) {}
 
   ~Worker() {
     {
@@ -49,9 +47,6 @@ class ThreadExecutor::Worker {
 
  private:
   void take_jobs() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, nullptr);
     for (;;) {
       std::unique_lock lock(mutex_);
       wake_.wait(lock, [this] { return halting_ || !jobs_.empty(); });

@@ -40,6 +40,26 @@ TEST_F(EngineTiming, NothingIsAnsweredOrDeliveredBeforeTheSync) {
   EXPECT_EQ(answers, (Texts{"put", "pay"}));
 }
 
+TEST_F(EngineTiming, HurryAnswersOnlyWhatIsDueToThatConnection) {
+  const auto note = [&](const char* text) {
+    return [this, text](const PutReply&) { answers.emplace_back(text); };
+  };
+  engine().put(first, first_queue, plain_put("x"), note("plain"));
+  engine().hurry(second);
+  EXPECT_EQ(answers, Texts{});
+  engine().hurry(first);
+  EXPECT_EQ(answers, Texts{"plain"});
+
+  engine().put(first, first_queue, persistent_put("x"), note("persistent"));
+  engine().hurry(first);
+  ASSERT_TRUE(engine().define(Object(ObjectType::kQueue, MQQT_LOCAL, "NEW")).ok());
+  engine().put1(second, {MQOT_Q, "NEW"}, plain_put("x"), note("to a new queue"));
+  engine().hurry(second);
+  EXPECT_EQ(answers, Texts{"plain"});
+  settle();
+  EXPECT_EQ(answers.size(), 3u);
+}
+
 TEST_F(EngineTiming, AnAnswerWaitsForTheDefinitionThatItUsed) {
   ASSERT_TRUE(engine().define(Object(ObjectType::kQueue, MQQT_LOCAL, "NEW")).ok());
   engine().put1(first, {MQOT_Q, "NEW"}, plain_put("x"),

@@ -52,7 +52,8 @@ TEST(ConsumerFlows, ADeliveryOfAnyLengthFitsItsSegments) {
       if (index == 0) {
         EXPECT_EQ(in.padded(in.u8()), queue);
         EXPECT_EQ(in.position() % 4, 0u);
-        ASSERT_TRUE(read_descriptor(in).ok());
+        MQMD read{};
+        ASSERT_TRUE(read_descriptor(in, read).ok());
       }
       joined.append(in.bytes(length));
     }

@@ -68,6 +68,24 @@ TEST(Segment, CallsOfAnyLengthSurviveAnyCutting) {
   }
 }
 
+TEST(Segment, ACallThatJustFillsItsSegmentsIsFramedBehindAnother) {
+  SeededRandom random(3);
+  const SegmentHeader header{.kind = HeaderKind::kConversation, .type = SegmentType::kPut};
+  const size_t room = kMinTransmissionBytes - header.size();
+  for (const size_t length : {size_t{0}, room - 1, room, room + 1, 3 * room, 3 * room + 1}) {
+    const std::string data = random.bytes(length);
+    std::string bytes;
+    append_call(bytes, header, "first", "", kMinTransmissionBytes);
+    const size_t start = bytes.size();
+    frame_call(bytes.append(header.size(), '\0').append(data), start, header, kMinTransmissionBytes);
+    EXPECT_LE(bytes.size() - start, framed_bytes(length));
+    const auto calls = *join_calls(bytes, SIZE_MAX, random);
+    ASSERT_EQ(calls.size(), 2u);
+    EXPECT_EQ(calls[0].body.view(), "first");
+    EXPECT_EQ(calls[1].body.view(), data);
+  }
+}
+
 TEST(Segment, ACallPastTheLimitIsDroppedAndTheNextIsRead) {
   SeededRandom random(2);
   std::string bytes;
