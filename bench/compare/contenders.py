@@ -6,9 +6,12 @@ import signal
 import socket
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 Figures = dict[str, float]
+Rows = dict[str, Figures]  # By label.
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENACE_BUILD", ROOT / "build"))
@@ -86,9 +89,16 @@ class Contender:
         return int(status.split(f"{field}:")[1].split()[0]) / 1024
 
     def workload_command(
-        self, workload: str, seconds: float = 1, size: int = 2048, connections: int = 1, count: int = 0
+        self,
+        workload: str,
+        seconds: float = 1,
+        size: int = 2048,
+        connections: int = 1,
+        count: int = 0,
+        turn: int = 0,
     ) -> list[str]:
-        numbers = [self.port, round(seconds * 1000), size, connections, *([count] if count else [])]
+        numbers = [self.port, round(seconds * 1000), size, connections]
+        numbers += [count, turn] if turn else [count] if count else []
         return [str(BUILD / "bench/workload"), self.driver, workload, *map(str, numbers)]
 
     def measure(
@@ -98,9 +108,10 @@ class Contender:
         size: int = 2048,
         connections: int = 1,
         count: int = 0,
+        turn: int = 0,
         env: dict[str, str] | None = None,
     ) -> Figures:
-        command = self.workload_command(workload, seconds, size, connections, count)
+        command = self.workload_command(workload, seconds, size, connections, count, turn)
         output = subprocess.check_output(command, cwd=self.folder, env={**self.env, **(env or {})})
         return dict(json.loads(output))
 
@@ -139,6 +150,16 @@ class Tenace(Contender):
     def loop_thread_cpu_s(self) -> float:
         pid = self.server_pid()
         return int(Path(f"/proc/{pid}/task/{pid}/schedstat").read_text().split()[0]) / 1e9
+
+
+@contextmanager
+def serving(folder: Path, qmgr: str = "BENCH") -> Iterator[Tenace]:
+    tenace = Tenace(folder, qmgr)
+    try:
+        tenace.start()
+        yield tenace
+    finally:
+        tenace.kill()
 
 
 class Valkey(Contender):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import report
 from against_peers import Plan, compare, progress
-from contenders import BUILD
-from tenace_alone import PARTS, Rows
+from contenders import BUILD, Rows
+from tenace_alone import PARTS
 
 FULL = Plan(
     rounds=5, window_s=1.5, warm_up_s=10, restart_messages=200_000, deep_messages=10_000_000, steady_s=600

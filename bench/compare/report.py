@@ -3,7 +3,7 @@
 from statistics import median
 
 from against_peers import Results
-from tenace_alone import Rows
+from contenders import Rows
 
 # The title, the figure that counts, and whether more is better.
 WORKLOADS = {

@@ -4,24 +4,12 @@ import json
 import re
 import subprocess
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from against_peers import Plan
-from contenders import Figures, Tenace
-
-Rows = dict[str, Figures]
-
-
-@contextmanager
-def serving(folder: Path, qmgr: str = "BENCH") -> Iterator[Tenace]:
-    tenace = Tenace(folder, qmgr)
-    try:
-        tenace.start()
-        yield tenace
-    finally:
-        tenace.kill()
+from contenders import Figures, Rows, Tenace, serving
+from depth import depth
 
 
 def over_tls(tenace: Tenace) -> dict[str, str]:
@@ -84,21 +72,6 @@ def channel(folder: Path, plan: Plan) -> Rows:
         while not re.search(rf"CURDEPTH\({count}\)", target.mqsc("DISPLAY QLOCAL(Q) CURDEPTH")):
             time.sleep(0.05)
         return {"W7": {"rate": count / (time.monotonic() - started)}}
-
-
-def depth(folder: Path, plan: Plan) -> Rows:
-    with serving(folder) as tenace:
-        shallow = tenace.measure("probe", size=64)
-        tenace.measure("load", size=64, count=plan.deep_messages)
-        deep = tenace.measure("probe", size=64, count=plan.deep_messages)
-        deep["bytes_each"] = tenace.memory_mib() * 2**20 / plan.deep_messages
-        tenace.kill()
-        launched = tenace.start()
-        deep["restart_s"] = tenace.measure("first", size=64)["monotonic_s"] - launched
-        return {
-            "64-byte messages, shallow": shallow,
-            f"64-byte messages, {plan.deep_messages:,} queued": deep,
-        }
 
 
 def steady(folder: Path, plan: Plan) -> Rows:

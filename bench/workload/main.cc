@@ -1,4 +1,4 @@
-// workload BROKER WORKLOAD PORT MILLISECONDS BYTES CONNECTIONS [COUNT]: one measurement, printed as JSON.
+// workload BROKER WORKLOAD PORT MILLISECONDS BYTES CONNECTIONS [COUNT [ROUND]]: one measurement, as JSON.
 #include <cstdio>
 
 #include "support.h"
@@ -30,7 +30,8 @@ int main(int argc, char** argv) {
                 static_cast<double>(number_argument(argc, argv, 4, 0)) / 1000,
                 number_argument(argc, argv, 5, 0),
                 number_argument(argc, argv, 6, 0),
-                number_argument(argc, argv, 7, 0)};
+                number_argument(argc, argv, 7, 0),
+                number_argument(argc, argv, 8, 0)};
   std::string members;
   for (const auto& [name, value] : workloads.at(argv[2])(run)) {
     members += (members.empty() ? "\"" : ", \"") + name + "\": " + std::to_string(value);

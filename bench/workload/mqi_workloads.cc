@@ -9,7 +9,6 @@ namespace {
 constexpr uint64_t kQueuePairs = 10;
 constexpr uint64_t kCallsInWork = 250;
 constexpr uint64_t kProbeMessages = 40'000;
-constexpr uint64_t kProbeThreads = 4;
 
 // One end of a request and reply: a persistent one does everything under syncpoint.
 class Party {
@@ -39,13 +38,13 @@ class Party {
   MQHOBJ from_, to_;
 };
 
-double rate_of(uint64_t count, const std::function<void(Session&, uint64_t number)>& call) {
+double rate_of(const Run& run, uint64_t count, const std::function<void(Session&, uint64_t number)>& call) {
   const double start_us = now_us();
-  on_threads(kProbeThreads, [&](uint64_t thread) {
+  on_threads(run.connections, [&](uint64_t thread) {
     Session session;
-    for (uint64_t number = thread; number < count; number += kProbeThreads) {
+    for (uint64_t number = thread; number < count; number += run.connections) {
       call(session, number);
-      if (number / kProbeThreads % kCallsInWork == kCallsInWork - 1) session.commit();
+      if (number / run.connections % kCallsInWork == kCallsInWork - 1) session.commit();
     }
   });
   return static_cast<double>(count) * 1e6 / (now_us() - start_us);
@@ -81,7 +80,7 @@ Figures round_trips(const Run& run, bool persistent) {
 
 Figures load(const Run& run) {
   const std::string body = body_for(1, run.message_bytes);
-  return {{"rate", rate_of(run.count, [&](Session& session, uint64_t key) {
+  return {{"rate", rate_of(run, run.count, [&](Session& session, uint64_t key) {
              session.put(key, body, MQPMO_ASYNC_RESPONSE);
            })}};
 }
@@ -93,16 +92,18 @@ Figures probe(const Run& run) {
   };
   const uint64_t added = 2 * kProbeMessages;
   Figures figures{
-      {"put", rate_of(added, [&](Session& session, uint64_t n) { session.put(run.count + n, body); })}};
+      {"put", rate_of(run, added, [&](Session& session, uint64_t n) { session.put(run.count + n, body); })}};
   const double start_us = now_us();
   Session().get(UINT64_MAX, 0);
   figures["index_build_s"] = (now_us() - start_us) / 1e6;
   // The keys are spread over the whole queue, and a prime stride scatters their order.
   const uint64_t spacing = (run.count + added) / kProbeMessages;
-  figures["get_by_correlid"] = rate_of(kProbeMessages, [&](Session& session, uint64_t n) {
-    get(session, n * 7919 % kProbeMessages * spacing);
+  require(run.round < spacing, "the queue is too short for so many rounds");
+  figures["get_by_correlid"] = rate_of(run, kProbeMessages, [&](Session& session, uint64_t n) {
+    get(session, n * 7919 % kProbeMessages * spacing + run.round);
   });
-  figures["get"] = rate_of(kProbeMessages, [&](Session& session, uint64_t) { get(session, std::nullopt); });
+  figures["get"] =
+      rate_of(run, kProbeMessages, [&](Session& session, uint64_t) { get(session, std::nullopt); });
   return figures;
 }
 

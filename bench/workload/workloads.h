@@ -12,6 +12,7 @@ struct Run {
   size_t message_bytes = 2048;
   uint64_t connections = 1;
   uint64_t count = 0;
+  uint64_t round = 0;  // The probes that this queue has had.
 
   Place at(Service service, const char* queue = "Q") const { return {port, queue, service, message_bytes}; }
 };
