@@ -8,6 +8,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 
 Figures = dict[str, float]
@@ -88,17 +89,8 @@ class Contender:
         status = Path(f"/proc/{self.server_pid()}/status").read_text()
         return int(status.split(f"{field}:")[1].split()[0]) / 1024
 
-    def workload_command(
-        self,
-        workload: str,
-        seconds: float = 1,
-        size: int = 2048,
-        connections: int = 1,
-        count: int = 0,
-        turn: int = 0,
-    ) -> list[str]:
-        numbers = [self.port, round(seconds * 1000), size, connections]
-        numbers += [count, turn] if turn else [count] if count else []
+    def workload_command(self, workload: str, seconds: float, *more: int) -> list[str]:
+        numbers = takewhile(bool, [self.port, round(seconds * 1000), *more])  # It takes no zero.
         return [str(BUILD / "bench/workload"), self.driver, workload, *map(str, numbers)]
 
     def measure(

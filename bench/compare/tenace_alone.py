@@ -76,7 +76,7 @@ def channel(folder: Path, plan: Plan) -> Rows:
 
 def steady(folder: Path, plan: Plan) -> Rows:
     with serving(folder) as tenace:
-        command = tenace.workload_command("W2", plan.steady_s, connections=32)
+        command = tenace.workload_command("W2", plan.steady_s, 2048, 32)
         samples = []
         with subprocess.Popen(command, env={**tenace.env, **tenace.over_tcp}, stdout=subprocess.PIPE) as run:
             for _ in range(20):

@@ -1,6 +1,7 @@
 #include "engine/put_rules.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 
 #include "base/text.h"
@@ -67,7 +68,7 @@ Result<const MQMD*> context_to_pass(Connection& connection, HandleId id) {
 }  // namespace
 
 Status check_put_options(const Handle& handle, int32_t options) {
-  const auto has_two = [&](int32_t set) { return (options & set & ((options & set) - 1)) != 0; };
+  const auto has_two = [&](int32_t set) { return std::popcount(static_cast<uint32_t>(options & set)) > 1; };
   if ((options & ~kPutKnown) != 0 || has_two(kPutContext) || has_two(kPutSyncpoint) ||
       has_two(kPutResponse)) {
     return Error{MQRC_OPTIONS_ERROR,

@@ -72,15 +72,14 @@ std::optional<HandleId> Feed::next_due() const {
 GetRequest Feed::get_request_for(const Consumer& consumer) const {
   const MessageRequest& request = consumer.ask->request;
   const size_t longest = conversation_.session_->terms().max_message_bytes;
-  return {.md = consumer.selection.md,
-          .options = request.options & ~MQGMO_WAIT,
-          .match_options = consumer.selection.match_options,
-          .token = consumer.selection.token,
-          .buffer_length = request.max_length < 0 ? longest : static_cast<size_t>(request.max_length),
-          .visible_length = [options = request.options,
-                             version = consumer.selection.md.Version](const Message& message) {
-            return present_message(message, options, version).data.size();
-          }};
+  return {
+      .md = consumer.selection.md,
+      .options = request.options & ~MQGMO_WAIT,
+      .match_options = consumer.selection.match_options,
+      .token = consumer.selection.token,
+      .buffer_length = request.max_length < 0 ? longest : static_cast<size_t>(request.max_length),
+      .visible_length = [options = request.options, version = consumer.selection.md.Version](
+                            const Message& message) { return presented_length(message, options, version); }};
 }
 
 void Feed::take(HandleId handle) {

@@ -15,6 +15,16 @@ bool is_expected_in_header(const Property& property) {
          path.starts_with("mqext.");
 }
 
+bool may_lose_properties(const MQMD& md, int32_t get_options) {
+  constexpr int32_t kTakingOptions =
+      MQGMO_NO_PROPERTIES | MQGMO_PROPERTIES_IN_HANDLE | MQGMO_PROPERTIES_COMPATIBILITY;
+  return (get_options & kTakingOptions) != 0 && bytes_of(md.Format) == MQFMT_RF_HEADER_2;
+}
+
+bool gains_extension(const MQMD& md, int32_t md_version) {
+  return md_version == MQMD_VERSION_1 && needs_version_2(md);
+}
+
 void take_properties_out(Presented& presented, int32_t options) {
   // A malformed header is the application's to look at.
   Result<SplitContent> split = split_properties({format_of(presented.md), presented.data});
@@ -32,13 +42,9 @@ void take_properties_out(Presented& presented, int32_t options) {
 }  // namespace
 
 Presented present_message(const Message& message, int32_t get_options, int32_t md_version) {
-  constexpr int32_t kTakingOptions =
-      MQGMO_NO_PROPERTIES | MQGMO_PROPERTIES_IN_HANDLE | MQGMO_PROPERTIES_COMPATIBILITY;
   Presented presented{message.md(), message.body()};
-  if ((get_options & kTakingOptions) != 0 && bytes_of(presented.md.Format) == MQFMT_RF_HEADER_2) {
-    take_properties_out(presented, get_options);
-  }
-  if (md_version == MQMD_VERSION_1 && needs_version_2(presented.md)) {
+  if (may_lose_properties(presented.md, get_options)) take_properties_out(presented, get_options);
+  if (gains_extension(presented.md, md_version)) {
     presented.data =
         SharedBytes(split_off_extension(presented.md, ByteOrder::kLittle).append(presented.data.view()));
   }
@@ -46,9 +52,9 @@ Presented present_message(const Message& message, int32_t get_options, int32_t m
 }
 
 size_t presented_length(const Message& message, int32_t get_options, int32_t md_version) {
-  const bool is_plain = bytes_of(message.md().Format) != MQFMT_RF_HEADER_2 &&
-                        (md_version != MQMD_VERSION_1 || !needs_version_2(message.md()));
-  return is_plain ? message.body().size() : present_message(message, get_options, md_version).data.size();
+  const bool changes =
+      may_lose_properties(message.md(), get_options) || gains_extension(message.md(), md_version);
+  return changes ? present_message(message, get_options, md_version).data.size() : message.body().size();
 }
 
 }  // namespace tenace
