@@ -5,11 +5,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from contenders import ActiveMq, Contender, Figures, Nats, RabbitMq, Tenace, Valkey
+from contenders import ActiveMq, Contender, Figures, Nats, RabbitMq, Tenace, Valkey, WorkloadFailed
 
 # By workload, then by contender: the figures of each round.
 Results = dict[str, dict[str, list[Figures]]]
@@ -79,10 +79,12 @@ def require_syncs(entry: Entry) -> None:
 def first_get(entry: Entry) -> Figures:
     """A broker can listen before its queue is back, and fail the first tries."""
     for _ in range(600):
-        with suppress(subprocess.CalledProcessError):
+        try:
             return entry.contender.measure("first", env=entry.env)
+        except WorkloadFailed as failure:
+            last = failure
         time.sleep(0.1)
-    raise SystemExit(f"{entry.label} lost its queue")
+    raise SystemExit(f"{entry.label} lost its queue. {last}")
 
 
 def measure_restart(entry: Entry, plan: Plan) -> Figures:

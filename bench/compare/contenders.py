@@ -33,6 +33,10 @@ def free_port() -> int:
     raise SystemExit("no free port")
 
 
+class WorkloadFailed(Exception):
+    pass
+
+
 class Contender:
     name = ""
     driver = ""
@@ -104,8 +108,12 @@ class Contender:
         env: dict[str, str] | None = None,
     ) -> Figures:
         command = self.workload_command(workload, seconds, size, connections, count, turn)
-        output = subprocess.check_output(command, cwd=self.folder, env={**self.env, **(env or {})})
-        return dict(json.loads(output))
+        ended = subprocess.run(
+            command, cwd=self.folder, env={**self.env, **(env or {})}, capture_output=True, text=True
+        )
+        if ended.returncode != 0:
+            raise WorkloadFailed(f"{workload} on {self.name} exited with {ended.returncode}: {ended.stderr}")
+        return dict(json.loads(ended.stdout))
 
 
 class Tenace(Contender):
