@@ -138,7 +138,7 @@ class PosixFileSystem final : public FileSystem {
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return;
     for (off_t offset = 0; offset < static_cast<off_t>(count); offset += kStepBytes) {
-      ::posix_fadvise(descriptor, offset, kStepBytes, POSIX_FADV_WILLNEED);
+      ::posix_fadvise(descriptor, offset, std::min<off_t>(kStepBytes, count - offset), POSIX_FADV_WILLNEED);
     }
     ::close(descriptor);
   }

@@ -76,8 +76,13 @@ Status Replay::take_transaction_part(const Record& record) {
 Status Replay::read_pieces(const PieceSink& sink) {
   maybe_affected_.resize(std::bit_ceil(64 * effects_.size() + 1));
   for (const auto& [number, effect] : effects_) maybe_affected_[number & (maybe_affected_.size() - 1)] = true;
+  std::vector<Checkpoint::Segment*> needed;
   for (auto& [number, segment] : segments_) {
-    if (!segment.held.none()) TENACE_TRY(read_segment(segment, sink));
+    if (!segment.held.none()) needed.push_back(&segment);
+  }
+  for (size_t next = 0, asked = 0; next < needed.size(); ++next) {
+    while (asked < std::min(next + kSegmentsPrefetched, needed.size())) prefetch(*needed[asked++]);
+    TENACE_TRY(read_segment(*needed[next], sink));
   }
   for (auto& [number, effect] : effects_) {
     if (effect.removed) continue;
@@ -92,6 +97,13 @@ Status Replay::read_pieces(const PieceSink& sink) {
     }
   }
   return {};
+}
+
+// What read_segment() will read, so that the disk works while the processor does.
+void Replay::prefetch(const Checkpoint::Segment& segment) const {
+  if (!segment.indexed) return;
+  directory_.files.prefetch(directory_.path(kIndexPrefix, segment.number), directory_.segment_bytes);
+  directory_.files.prefetch(directory_.segment_path(segment.number), kBlockBytes);
 }
 
 Status Replay::read_segment(Checkpoint::Segment& segment, const PieceSink& sink) {

@@ -40,6 +40,8 @@ class Replay {
   }
 
  private:
+  static constexpr size_t kSegmentsPrefetched = 8;
+
   struct TailPiece {
     PlacedPiece piece;  // Without the summary.
     std::string summary;
@@ -56,6 +58,7 @@ class Replay {
   Result<std::optional<PlacedPiece>> decode_piece(const Record& record) const;
   Status take(const Record& record);
   Status take_transaction_part(const Record& record);
+  void prefetch(const Checkpoint::Segment& segment) const;
   Status read_segment(Checkpoint::Segment& segment, const PieceSink& sink);
   Status scan_segment(const Checkpoint::Segment& segment, std::string& entries);
   Status offer(const PlacedPiece& piece, bool live, const PieceSink& sink);

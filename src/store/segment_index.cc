@@ -12,6 +12,7 @@ void append_index_entry(std::string& entries, const LogDirectory& directory, con
 std::vector<PlacedPiece> select_index_entries(std::string_view entries, const LogDirectory& directory,
                                               SegmentNumber segment, const Bitmap& held) {
   std::vector<PlacedPiece> pieces;
+  pieces.reserve(held.count());
   for (ByteReader in(entries); in.remaining() > 0;) {
     const uint64_t offset = in.u32();
     const uint32_t size = in.u32();

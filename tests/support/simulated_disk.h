@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/file_system.h"
@@ -52,7 +53,7 @@ class SimulatedDisk final : public FileSystem {
 
   // Whether read_without_waiting() succeeds. It does not at first.
   void set_cache_warm(bool warm) { cache_warm_ = warm; }
-  const std::vector<std::string>& prefetched() const { return prefetched_; }
+  std::vector<std::string> take_prefetched() { return std::exchange(prefetched_, {}); }
 
   // For looking at files and damaging them, behind the back of the cache and the counters.
   std::vector<std::string> paths() const;

@@ -12,8 +12,18 @@ class Fetching : public StoreFixture {
     put("filler", 2 * kSegment);
     close();
     crash_and_open();
+    prefetched_by_start = disk.take_prefetched();
   }
+
+  std::vector<std::string> prefetched_by_start;
 };
+
+TEST_F(Fetching, AStartAsksAheadForEachIndexAndItsSegment) {
+  ASSERT_GE(paths_with("index").size(), 2U);
+  for (const std::string& path : {paths_with("index")[0], paths_with("index")[1], paths_with("segment")[0]}) {
+    EXPECT_EQ(std::ranges::count(prefetched_by_start, path), 1) << path;
+  }
+}
 
 TEST_F(Fetching, AScatteredReadThatMissesThePageCacheGoesStraightToTheDisk) {
   for (const char* name : {"three", "two", "one"}) EXPECT_EQ(read(name), body(name, 100));
@@ -36,9 +46,9 @@ TEST_F(Fetching, ASegmentThatIsReadOftenIsPrefetchedOnceAndThenLookedForInTheCac
     for (uint32_t i = 0; i < LogFetcher::kDirectReadsBeforePrefetch; ++i) read("one");
   };
   read_often();
-  EXPECT_EQ(disk.prefetched(), std::vector{paths_with("segment").front()});
+  EXPECT_EQ(disk.take_prefetched(), std::vector{paths_with("segment").front()});
   read_often();
-  EXPECT_EQ(disk.prefetched().size(), 1U);
+  EXPECT_TRUE(disk.take_prefetched().empty());
   disk.set_cache_warm(true);
   read_often();
   EXPECT_EQ(executor.direct_reads(), 2 * LogFetcher::kDirectReadsBeforePrefetch);
