@@ -13,7 +13,7 @@ from contenders import BUILD, Rows
 from tenace_alone import PARTS
 
 FULL = Plan(
-    rounds=5, window_s=1.5, warm_up_s=10, restart_messages=200_000, deep_messages=10_000_000, steady_s=600
+    rounds=15, window_s=1.5, warm_up_s=10, restart_messages=200_000, deep_messages=10_000_000, steady_s=600
 )
 QUICK = Plan(rounds=1, window_s=0.5, warm_up_s=2, restart_messages=10_000, deep_messages=200_000, steady_s=5)
 
