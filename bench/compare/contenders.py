@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
 
+from steal import StealMeter
+
 Figures = dict[str, float]
 Rows = dict[str, Figures]  # By label.
 
@@ -108,12 +110,13 @@ class Contender:
         env: dict[str, str] | None = None,
     ) -> Figures:
         command = self.workload_command(workload, seconds, size, connections, count, turn)
+        steal = StealMeter()
         ended = subprocess.run(
             command, cwd=self.folder, env={**self.env, **(env or {})}, capture_output=True, text=True
         )
         if ended.returncode != 0:
             raise WorkloadFailed(f"{workload} on {self.name} exited with {ended.returncode}: {ended.stderr}")
-        return dict(json.loads(ended.stdout))
+        return dict(json.loads(ended.stdout), stolen_percent=steal.percent())
 
 
 class Tenace(Contender):
