@@ -5,12 +5,12 @@ import re
 import subprocess
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from against_peers import Plan
-from contenders import Figures, Rows, Tenace, serving
+from contenders import Rows, Tenace, serving
 from depth import depth
-from steal import StealMeter
 
 
 def over_tls(tenace: Tenace) -> dict[str, str]:
@@ -76,17 +76,14 @@ def channel(folder: Path, plan: Plan) -> Rows:
 
 
 def steady(folder: Path, plan: Plan) -> Rows:
-    with serving(folder) as tenace:
-        command = tenace.workload_command("W2", plan.steady_s, 2048, 32)
+    with serving(folder) as tenace, ThreadPoolExecutor() as background:
+        run = background.submit(tenace.measure, "W2", plan.steady_s, connections=32, env=tenace.over_tcp)
         samples = []
-        steal = StealMeter()
-        with subprocess.Popen(command, env={**tenace.env, **tenace.over_tcp}, stdout=subprocess.PIPE) as run:
-            for _ in range(20):
-                time.sleep(plan.steady_s / 21)
-                usage = subprocess.run(["du", "-sm", str(folder)], capture_output=True).stdout
-                samples.append((tenace.memory_mib("VmRSS"), int(usage.split()[0])))
-            figures: Figures = json.loads(run.communicate()[0])
-        figures["stolen_percent"] = steal.percent()
+        for _ in range(20):
+            time.sleep(plan.steady_s / 21)
+            usage = subprocess.run(["du", "-sm", str(folder)], capture_output=True).stdout
+            samples.append((tenace.memory_mib("VmRSS"), int(usage.split()[0])))
+        figures = run.result()
     for half, part in (("first_half", samples[:10]), ("second_half", samples[10:])):
         figures[f"{half}_memory_mib"], figures[f"{half}_disk_mib"] = map(max, zip(*part, strict=True))
     return {f"W2 for {plan.steady_s} s": figures}
