@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "admin/commands/object_handlers.h"
 #include "admin/definitions.h"
-#include "admin/mqsc_parser.h"
-#include "admin/object_handlers.h"
+#include "admin/mqsc/mqsc_parser.h"
 
 namespace tenace {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "admin/script_text.h"
+#include "admin/mqsc/script_text.h"
 #include "base/json.h"
 #include "base/text.h"
 

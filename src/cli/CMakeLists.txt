@@ -5,10 +5,10 @@ tenace_layer(cli
     tenace_server
     tenace_web
   ALONE
-    arguments_parse.cc
+    support/arguments_parse.cc
   EXCEPT main.cc)
 # Reading a command line takes no time, but optimising CLI11 does.
-set_source_files_properties(arguments_parse.cc PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(support/arguments_parse.cc PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(tenace main.cc)
 target_link_libraries(tenace PRIVATE tenace_cli)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/arguments.h"
-#include "cli/output.h"
+#include "cli/support/arguments.h"
+#include "cli/support/output.h"
 
 namespace tenace {
 

@@ -1,8 +1,8 @@
 // The verb behind runmqsc and dmpmqcfg, and the PCF command server.
 #include <unistd.h>
 
-#include "admin/command_server.h"
-#include "admin/mqsc.h"
+#include "admin/mqsc/mqsc.h"
+#include "admin/pcf/command_server.h"
 #include "server/context.h"
 
 namespace tenace {

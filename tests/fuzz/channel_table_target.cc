@@ -1,6 +1,6 @@
 // JSON channel tables: parsed, then the last entry is looked up.
 #include "fuzz/targets.h"
-#include "mqi/channel_table.h"
+#include "mqi/connection/channel_table.h"
 
 namespace tenace::fuzz {
 

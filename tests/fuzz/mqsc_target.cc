@@ -1,6 +1,6 @@
 // MQSC files: decoded, split, parsed and applied to a catalog. Whatever they define must be storable.
-#include "admin/mqsc_output.h"
-#include "admin/mqsc_parser.h"
+#include "admin/mqsc/mqsc_output.h"
+#include "admin/mqsc/mqsc_parser.h"
 #include "admin/offline.h"
 #include "fuzz/targets.h"
 

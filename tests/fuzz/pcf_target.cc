@@ -1,5 +1,5 @@
 // PCF commands: decoded, encoded again, and parsed into the command model.
-#include "admin/pcf_syntax.h"
+#include "admin/pcf/pcf_syntax.h"
 #include "fuzz/targets.h"
 
 namespace tenace::fuzz {

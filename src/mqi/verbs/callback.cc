@@ -2,8 +2,8 @@
 
 #include "base/quiet_thread.h"
 #include "base/text.h"
-#include "mqi/caller_memory.h"
-#include "mqi/sessions.h"
+#include "mqi/arguments/caller_memory.h"
+#include "mqi/session/sessions.h"
 #include "mqi/verbs.h"
 
 namespace tenace {

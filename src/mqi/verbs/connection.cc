@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "mqi/caller_memory.h"
-#include "mqi/sessions.h"
+#include "mqi/arguments/caller_memory.h"
+#include "mqi/session/sessions.h"
 #include "mqi/verbs.h"
 
 namespace tenace {

@@ -1,6 +1,6 @@
-#include "mqi/caller_memory.h"
-#include "mqi/get_message.h"
-#include "mqi/sessions.h"
+#include "mqi/arguments/caller_memory.h"
+#include "mqi/session/get_message.h"
+#include "mqi/session/sessions.h"
 #include "mqi/verbs.h"
 
 namespace tenace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "mqi/object_descriptor.h"
-#include "mqi/sessions.h"
+#include "mqi/arguments/object_descriptor.h"
+#include "mqi/session/sessions.h"
 #include "mqi/verbs.h"
 
 namespace tenace {

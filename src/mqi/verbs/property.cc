@@ -2,10 +2,10 @@
 
 #include "base/text.h"
 #include "message/properties.h"
-#include "mqi/caller_memory.h"
-#include "mqi/descriptor_properties.h"
-#include "mqi/message_handle.h"
-#include "mqi/property_values.h"
+#include "mqi/arguments/caller_memory.h"
+#include "mqi/arguments/descriptor_properties.h"
+#include "mqi/arguments/message_handle.h"
+#include "mqi/arguments/property_values.h"
 #include "mqi/verbs.h"
 
 namespace tenace {

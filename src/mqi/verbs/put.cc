@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "mqi/caller_memory.h"
-#include "mqi/compose.h"
-#include "mqi/object_descriptor.h"
-#include "mqi/sessions.h"
+#include "mqi/arguments/caller_memory.h"
+#include "mqi/arguments/compose.h"
+#include "mqi/arguments/object_descriptor.h"
+#include "mqi/session/sessions.h"
 #include "mqi/verbs.h"
 
 namespace tenace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "mqi/caller_memory.h"
-#include "mqi/sessions.h"
+#include "mqi/arguments/caller_memory.h"
+#include "mqi/session/sessions.h"
 #include "mqi/verbs.h"
 
 namespace tenace {

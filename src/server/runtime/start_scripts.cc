@@ -4,7 +4,7 @@
 
 #include <climits>
 
-#include "admin/mqsc_parser.h"
+#include "admin/mqsc/mqsc_parser.h"
 #include "base/file_system.h"
 #include "server/runtime/host.h"
 #include "server/runtime/plain_files.h"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "admin/mqsc_parser.h"
-#include "admin/mqsc_values.h"
+#include "admin/mqsc/mqsc_parser.h"
+#include "admin/mqsc/mqsc_values.h"
 #include "base/text.h"
 #include "web/http/failure.h"
 

@@ -1,5 +1,5 @@
 // IBM's MQSC resource: a command as text or as JSON. One that fails is still answered with 200.
-#include "admin/mqsc_output.h"
+#include "admin/mqsc/mqsc_output.h"
 #include "web/handlers.h"
 #include "web/rest/json_command.h"
 

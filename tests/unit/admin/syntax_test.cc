@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "admin/mqsc_output.h"
-#include "admin/mqsc_values.h"
+#include "admin/mqsc/mqsc_output.h"
+#include "admin/mqsc/mqsc_values.h"
 
 namespace tenace::admin {
 namespace {

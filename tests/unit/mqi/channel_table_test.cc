@@ -1,4 +1,4 @@
-#include "mqi/channel_table.h"
+#include "mqi/connection/channel_table.h"
 
 #include <gtest/gtest.h>
 

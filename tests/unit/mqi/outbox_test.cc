@@ -1,4 +1,4 @@
-#include "mqi/outbox.h"
+#include "mqi/connection/outbox.h"
 
 #include <gtest/gtest.h>
 

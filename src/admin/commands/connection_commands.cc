@@ -1,0 +1,182 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "admin/commands/connection_fields.h"
+#include "auth/rights.h"
+#include "engine/engine.h"
+
+namespace tenace::admin {
+namespace {
+
+using namespace rows;
+
+// A connection's 24-byte id is 16 bytes for its queue manager (EXTCONN) and 8 for itself (CONN).
+constexpr Selector kConnectionNumber = -1;
+constexpr Selector kConnectionPrefix = -2;
+constexpr Selector kOpenOptionWords = -3;
+constexpr size_t kPrefixLength = 16;
+
+constexpr Word kConnectionViews[] = {{"CONN", MQIACF_CONN_INFO_CONN},
+                                     {"HANDLE", MQIACF_CONN_INFO_HANDLE},
+                                     {"ALL", MQIACF_CONN_INFO_ALL},
+                                     {"*", MQIACF_CONN_INFO_ALL}};
+constexpr Word kWorkStates[] = {{"NONE", MQUOWST_NONE}, {"ACTIVE", MQUOWST_ACTIVE}};
+constexpr Word kOpenedTypes[] = {{"QUEUE", MQOT_Q},
+                                 {"QMGR", MQOT_Q_MGR},
+                                 {"TOPIC", MQOT_TOPIC},
+                                 {"NAMELIST", MQOT_NAMELIST},
+                                 {"PROCESS", MQOT_PROCESS}};
+constexpr Word kOpenOptions[] = {{"MQOO_INPUT_AS_Q_DEF", MQOO_INPUT_AS_Q_DEF},
+                                 {"MQOO_INPUT_SHARED", MQOO_INPUT_SHARED},
+                                 {"MQOO_INPUT_EXCLUSIVE", MQOO_INPUT_EXCLUSIVE},
+                                 {"MQOO_BROWSE", MQOO_BROWSE},
+                                 {"MQOO_OUTPUT", MQOO_OUTPUT},
+                                 {"MQOO_INQUIRE", MQOO_INQUIRE},
+                                 {"MQOO_SET", MQOO_SET},
+                                 {"MQOO_SAVE_ALL_CONTEXT", MQOO_SAVE_ALL_CONTEXT},
+                                 {"MQOO_PASS_IDENTITY_CONTEXT", MQOO_PASS_IDENTITY_CONTEXT},
+                                 {"MQOO_PASS_ALL_CONTEXT", MQOO_PASS_ALL_CONTEXT},
+                                 {"MQOO_SET_IDENTITY_CONTEXT", MQOO_SET_IDENTITY_CONTEXT},
+                                 {"MQOO_SET_ALL_CONTEXT", MQOO_SET_ALL_CONTEXT},
+                                 {"MQOO_ALTERNATE_USER_AUTHORITY", MQOO_ALTERNATE_USER_AUTHORITY},
+                                 {"MQOO_FAIL_IF_QUIESCING", MQOO_FAIL_IF_QUIESCING}};
+
+constexpr Row kPrefixField = bytes("EXTCONN", kConnectionPrefix, kAny, kPrefixLength);
+constexpr Row kStopConnectionOptions[] = {kPrefixField};
+constexpr Row kConnectionOptions[] = {
+    choice("TYPE", MQIACF_CONN_INFO_TYPE, kAny, kConnectionViews),
+    kPrefixField,
+    bytes("", MQBACF_GENERIC_CONNECTION_ID, kAny, MQ_CONNECTION_ID_LENGTH),
+};
+
+constexpr std::string_view kUncollectedOfConnections[] = {
+    "APPLDESC", "ASTATE",   "CLIENTID", "CONNOPTS", "CONNTAG", "DEST",  "DESTQMGR",
+    "EXTURID",  "QMURID",   "READA",    "SUBID",    "SUBNAME", "TID",   "TOPICSTR",
+    "UOWLOG",   "UOWLOGDA", "UOWLOGTI", "UOWSTDA",  "UOWSTTI", "URTYPE"};
+
+constexpr Row kConnectionFields[] = {
+    text("CONN", kConnectionNumber, kAny, 16),
+    kPrefixField,
+    bytes("", MQBACF_CONNECTION_ID, kAny, MQ_CONNECTION_ID_LENGTH),
+    choice("TYPE", MQIACF_CONN_INFO_TYPE, kAny, kConnectionViews),
+    count("PID", MQIACF_PROCESS_ID),
+    text("APPLTAG", MQCACF_APPL_TAG, kAny, MQ_APPL_TAG_LENGTH),
+    choice("APPLTYPE", MQIA_APPL_TYPE, kAny, kApplicationRoles),
+    text("CHANNEL", MQCACH_CHANNEL_NAME, kAny, MQ_CHANNEL_NAME_LENGTH),
+    text("CONNAME", MQCACH_CONNECTION_NAME, kAny, MQ_CONN_NAME_LENGTH),
+    text("USERID", MQCACF_USER_IDENTIFIER, kAny, 64),
+    choice("UOWSTATE", MQIACF_UOW_STATE, kAny, kWorkStates),
+    text("OBJNAME", MQCACF_OBJECT_NAME, kAny, MQ_OBJECT_NAME_LENGTH),
+    choice("OBJTYPE", MQIACF_OBJECT_TYPE, kAny, kOpenedTypes),
+    choice("HSTATE", MQIACF_HANDLE_STATE, kAny, kHandleStates),
+    choice("OPENOPTS", kOpenOptionWords, kAny, kOpenOptions).list_of(std::size(kOpenOptions)),
+    count("", MQIACF_OPEN_OPTIONS),
+};
+
+std::string connection_number(ConnectionId id) { return fmt::format("{:016X}", id); }
+
+RecordBuilder identify(const Engine& engine, ConnectionId id, int32_t view) {
+  const std::string whole = connection_id(engine.catalog().name(), id);
+  RecordBuilder record(kConnectionFields);
+  record.add(kConnectionNumber, connection_number(id));
+  record.add(kConnectionPrefix, whole.substr(0, kPrefixLength));
+  record.add(MQBACF_CONNECTION_ID, whole);
+  record.add(MQIACF_CONN_INFO_TYPE, view);
+  return record;
+}
+
+// The connection's own record, then one for each handle.
+std::vector<Record> describe_connection(const Engine& engine, const ConnectionStatus& connection) {
+  RecordBuilder own = identify(engine, connection.id, MQIACF_CONN_INFO_CONN);
+  add_application_fields(own, connection.request);
+  own.add(MQIACF_UOW_STATE, connection.uncommitted > 0 ? MQUOWST_ACTIVE : MQUOWST_NONE);
+  std::vector<Record> records{own.take()};
+  for (const HandleStatus& handle : connection.handles) {
+    std::vector<int32_t> options;
+    for (const Word& option : kOpenOptions) {
+      if ((handle.options & option.value) != 0) options.push_back(option.value);
+    }
+    RecordBuilder record = identify(engine, connection.id, MQIACF_CONN_INFO_HANDLE);
+    record.add(MQCACF_OBJECT_NAME, handle.name);
+    record.add(MQIACF_OBJECT_TYPE, handle.object_type);
+    record.add(MQIACF_HANDLE_STATE, handle.waiting ? MQHSTATE_ACTIVE : MQHSTATE_INACTIVE);
+    record.add(kOpenOptionWords, std::move(options));
+    record.add(MQIACF_OPEN_OPTIONS, handle.options);
+    records.push_back(record.take());
+  }
+  return records;
+}
+
+// A name may be CONN alone, or EXTCONN and CONN run together.
+bool names_connection(const Command& command, ConnectionId id) {
+  const bool whole_id = command.name.size() == size_t{2} * MQ_CONNECTION_ID_LENGTH;
+  return matches_generic(to_upper(command.name.substr(whole_id ? 2 * kPrefixLength : 0)),
+                         connection_number(id));
+}
+
+Error no_connection() { return {MQRCCF_CONNECTION_ID_ERROR, "Connection identifier not found."}; }
+
+Result<Reply> display_connections(const Request& request) {
+  TENACE_TRY(authorize_on_queue_manager(request, kDisplayRight));
+  const Engine& engine = request.host.engine;
+  const int32_t view = request.command.number(MQIACF_CONN_INFO_TYPE, MQIACF_CONN_INFO_CONN);
+  Listing listing(request, {kConnectionNumber, kConnectionPrefix, MQBACF_CONNECTION_ID, MQIACF_CONN_INFO_TYPE,
+                            MQCACF_OBJECT_NAME, MQIACF_OBJECT_TYPE});
+  for (const ConnectionStatus& connection : engine.connections()) {
+    if (!names_connection(request.command, connection.id)) continue;
+    std::vector<Record> records = describe_connection(engine, connection);
+    if (view == MQIACF_CONN_INFO_CONN) records.resize(1);
+    // Under TYPE(ALL), a match on the connection shows all its handles, and a match on a handle shows its
+    // owner.
+    const bool all = view == MQIACF_CONN_INFO_ALL;
+    const bool whole = all && listing.passes(records.front());
+    const bool any =
+        std::ranges::any_of(records, [&](const Record& record) { return listing.passes(record); });
+    for (Record& record : records) {
+      if (whole || listing.passes(record) || (all && any && &record == &records.front()))
+        listing.add(std::move(record));
+    }
+  }
+  return listing.finish(no_connection());
+}
+
+Result<Reply> stop_connection(const Request& request) {
+  TENACE_TRY(authorize_on_queue_manager(request, kChangeRight));
+  if (request.command.name.ends_with('*')) return no_connection();
+  for (const ConnectionStatus& connection : request.host.engine.connections()) {
+    if (!names_connection(request.command, connection.id)) continue;
+    if (connection.request.internal) {
+      return Error{MQRCCF_CONN_NOT_STOPPED,
+                   "This connection is part of the queue manager. Use STOP CHANNEL for a channel."};
+    }
+    request.host.engine.stop_connection(connection.id);
+    return Reply{};
+  }
+  return no_connection();
+}
+
+}  // namespace
+
+void add_connection_commands(std::vector<CommandSpec>& table) {
+  table.push_back({.verb = "DISPLAY",
+                   .noun = "CONN",
+                   .name_rule = NameRule::kOptional,
+                   .options = kConnectionOptions,
+                   .fields = fields_from(kConnectionFields),
+                   .uncollected_fields = kUncollectedOfConnections,
+                   .pcf_command = MQCMD_INQUIRE_CONNECTION,
+                   .pcf_name = MQBACF_CONNECTION_ID,
+                   .pcf_requested = MQIACF_CONNECTION_ATTRS,
+                   .success = {"AMQ8276I", "Display Connection details."},
+                   .run = display_connections});
+  table.push_back({.verb = "STOP",
+                   .noun = "CONN",
+                   .options = kStopConnectionOptions,
+                   .pcf_command = MQCMD_STOP_CONNECTION,
+                   .pcf_name = MQBACF_CONNECTION_ID,
+                   .success = {"AMQ8457I", "Connection stopped."},
+                   .run = stop_connection});
+}
+
+}  // namespace tenace::admin

@@ -1,0 +1,121 @@
+// `tenace dev`: a queue manager to try things on, with the objects of IBM's developer image.
+#include <cstdio>
+
+#include "cli/commands.h"
+#include "cli/life_cycle/service_options.h"
+#include "cli/support/control_support.h"
+#include "engine/engine.h"
+#include "server/runtime/developer.h"
+#include "server/runtime/lifecycle.h"
+#include "server/runtime/start_scripts.h"
+
+namespace tenace {
+namespace {
+
+constexpr int64_t kDeveloperPort = 1414;
+
+std::string developer_listener(const std::string& address, int64_t port) {
+  if (port == 0) return "";
+  return "DEFINE LISTENER(DEV.LISTENER.TCP) TRPTYPE(TCP) IPADDR(" + quote_mqsc(address) + ") PORT(" +
+         std::to_string(port) + ") CONTROL(MANUAL) REPLACE\n";
+}
+
+// `made_up` is the password of a new user admin, if any.
+void print_developer_users(const Context& context, const std::string& made_up) {
+  if (!made_up.empty()) {
+    print_line("\nThe password of the user admin is " + made_up +
+               " (shown only now; MQ_ADMIN_PASSWORD sets another).");
+  }
+  if (developer_channel_is_open(context)) {
+    print_line(
+        "\nWarning: DEV.APP.SVRCONN admits every client as the user app. MQ_APP_PASSWORD makes it ask for a "
+        "password.");
+  }
+}
+
+Status start_developer_listener(Context& context) {
+  const Status started = apply_scripts(context, {{"", "START LISTENER(DEV.LISTENER.TCP) IGNSTATE(YES)\n"}});
+  if (started.ok()) return {};
+  return Error{MQRC_UNEXPECTED_ERROR, started.error().text + " Choose another port with --port."};
+}
+
+Status create_if_missing(const QueueManagerPaths& paths) {
+  if (find_queue_manager(paths.name).ok()) return {};
+  TENACE_TRY(create_queue_manager(paths, {default_objects(paths.name, system_clock().wall_ms()), ""}));
+  return default_queue_manager().empty() ? set_default_queue_manager(paths.name) : Status();
+}
+
+void print_what_to_try(const std::string& name, int64_t port, const std::string& console_url) {
+  print_line("\n" + name + " is running. Ctrl-C stops it. In another terminal, try:\n");
+  print_line("  export PATH=" + shell_quoted(installation_folder() + "/bin") + ":\"$PATH\"");
+  if (std::getenv("TENACE_HOME") != nullptr)
+    print_line("  export TENACE_HOME=" + shell_quoted(home_folder()));
+  print_line("  tenace put " + name + " DEV.QUEUE.1 --persistent 'transfer 100'");
+  print_line("  tenace put " + name + " DEV.QUEUE.1 --non-persistent 'balance enquiry'");
+  print_line("  tenace status " + name + "    # what would a restart lose?");
+  print_line("  tenace browse " + name + " DEV.QUEUE.1");
+  print_line("  runmqsc " + name);
+  if (port != 0) {
+    print_line("\nClients connect with MQSERVER='DEV.APP.SVRCONN/TCP/127.0.0.1(" + std::to_string(port) +
+               ")'.");
+  }
+  if (!console_url.empty()) print_line("The console, REST and metrics are at " + console_url);
+  print_line();
+  std::fflush(stdout);
+}
+
+}  // namespace
+
+int run_dev(Arguments& arguments) {
+  std::string name = "QM1";
+  int64_t port = kDeveloperPort;
+  std::string address = "127.0.0.1";
+  bool bare = false;
+  std::vector<std::string> script_paths;
+  arguments.positional("QMGR", name, "Its name (default QM1)");
+  arguments.option("--port", "PORT", port, "Where it listens (default 1414; 0 for nowhere)").range(0, 65535);
+  ServeOptions options;
+  arguments.flag("--allow-services", options.allow_services, kAllowServicesHelp);
+  arguments.option("--address", "ADDRESS", address, "The address that it listens on (default 127.0.0.1)");
+  arguments.flag("--no-dev-objects", bare, "Make no DEV queue, channel, user or rule");
+  arguments.option("--mqsc", "FILE", script_paths,
+                   "MQSC to apply before it serves: a file, or a folder of *.mqsc");
+  const BodyCacheOption body_cache(arguments);
+  ServiceOptions services(arguments, "127.0.0.1:9443");
+  arguments.footer(
+      "Creates the queue manager, DEV.QUEUE.1 to 3, DEV.APP.SVRCONN and DEV.ADMIN.SVRCONN if they are "
+      "missing,\n"
+      "and runs in the foreground. Persistent messages are still there the next time. MQ_APP_PASSWORD and\n"
+      "MQ_ADMIN_PASSWORD set the passwords of the users app and admin.");
+  if (const auto exit_code = arguments.parse()) return *exit_code;
+  if (const auto exit_code = body_cache.apply_to(options)) return *exit_code;
+  if (const auto exit_code = services.apply_to(options)) return *exit_code;
+
+  std::vector<StartScript> scripts;
+  for (const std::string& path : script_paths) {
+    const auto found = read_scripts(path);
+    if (!found.ok()) return arguments.reject(found.error().text);
+    scripts.insert(scripts.end(), found->begin(), found->end());
+  }
+  const Result<QueueManagerPaths> paths = queue_manager_paths(name);
+  if (!paths.ok()) return arguments.reject(paths.error().text);
+  if (const Status created = create_if_missing(*paths); !created.ok())
+    return report_control_error(created.error());
+
+  options.after_start = [&](Context& context) -> Status {
+    if (!bare) {
+      TENACE_ASSIGN(const std::string made_up,
+                    set_up_developer_objects(context, developer_settings_from_environment()));
+      print_developer_users(context, made_up);
+    }
+    TENACE_TRY(apply_scripts(context, {{"", developer_listener(address, port)}}));
+    // As in IBM's image, a script that fails in part, such as on its second run, does not stop the start.
+    if (!apply_scripts(context, scripts).ok())
+      print_error("tenace dev: some MQSC commands failed; see above.");
+    return port == 0 ? Status() : start_developer_listener(context);
+  };
+  options.on_ready = [&](const auto&) { print_what_to_try(name, port, services.console_url()); };
+  return serve_and_report(*paths, options);
+}
+
+}  // namespace tenace

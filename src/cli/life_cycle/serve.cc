@@ -1,0 +1,120 @@
+// `tenace serve` and strmqm, which is the same, detached.
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "cli/commands.h"
+#include "cli/life_cycle/service_options.h"
+#include "cli/support/control_support.h"
+#include "server/runtime/lifecycle.h"
+#include "server/runtime/plain_files.h"
+
+namespace tenace {
+namespace {
+
+// A detached queue manager writes one byte here when it is ready. The pipe just closes if it fails.
+constexpr int kReadyDescriptor = kHandedDescriptor;
+
+void hand_back_to_strmqm(const std::string& name, const std::vector<ReportLine>& report) {
+  for (const ReportLine& line : report) {
+    print_line(line.id + (line.warning ? "W: " : "I: ") + printable(line.text));
+  }
+  print_line("AMQ8003I: " + queue_manager_title(name) + " started.");
+  silence_all_output();
+  const char ready = 1;
+  (void)!write(kReadyDescriptor, &ready, 1);  // It runs on, even if strmqm was killed meanwhile.
+  close(kReadyDescriptor);
+}
+
+int start_detached(const QueueManagerPaths& paths, std::vector<std::string> words) {
+  setenv("TENACE_HOME", home_folder().c_str(), 1);  // Absolute, because the folder changes.
+  std::signal(SIGCHLD, SIG_DFL);
+  int ready[2];
+  if (pipe2(ready, O_CLOEXEC) != 0) return report_control_error(path_error("create", "a pipe"));
+  const Result<pid_t> pid =
+      spawn_detached({.path = own_program_path(), .words = std::move(words), .handed_descriptor = ready[1]});
+  close(ready[1]);
+  char byte = 0;
+  const bool started = pid.ok() && read(ready[0], &byte, 1) == 1;
+  close(ready[0]);
+  if (started) return 0;
+  if (!pid.ok()) return report_control_error(pid.error());
+
+  int status = 0;
+  waitpid(*pid, &status, 0);
+  if (WIFEXITED(status) && WEXITSTATUS(status) != 0) return WEXITSTATUS(status);  // It has said why.
+  return report_control_error(
+      {MQRC_UNEXPECTED_ERROR, "The queue manager ended while it was starting; see " + paths.error_log()});
+}
+
+int restore_defaults(const QueueManagerPaths& paths) {
+  const Result<size_t> count = restore_default_objects(paths);
+  if (!count.ok()) return report_control_error(count.error());
+  print_line("AMQ8048I: Default objects statistics : " + std::to_string(*count) +
+             " created or replaced. 0 failed.");
+  return 0;
+}
+
+}  // namespace
+
+int run_serve(Arguments& arguments) {
+  std::string name;
+  ServeOptions options;
+  bool no_services = false;
+  arguments.positional("QMGR", name, "The queue manager; without it, the default one");
+  const BodyCacheOption body_cache(arguments);
+  ServiceOptions services(arguments, "off");
+  arguments.flag("--no-services", no_services, "Start no listener or channel");
+  arguments.flag("--allow-services", options.allow_services, kAllowServicesHelp);
+  arguments.flag("--detached", options.detached, "For strmqm: report readiness on descriptor 3");
+  arguments.footer("SIGTERM or Ctrl-C stops it cleanly. The error log is copied to standard error.");
+  if (const auto exit_code = arguments.parse()) return *exit_code;
+  if (const auto exit_code = body_cache.apply_to(options)) return *exit_code;
+  if (const auto exit_code = services.apply_to(options)) return *exit_code;
+  if (options.detached && fcntl(kReadyDescriptor, F_SETFD, FD_CLOEXEC) != 0) {
+    return arguments.reject("--detached is for strmqm; run that instead");
+  }
+  const Located found = locate_queue_manager(name);
+  if (!found.paths) return found.exit_code;
+
+  options.start_services = !no_services;
+  if (options.detached) {
+    options.on_ready = [&](const auto& report) { hand_back_to_strmqm(found.paths->name, report); };
+  }
+  return serve_and_report(*found.paths, options);
+}
+
+int run_strmqm(Arguments& arguments) {
+  std::string name;
+  ServeOptions checked;
+  bool defaults = false, no_services = false, standby = false, quiet = false;
+  arguments.positional("NAME", name, "The queue manager; without it, the default one");
+  arguments.flag("-c", defaults, "Define the SYSTEM objects afresh, and leave it stopped");
+  arguments.flag("-ns", no_services, "Start no listener or channel");
+  arguments.flag("--allow-services", checked.allow_services, kAllowServicesHelp);
+  arguments.flag("-x", standby, "No effect: there are no standby instances");
+  arguments.flag("-z", quiet, "Print nothing");
+  const BodyCacheOption body_cache(arguments);
+  arguments.footer(
+      "Returns when the queue manager is ready. Exits with 0 when started, 5 if it is running,\n"
+      "16 if it does not exist, 49 if it is stopping, 71 if it cannot start.");
+  if (const auto exit_code = arguments.parse()) return *exit_code;
+  if (const auto exit_code = body_cache.apply_to(checked)) return *exit_code;
+  if (quiet) silence_all_output();
+  const Located found = locate_queue_manager(name);
+  if (!found.paths) return found.exit_code;
+  if (defaults) return restore_defaults(*found.paths);
+  if (standby) print_error("TEN5001W: -x has no effect: Tenace has no standby instances.");
+
+  std::vector<std::string> words = {"tenace", "serve", found.paths->name, "--detached"};
+  if (no_services) words.emplace_back("--no-services");
+  if (checked.allow_services) words.emplace_back("--allow-services");
+  if (body_cache.text()) words.push_back("--body-cache=" + *body_cache.text());
+  return start_detached(*found.paths, std::move(words));
+}
+
+}  // namespace tenace

@@ -1,0 +1,85 @@
+#include "cli/commands.h"
+#include "cli/support/control_support.h"
+#include "mqi/connection/client.h"
+
+namespace tenace {
+namespace {
+
+Result<Json> fetch_live_status(const std::string& name) {
+  TENACE_ASSIGN(Client client, Client::connect_for_control(name));
+  TENACE_ASSIGN(const ControlAnswer answer, client.control("status"));
+  if (answer.reason != MQRC_NONE) return Error{answer.reason, answer.text};
+  return Json::parse(answer.text);
+}
+
+void print_census(const Census& census) {
+  std::vector<std::vector<std::string>> rows = {{"QUEUE", "PERSISTENT", "NON-PERSISTENT", ""}};
+  for (const QueueCount& queue : census.queues) {
+    std::string note = queue.temporary ? "temporary" : queue.kept ? "NPMCLASS(HIGH)" : "";
+    if (queue.held > 0) {
+      note += (note.empty() ? "" : "; ") + std::to_string(queue.held) +
+              " more non-persistent in uncommitted gets";
+    }
+    rows.push_back(
+        {queue.name, std::to_string(queue.persistent), std::to_string(queue.non_persistent), note});
+  }
+  print_table(rows);
+}
+
+void print_live_status(const Census& census, const Json& live) {
+  print_census(census);
+  print_line("\nA clean stop would lose " + count_of(census.lost_by_clean_stop(), "message") +
+             ". A crash would lose " + count_of(census.lost_by_crash(), "message") + ".");
+  if (live["failed_calls"].items().empty()) return;
+  std::vector<std::vector<std::string>> rows = {{"FAILED CALLS", "REASON", ""}};
+  for (const Json& failure : live["failed_calls"].items()) {
+    rows.push_back({std::to_string(failure["count"].integer()), std::to_string(failure["reason"].integer()),
+                    failure["name"].text()});
+  }
+  print_line();
+  print_table(rows);
+}
+
+}  // namespace
+
+int run_status(Arguments& arguments) {
+  std::string name;
+  bool as_json = false, all = false;
+  arguments.positional("QMGR", name, "The queue manager; without it, the default one");
+  arguments.flag("--all", all, "Include empty SYSTEM queues");
+  arguments.flag("--json", as_json, "Print JSON");
+  arguments.footer("If it is not running, prints the last known counts and exits with 1.");
+  if (const auto exit_code = arguments.parse()) return *exit_code;
+  const Located found = locate_queue_manager(name);
+  if (!found.paths) return 1;
+
+  const std::string state = describe_state(*found.paths);
+  const Result<Json> live = fetch_live_status(found.paths->name);
+  std::optional<Census> census =
+      live.ok() ? census_from_json(*live) : load_census(found.paths->last_status());
+  if (!live.ok()) report_control_error(live.error());
+  if (!census || live.reason() == MQRC_NOT_AUTHORIZED) return 1;
+  std::erase_if(census->queues, [&](const QueueCount& queue) {
+    return !all && queue.empty() && queue.name.starts_with("SYSTEM.");
+  });
+
+  if (as_json) {
+    Json json = Json::object({{"qmgr", found.paths->name}, {"state", state}, {"running", live.ok()}});
+    const Json counts = census_to_json(*census);
+    for (const auto& [key, value] : counts.members()) json.set(key, value);
+    if (live.ok())
+      json.set("connections", (*live)["connections"]).set("failed_calls", (*live)["failed_calls"]);
+    print_line(json.dump(2));
+  } else if (live.ok()) {
+    print_line(found.paths->name + ": " + state + ", " +
+               count_of((*live)["connections"].integer(), "connection") + ".\n");
+    print_live_status(*census, *live);
+  } else {
+    print_line(found.paths->name + ": " + state + ". The last known counts were taken " +
+               describe_moment(census->wall_ms, system_clock().wall_ms()) + ".\n");
+    print_census(*census);
+  }
+  return live.ok() ? 0 : 1;
+}
+
+}  // namespace tenace

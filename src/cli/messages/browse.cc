@@ -1,0 +1,82 @@
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/messages/message_support.h"
+
+namespace tenace {
+namespace {
+
+constexpr int32_t kPreviewBufferBytes = 8192;  // With room for headers.
+constexpr size_t kPreviewBytes = 40;
+constexpr size_t kRowsInOneTable = 1000;
+
+std::string message_preview(GetCall got) {
+  constexpr size_t kLongestCharacterBytes = 4;
+  // The buffer may have cut a character in two.
+  std::optional<std::string> text = readable_text(got);
+  for (size_t cut = 1; !text && cut < kLongestCharacterBytes && got.reason == MQRC_TRUNCATED_MSG_ACCEPTED;
+       ++cut) {
+    got.data = got.data.slice(0, got.data.size() - 1);
+    text = readable_text(got);
+  }
+  if (!text)
+    return "0x" + to_hex(got.data.view().substr(0, kPreviewBytes / 2)) +
+           (got.data.size() > kPreviewBytes / 2 ? "..." : "");
+  if (text->ends_with('\n')) text->pop_back();
+  if (text->size() <= kPreviewBytes) return *text;
+  text->resize(kPreviewBytes);
+  while (!is_utf8(*text)) text->pop_back();
+  return *text + "...";
+}
+
+Status browse_all(const Arguments& arguments, const QueueArguments& given, int64_t most) {
+  TENACE_ASSIGN(Client client, given.connect(arguments));
+  TENACE_ASSIGN(const MQHOBJ queue, client.open(given.queue, MQOO_BROWSE | MQOO_FAIL_IF_QUIESCING));
+  std::vector<std::vector<std::string>> rows = {{"#", "PERSISTENCE", "WHY", "PRIORITY", "BYTES", "DATA"}};
+  JsonSequence sequence(given.json);
+  Status status;
+  int64_t seen = 0;
+  for (; seen < most; ++seen) {
+    GetCall call;
+    call.handle = queue;
+    call.gmo.Options = MQGMO_BROWSE_NEXT | MQGMO_ACCEPT_TRUNCATED_MSG | MQGMO_FAIL_IF_QUIESCING;
+    call.length = given.json ? client.max_message_bytes() : kPreviewBufferBytes;
+    status = client.call(call);
+    if (!status.ok()) break;
+    if (given.json) {
+      print(sequence.item(message_json(call)));
+      continue;
+    }
+    const auto persistence = call.extras.value_or(CallExtras()).persistence.value_or(ResolvedPersistence());
+    rows.push_back({std::to_string(seen + 1), persistence_word(persistence), describe_source(persistence),
+                    std::to_string(call.md.Priority), std::to_string(call.length), message_preview(call)});
+    if (rows.size() > kRowsInOneTable) {
+      print_table(rows);
+      rows.resize(1);
+    }
+  }
+  if (rows.size() > 1) print_table(rows);
+  print(sequence.end());
+  if (status.reason() != MQRC_NO_MSG_AVAILABLE) TENACE_TRY(status);
+  if (seen == 0 && !given.json) print_line(printable(given.queue) + " has no messages.");
+  return client.disconnect();
+}
+
+}  // namespace
+
+int run_browse(Arguments& arguments) {
+  QueueArguments given;
+  int64_t most = INT64_MAX;
+  given.declare(arguments);
+  arguments.option("-n,--count", "N", most, "Only the first N messages").range(1, INT64_MAX);
+  arguments.footer(
+      "Lists the messages in the order of delivery and leaves them on the queue. WHY says who decided each\n"
+      "one's persistence. --json has the descriptor's fields and all of the data.\n\n"
+      "Examples:\n"
+      "  tenace browse QM1 PAYMENTS\n"
+      "  tenace browse QM1 PAYMENTS --json --count 1\n\n"
+      "Exit codes: 0 done; 1 failed; 2 a mistake in the arguments.");
+  if (const auto exit_code = arguments.parse()) return *exit_code;
+  return message_command_exit(arguments, browse_all(arguments, given, most));
+}
+
+}  // namespace tenace

@@ -1,0 +1,127 @@
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/environment.h"
+#include "mqi/connection/dial.h"
+#include "mqi/connection/link.h"
+
+namespace tenace {
+namespace {
+
+std::string effective_user_name() {
+  constexpr size_t kEntryBytes = 16384;
+  std::vector<char> room(kEntryBytes);
+  passwd entry{};
+  passwd* found = nullptr;
+  getpwuid_r(geteuid(), &entry, room.data(), room.size(), &found);
+  return found == nullptr ? std::to_string(geteuid()) : found->pw_name;
+}
+
+std::string application_name(const ConnectTarget& target) {
+  if (!target.application.empty()) return target.application;
+  const std::string chosen = environment("MQAPPLNAME");
+  return chosen.empty() ? program_invocation_short_name : chosen;
+}
+
+// As IBM MQ: twice a short interval, and a minute more than a long one.
+int64_t silence_limit_ms(int64_t heartbeat_s) {
+  constexpr int64_t kMinute = 60;
+  return heartbeat_s == 0 ? kNoTimeout : (heartbeat_s + std::min(heartbeat_s, kMinute)) * 1000;
+}
+
+InitialData proposal_for(const ConnectTarget& target) {
+  InitialData proposal;
+  proposal.capabilities = kClientCapabilities;
+  proposal.max_message_bytes = kMaxMessageBytes;
+  proposal.queue_manager = target.queue_manager;
+  proposal.process_id = static_cast<uint32_t>(getpid());
+  proposal.thread_id = static_cast<uint32_t>(gettid());
+  if (target.channel) {
+    proposal.channel = target.channel->name;
+    proposal.heartbeat_s = static_cast<uint32_t>(target.channel->heartbeat_seconds);
+    // A MAXMSGL of 0 leaves the limit to the other end.
+    if (target.channel->max_message_bytes > 0) proposal.max_message_bytes = target.channel->max_message_bytes;
+  }
+  return proposal;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Link>> Link::connect(const ConnectTarget& target) {
+  if (!target.channel) return greet(dial_local(target.queue_manager, true), target, true);
+  TENACE_ASSIGN(const std::vector<Endpoint> endpoints,
+                parse_connection_name(target.channel->connection_name));
+  Error failure{MQRC_HOST_NOT_AVAILABLE};
+  for (const Endpoint& endpoint : endpoints) {
+    auto link = greet(dial_channel(target, endpoint), target, true);
+    // A refused password is not shown to more hosts.
+    if (link.ok() || link.reason() == MQRC_NOT_AUTHORIZED) return link;
+    // What a queue manager said tells more than a host that could not be reached.
+    if (failure.reason == MQRC_HOST_NOT_AVAILABLE) failure = link.error();
+  }
+  return failure;
+}
+
+Result<std::unique_ptr<Link>> Link::connect_for_control(const std::string& queue_manager) {
+  return greet(dial_local(queue_manager, false), {.queue_manager = queue_manager}, false);
+}
+
+Result<std::unique_ptr<Link>> Link::greet(Result<std::unique_ptr<BlockingStream>> stream,
+                                          const ConnectTarget& target, bool as_application) {
+  TENACE_TRY(stream);
+  auto link = std::make_unique<Link>(std::move(*stream));
+  Status status = link->negotiate_with(target);
+  if (status.ok() && as_application) status = link->introduce(target);
+  if (!target.channel && status.reason() == MQRC_CONNECTION_BROKEN) {
+    return Error{MQRC_Q_MGR_NOT_AVAILABLE, "the queue manager ended while the connection was being made"};
+  }
+  TENACE_TRY(status);
+  link->established_ = true;
+  link->silence_limit_ms_ = silence_limit_ms(link->agreed_.heartbeat_s);
+  return link;
+}
+
+Status Link::negotiate_with(const ConnectTarget& target) {
+  InitialData proposal = proposal_for(target);
+  for (int round = 0; round < kMaxNegotiationRounds; ++round) {
+    std::string bytes;
+    append_initial_data(bytes, {.flags = kWholeFlags | kConfirmFlag}, proposal);
+    TENACE_TRY(send_bytes(bytes));
+    TENACE_ASSIGN(const Segment answer, receive_segment());
+    if (answer.header.type != SegmentType::kInitialData) break;
+    TENACE_ASSIGN(agreed_, read_initial_data(answer));
+    if (agreed_.transmission_bytes < kMinTransmissionBytes || agreed_.conversations != 0) break;
+    agreed_.transmission_bytes = std::min(agreed_.transmission_bytes, kTransmissionBytes);
+    agreed_.max_message_bytes = std::min(agreed_.max_message_bytes, proposal.max_message_bytes);
+    if (!answer.header.has(kErrorFlag)) return {};
+    proposal = adopt(proposal, agreed_);
+  }
+  return Error{MQRC_Q_MGR_NOT_AVAILABLE, "the channel's two ends could not agree on its settings"};
+}
+
+Status Link::introduce(const ConnectTarget& target) {
+  std::string bytes;
+  if (target.channel) append_user_id(bytes, {.flags = kWholeFlags}, {.user = effective_user_name()});
+  if (target.credentials) {
+    append_connection_auth(bytes, {.flags = kWholeFlags},
+                           {.user = target.credentials->user, .password = target.credentials->password});
+  }
+  if (!bytes.empty()) TENACE_TRY(send_bytes(bytes));
+  if (target.credentials) {
+    TENACE_ASSIGN(const Segment receipt, receive_segment());
+    if (receipt.header.type != SegmentType::kStatus) return protocol_error("the credentials got no receipt");
+  }
+  ConnectCall call;
+  call.queue_manager = target.queue_manager;
+  call.application = application_name(target);
+  call.options = target.options;
+  if (agreed_.from_tenace()) call.extras.emplace();
+  TENACE_TRY(exchange(call));
+  connection_id_ = call.tag.substr(0, MQ_CONNECTION_ID_LENGTH);
+  return call.status();
+}
+
+}  // namespace tenace

@@ -1,0 +1,118 @@
+#include "mqi/connection/link.h"
+
+#include "mqi/connection/dial.h"
+
+namespace tenace {
+namespace {
+
+constexpr size_t kLinkInputBytes = size_t{64} << 10;
+constexpr size_t kKeptOutputBytes = size_t{128} << 10;
+// A control reply, such as a DISPLAY of every queue, may be longer than any message.
+constexpr size_t kMaxReplyBytes = size_t{256} << 20;
+
+}  // namespace
+
+Link::Link(std::unique_ptr<BlockingStream> stream)
+    : stream_(std::move(stream)),
+      outbox_(std::make_unique<Outbox>(*stream_)),
+      silence_limit_ms_(connect_timeout_ms()),
+      input_(kLinkInputBytes) {}
+
+void Link::interject(SegmentType type) {
+  std::string bytes;
+  append_segment(bytes, {.type = type, .flags = kWholeFlags});
+  // The thread that waits for a reply learns of a failure by itself.
+  (void)outbox_->send(bytes, silence_limit_ms_);
+}
+
+bool Link::alive() {
+  const auto segment = poll_segment(0);
+  if (segment.ok() && segment->has_value()) fail(protocol_error("the queue manager sent a segment unasked"));
+  return !broken();
+}
+
+void Link::forget() {
+  (void)outbox_.release();  // Its thread, which may have held its lock, did not survive the fork.
+  stream_.reset();
+  failure_ = Error{MQRC_CONNECTION_BROKEN};
+}
+
+Status Link::send_output(const SegmentHeader& header, bool may_gather) {
+  if (failure_) return *failure_;
+  frame_call(output_, 0, header, agreed_.transmission_bytes);
+  Status sent = send_bytes(output_, may_gather);
+  if (output_.capacity() > kKeptOutputBytes) std::string().swap(output_);
+  return sent;
+}
+
+Status Link::send_bytes(std::string_view bytes, bool may_gather) {
+  if (failure_) return *failure_;
+  may_hold_output_ = may_gather;
+  const Status sent =
+      may_gather ? outbox_->send_soon(bytes, silence_limit_ms_) : outbox_->send(bytes, silence_limit_ms_);
+  if (sent.ok()) return {};
+  // The queue manager may have said why before it closed.
+  for (auto segment = poll_segment(0); segment.ok() && segment->has_value();) segment = poll_segment(0);
+  return fail(sent.error());
+}
+
+Result<Call> Link::receive_call(SegmentType type, bool kept) {
+  if (failure_) return *failure_;
+  // The call may still be held. If that fails, the reply may have come all the same, or the reason.
+  if (std::exchange(may_hold_output_, false) && !outbox_->send("", silence_limit_ms_).ok())
+    stream_->shut_down();
+  while (true) {
+    TENACE_ASSIGN(const Segment segment, receive_segment());
+    if (segment.header.type != type) return fail(protocol_error("the queue manager answered another call"));
+    if (!kept && segment.header.is_whole() && !joiner_.joining()) {
+      return Call{segment.header, SharedBytes::borrowed(segment.body)};
+    }
+    auto joined = joiner_.add(segment, kMaxReplyBytes);
+    if (!joined.ok()) return fail(joined.error());
+    std::optional<Call>& call = *joined;
+    if (!call) continue;
+    if (call->too_long) return fail(protocol_error("the queue manager's reply is too long"));
+    return std::move(*call);
+  }
+}
+
+Result<std::optional<Segment>> Link::poll_segment(int64_t timeout_ms) {
+  while (!failure_) {
+    const auto next = segments_.next(unread_);
+    if (!next.ok()) return fail(next.error());
+    const std::optional<Segment>& segment = *next;
+    if (!segment) {
+      const auto count = stream_->receive(input_.data(), input_.size(), timeout_ms);
+      if (!count.ok()) return fail(count.error());
+      if (*count == 0) return segment;
+      unread_ = {input_.data(), *count};
+    } else if (segment->header.type == SegmentType::kHeartbeat) {
+      if (segment->header.has(kConfirmFlag)) interject(SegmentType::kHeartbeat);
+    } else if (segment->header.type == SegmentType::kStatus && segment->header.has(kErrorFlag | kCloseFlag)) {
+      const auto status = read_status(*segment);
+      if (!status.ok()) return fail(status.error());
+      dismissed_ = status->reason != MQRC_RECONNECTING;
+      Error refusal = connect_error(*status);
+      if (!dismissed_) refusal.reason = MQRC_Q_MGR_STOPPING;
+      return fail(established_ ? Error{MQRC_CONNECTION_BROKEN, refusal.text} : refusal);
+    } else {
+      return segment;
+    }
+  }
+  return *failure_;
+}
+
+Result<Segment> Link::receive_segment() {
+  TENACE_ASSIGN(const std::optional<Segment> segment, poll_segment(silence_limit_ms_));
+  if (segment) return *segment;
+  return fail({established_ ? MQRC_CONNECTION_BROKEN : MQRC_Q_MGR_NOT_AVAILABLE,
+               "the queue manager sent nothing for " + std::to_string(silence_limit_ms_ / 1000) + " s"});
+}
+
+Error Link::fail(Error error) {
+  if (failure_) return *failure_;
+  stream_->shut_down();
+  return failure_.emplace(std::move(error));
+}
+
+}  // namespace tenace

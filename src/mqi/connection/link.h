@@ -1,0 +1,112 @@
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mqi/connection/outbox.h"
+#include "mqi/connection/target.h"
+#include "net/blocking_stream.h"
+#include "wire/calls.h"
+#include "wire/flows.h"
+#include "wire/initial_data.h"
+
+namespace tenace {
+
+// One socket to a queue manager, carrying one conversation. Replies come in the order of their requests.
+// After the first failure every operation fails the same way. For one thread at a time, except interject().
+class Link {
+ public:
+  // Tries each address of the target in turn, up to and including MQCONN.
+  static Result<std::unique_ptr<Link>> connect(const ConnectTarget& target);
+  // A local connection without MQCONN.
+  static Result<std::unique_ptr<Link>> connect_for_control(const std::string& queue_manager);
+
+  explicit Link(std::unique_ptr<BlockingStream> stream);
+
+  // These fail only if the link does. How the call went is in `call`.
+  template <typename AnyCall>
+  Status send(const AnyCall& call) {
+    return send_call(call, false);
+  }
+  // For a call behind others that are still unanswered: it may wait a moment, and travel with the next.
+  template <typename AnyCall>
+  Status send_behind(const AnyCall& call) {
+    return send_call(call, true);
+  }
+  // With another `type`, a BareCall reads just the outcome of that reply.
+  template <typename AnyCall>
+  Status receive(AnyCall& call, SegmentType type = AnyCall::kType) {
+    // An exception or a cancelled thread must not leave this reply to be taken for the next call's.
+    std::unique_ptr<Link, void (*)(Link*)> unless_received(
+        this, [](Link* link) { link->fail({MQRC_CONNECTION_BROKEN}); });
+    TENACE_ASSIGN(const Call reply, receive_call(reply_to(type), std::same_as<AnyCall, GetCall>));
+    (void)unless_received.release();
+    const Status decoded = decode_reply(reply.body, reply.header.order, call);
+    return decoded.ok() ? decoded : fail(protocol_error("the queue manager's reply is malformed"));
+  }
+  template <typename AnyCall>
+  Status exchange(AnyCall& call) {
+    TENACE_TRY(send(call));
+    return receive(call);
+  }
+
+  // From any thread: sends a segment that has no body and gets no reply.
+  void interject(SegmentType type);
+  // Whether the queue manager is still there, as far as can be told without waiting. No reply may be due.
+  bool alive();
+  bool broken() const { return failure_.has_value(); }
+  // The queue manager ended the connection on purpose, and did not invite the client back.
+  bool dismissed() const { return dismissed_; }
+  // Closes this process's descriptor and sends nothing, which leaves a parent process's connection as it is.
+  void forget();
+
+  // The queue manager's side of the negotiation.
+  const InitialData& agreed() const { return agreed_; }
+  const std::string& connection_id() const { return connection_id_; }
+
+ private:
+  static constexpr ByteOrder kOrder = ByteOrder::kLittle;
+
+  static Result<std::unique_ptr<Link>> greet(Result<std::unique_ptr<BlockingStream>> stream,
+                                             const ConnectTarget& target, bool as_application);
+  Status negotiate_with(const ConnectTarget& target);
+  Status introduce(const ConnectTarget& target);
+
+  template <typename AnyCall>
+  Status send_call(const AnyCall& call, bool may_gather) {
+    const SegmentHeader header{.type = AnyCall::kType};
+    output_.assign(header.size(), '\0');
+    if constexpr (std::derived_from<AnyCall, PutCall>)
+      output_.reserve(framed_bytes(kUsualCallOverhead + call.data.size()));
+    append_request(output_, call, kOrder);
+    return send_output(header, may_gather);
+  }
+  Status send_output(const SegmentHeader& header, bool may_gather);
+  Status send_bytes(std::string_view bytes, bool may_gather = false);
+  // Unless it is `kept`, the body lasts only until the next operation.
+  Result<Call> receive_call(SegmentType type, bool kept);
+  // Deals with heartbeats and farewells. None if nothing else came in `timeout_ms`.
+  Result<std::optional<Segment>> poll_segment(int64_t timeout_ms);
+  Result<Segment> receive_segment();
+  Error fail(Error error);
+
+  std::unique_ptr<BlockingStream> stream_;
+  std::unique_ptr<Outbox> outbox_;
+  InitialData agreed_;
+  std::string connection_id_;
+  bool established_ = false;
+  int64_t silence_limit_ms_;
+  std::optional<Error> failure_;
+  bool dismissed_ = false;
+
+  std::string output_;
+  bool may_hold_output_ = false;  // In the outbox.
+  std::vector<char> input_;
+  std::string_view unread_;
+  SegmentReader segments_;
+  CallJoiner joiner_;
+};
+
+}  // namespace tenace
