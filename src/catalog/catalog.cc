@@ -1,5 +1,7 @@
 #include "catalog/catalog.h"
 
+#include <cmqcfc.h>
+
 namespace tenace {
 
 const Object* Catalog::find(ObjectType type, std::string_view name) const {
@@ -14,15 +16,33 @@ const Object& Catalog::queue_manager() const {
   return objects.begin()->second;
 }
 
-void Catalog::count_initiation_queue(const Object* queue, int step) {
-  if (queue == nullptr || queue->type() != ObjectType::kQueue) return;
-  const std::string& name = queue->text(MQCA_INITIATION_Q_NAME);
-  if (!name.empty() && (initiation_queues_[name] += step) == 0) initiation_queues_.erase(name);
+const Catalog::Names& Catalog::named_by(Reference reference, std::string_view value) const {
+  static const Names kNone;
+  const auto found = references_[reference].find(value);
+  return found == references_[reference].end() ? kNone : found->second;
+}
+
+void Catalog::index_references(const Object* object, bool add) {
+  constexpr std::pair<ObjectType, Selector> kSources[] = {{ObjectType::kQueue, MQCA_INITIATION_Q_NAME},
+                                                          {ObjectType::kQueue, MQCA_STREAM_QUEUE_NAME},
+                                                          {ObjectType::kTopic, MQCA_TOPIC_STRING},
+                                                          {ObjectType::kSubscription, MQCACF_DESTINATION}};
+  for (size_t reference = 0; object != nullptr && reference < std::size(kSources); ++reference) {
+    if (object->type() != kSources[reference].first) continue;
+    const std::string& value = object->text(kSources[reference].second);
+    if (value.empty()) continue;
+    Names& names = references_[reference][value];
+    if (add) {
+      names.insert(object->name());
+    } else if (names.erase(object->name()) > 0 && names.empty()) {
+      references_[reference].erase(value);
+    }
+  }
 }
 
 void Catalog::put(Object object) {
-  if (!initiation_queues_.empty()) count_initiation_queue(find(object.type(), object.name()), -1);
-  count_initiation_queue(&object, 1);
+  index_references(find(object.type(), object.name()), false);
+  index_references(&object, true);
   Objects& objects = objects_.at(static_cast<size_t>(object.type()));
   std::string name = object.name();
   objects.insert_or_assign(std::move(name), std::move(object));
@@ -30,7 +50,7 @@ void Catalog::put(Object object) {
 }
 
 void Catalog::erase(ObjectType type, std::string_view name) {
-  count_initiation_queue(find(type, name), -1);
+  index_references(find(type, name), false);
   Objects& objects = objects_.at(static_cast<size_t>(type));
   if (const auto found = objects.find(name); found != objects.end()) objects.erase(found);
   ++version_;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,7 @@ namespace tenace {
 
 inline constexpr std::string_view kCommandQueue = "SYSTEM.ADMIN.COMMAND.QUEUE";
 
-// The definitions of one queue manager, in memory. A pointer to an object lasts until version() changes.
+// The definitions of one queue manager, in memory. An object keeps its address until it is erased.
 class Catalog {
  public:
   using Objects = std::map<std::string, Object, std::less<>>;
@@ -26,7 +27,18 @@ class Catalog {
   const std::string& name() const { return queue_manager().name(); }
 
   // Whether some queue's INITQ is this name.
-  bool is_initiation_queue(std::string_view name) const { return initiation_queues_.contains(name); }
+  bool is_initiation_queue(std::string_view name) const { return !named_by(kInitiation, name).empty(); }
+
+  // References that can be followed backwards without a look at every object.
+  enum Reference : uint8_t {
+    kInitiation,   // A queue's INITQ.
+    kStream,       // A queue's STREAMQ.
+    kTopicString,  // A topic object's TOPICSTR.
+    kDestination,  // A subscription's DEST.
+  };
+  using Names = std::set<std::string, std::less<>>;
+  // The objects whose reference has this value. It lasts until version() changes.
+  const Names& named_by(Reference reference, std::string_view value) const;
 
   // Adds or replaces.
   void put(Object object);
@@ -35,10 +47,10 @@ class Catalog {
   uint64_t version() const { return version_; }
 
  private:
-  void count_initiation_queue(const Object* queue, int step);
+  void index_references(const Object* object, bool add);
 
   std::array<Objects, kObjectTypeLimit> objects_;
-  std::map<std::string, int, std::less<>> initiation_queues_;  // How many queues name each.
+  std::array<std::map<std::string, Names, std::less<>>, kDestination + 1> references_;
   uint64_t version_ = 1;
 };
 

@@ -46,6 +46,8 @@ inline constexpr Selector kAdmittedGroup = 3990;        // ADMGROUP, on the queu
 // Not an attribute that anyone can name: 1 on a queue or topic whose DEFPSIST(YES) was reset by a REPLACE
 // that left it out, until a command names DEFPSIST.
 inline constexpr Selector kResetPersistence = 1991;
+// Nor this: 1 on a managed queue whose subscription has ended. It goes once nobody uses it.
+inline constexpr Selector kAbandoned = 1992;
 // Nor this: the user whose open made a dynamic queue, and who may therefore use it.
 inline constexpr Selector kCreator = 3991;
 

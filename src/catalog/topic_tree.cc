@@ -7,10 +7,15 @@
 namespace tenace {
 namespace {
 
-// A node written with a final slash, as in 'dev/', governs what follows the slash.
-bool governs(std::string_view node, std::string_view topic_string) {
-  if (node.empty() || !topic_string.starts_with(node)) return false;
-  return topic_string.size() == node.size() || node.back() == '/' || topic_string[node.size()] == '/';
+// Longest first. A node written with a final slash, as in 'dev/', governs what follows the slash.
+void add_governing_topics(const Catalog& catalog, Route& route) {
+  const std::string_view whole = route.topic_string;
+  for (size_t length = whole.size(); length > 0; --length) {
+    if (length < whole.size() && whole[length - 1] != '/' && whole[length] != '/') continue;
+    for (const std::string& name : catalog.named_by(Catalog::kTopicString, whole.substr(0, length))) {
+      if (name != kBaseTopic) route.path.push_back({catalog.find(ObjectType::kTopic, name), Decider::kTopic});
+    }
+  }
 }
 
 // MQ gives ASPARENT a different number from one attribute to the next.
@@ -58,13 +63,7 @@ Route resolve_topic(const Catalog& catalog, std::string_view name, std::string_v
   route.status = join_topic_string(catalog, name, topic_string, route);
   if (!route.status.ok()) return route;
 
-  for (const auto& [topic_name, topic] : catalog.all(ObjectType::kTopic)) {
-    if (topic_name != kBaseTopic && governs(topic.text(MQCA_TOPIC_STRING), route.topic_string)) {
-      route.path.push_back({&topic, Decider::kTopic});
-    }
-  }
-  std::ranges::stable_sort(route.path, std::greater<>(),
-                           [](const Step& step) { return step.object->text(MQCA_TOPIC_STRING).size(); });
+  add_governing_topics(catalog, route);
 
   // As in MQ, a deleted root goes on acting with its first values.
   static const Object kAbsentRoot = [] {

@@ -14,8 +14,7 @@ inline constexpr size_t kMaxTopicStringLength = 10240;
 // `topic_string` joined by '/'; either may be empty. Its path is the topic object that governs that string
 // (first(), the one for authority checks), then its ancestors, and last SYSTEM.BASE.TOPIC.
 // decide_persistence() takes it as it takes a queue's route. Fails with 2085 for an unknown object, and with
-// 2425 for a string that is empty or too long. It looks at every topic object, so keep it while
-// Catalog::version() stands.
+// 2425 for a string that is empty or too long.
 Route resolve_topic(const Catalog& catalog, std::string_view name, std::string_view topic_string);
 
 // The nearest topic on a route from resolve_topic() whose attribute is neither ASPARENT nor blank; else the

@@ -53,10 +53,12 @@ Id new_id(State& state) {
 Result<Slot> stage_message(State& state, LocalQueue& queue, const Message& message, UnitOfWork& work) {
   const int64_t now_ms = state.clock.wall_ms();
   Summary summary = summarise(state, queue, message, now_ms);
+  const SharedBytes encoded =
+      Message::encode(message.md(), message.persistence(), message.put_by(), {}, message.body().view());
   TENACE_ASSIGN(const Slot slot,
                 summary.entry.persistent
-                    ? state.store.add(Persistence::kPersistent, encode_summary(summary), message.encode())
-                    : state.store.add(Persistence::kNotPersistent, "", message.encode()));
+                    ? state.store.add(Persistence::kPersistent, encode_summary(summary), encoded)
+                    : state.store.add(Persistence::kNotPersistent, "", encoded));
   while (work.id == 0) work.id = ++state.last_work_id;
   summary.entry.staged = true;
   summary.entry.work_or_backouts = work.id;

@@ -59,9 +59,11 @@ Status read_descriptor(ByteReader& in, MQMD& md) {
   return {};
 }
 
-bool needs_version_2(const MQMD& md) {
+bool needs_version_2(const MQMD& md) { return md.OriginalLength != MQOL_UNDEFINED || needs_extension(md); }
+
+bool needs_extension(const MQMD& md) {
   return !all_zero(bytes_of(md.GroupId)) || md.MsgSeqNumber != 1 || md.Offset != 0 ||
-         md.MsgFlags != MQMF_NONE || md.OriginalLength != MQOL_UNDEFINED;
+         md.MsgFlags != MQMF_NONE;
 }
 
 ByteOrder byte_order_of(int32_t encoding) {

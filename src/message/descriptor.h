@@ -23,6 +23,10 @@ Status read_descriptor(ByteReader& in, MQMD& md);
 // Whether version 1 would lose something.
 bool needs_version_2(const MQMD& md);
 
+// Whether a reader with version 1 gets an MQMDE. The OriginalLength of a report that is no segment is not
+// worth one.
+bool needs_extension(const MQMD& md);
+
 // Of the integers in data with this MQENC_* value.
 ByteOrder byte_order_of(int32_t encoding);
 

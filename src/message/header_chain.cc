@@ -52,6 +52,12 @@ std::optional<ChainedHeader> first_header(const DataFormat& format, std::string_
   return ChainedHeader{length, std::move(next)};
 }
 
+size_t link_offset(const DataFormat& format) {
+  const std::optional<HeaderShape> shape = shape_of(format.name);
+  TENACE_CHECK(shape.has_value());
+  return shape->encoding_at;
+}
+
 size_t headers_length(DataFormat format, std::string_view data) {
   size_t length = 0;
   while (std::optional<ChainedHeader> header = first_header(format, data.substr(length))) {

@@ -28,6 +28,9 @@ struct ChainedHeader {
 // The header at the start of `data`; none if `format` is not a header's, or the header is not whole.
 std::optional<ChainedHeader> first_header(const DataFormat& format, std::string_view data);
 
+// Where a header of this format holds the Encoding, CodedCharSetId and Format of what follows it.
+size_t link_offset(const DataFormat& format);
+
 // Where the application's own data starts.
 size_t headers_length(DataFormat format, std::string_view data);
 

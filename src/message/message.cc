@@ -13,16 +13,19 @@ Message::Message(const MQMD& md, ResolvedPersistence persistence, SharedBytes bo
   md_.Persistence = static_cast<MQLONG>(persistence_.value);
 }
 
-SharedBytes Message::encode() const {
+SharedBytes Message::encode(const MQMD& md, const ResolvedPersistence& persistence, std::string_view put_by,
+                            std::string_view headers, std::string_view data) {
+  TENACE_CHECK(md.Persistence == static_cast<MQLONG>(persistence.value));
   std::string bytes;
-  bytes.reserve(sizeof md_ + 16 + persistence_.name.size() + put_by_.size() + body_.size());
+  bytes.reserve(sizeof md + 16 + persistence.name.size() + put_by.size() + headers.size() + data.size());
   ByteWriter out(bytes);
   out.u8(kMessageFormat);
-  out.u8(static_cast<uint8_t>(persistence_.decider));
-  out.counted(persistence_.name);
-  out.counted(put_by_);
-  write_descriptor(out, md_, needs_version_2(md_) ? MQMD_VERSION_2 : MQMD_VERSION_1);
-  out.bytes(body_.view());
+  out.u8(static_cast<uint8_t>(persistence.decider));
+  out.counted(persistence.name);
+  out.counted(put_by);
+  write_descriptor(out, md, needs_version_2(md) ? MQMD_VERSION_2 : MQMD_VERSION_1);
+  out.bytes(headers);
+  out.bytes(data);
   return SharedBytes(std::move(bytes));
 }
 

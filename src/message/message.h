@@ -23,12 +23,16 @@ class Message {
   const SharedBytes& body() const { return body_; }
   const std::string& put_by() const { return put_by_; }
 
+  void set_body(SharedBytes body) { body_ = std::move(body); }
+
   // The two fields that change while a message waits.
   void set_expiry(int32_t tenths_left) { md_.Expiry = tenths_left; }
   void set_backout_count(int32_t count) { md_.BackoutCount = count; }
 
-  // The stored form. The decoded body is a slice of `bytes`.
-  SharedBytes encode() const;
+  // The stored form of a message whose body is `headers` and then `data`. The decoded body is a slice of
+  // `bytes`.
+  static SharedBytes encode(const MQMD& md, const ResolvedPersistence& persistence, std::string_view put_by,
+                            std::string_view headers, std::string_view data);
   static Result<Message> decode(const SharedBytes& bytes);
 
  private:

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "base/text.h"
-#include "message/header_chain.h"
+#include "message/parts.h"
 
 namespace tenace {
 namespace {
@@ -49,11 +49,16 @@ std::optional<Report> make_report(const MQMD& original, const SharedBytes& body,
   if (!asks(MQRO_PASS_MSG_ID)) std::memset(md.MsgId, 0, sizeof md.MsgId);
   set_field(md.ReplyToQ, "");
   set_field(md.ReplyToQMgr, "");
-  if (md.OriginalLength == MQOL_UNDEFINED) md.OriginalLength = static_cast<int32_t>(body.size());
+  const Content data = MessageParts({format_of(original), body}).data();
+  if (md.OriginalLength == MQOL_UNDEFINED) md.OriginalLength = static_cast<int32_t>(data.data.size());
   if (asks(options.with_full_data)) {
     report.body = body;
   } else if (asks(options.with_data)) {
     report.body = body.slice(0, headers_length(format_of(original), body.view()) + kReportDataBytes);
+  } else {
+    // A format must not announce a header that is not there.
+    set_format(md, data.format);
+    if (starts_with_header(md)) set_field(md.Format, MQFMT_NONE);
   }
   return report;
 }

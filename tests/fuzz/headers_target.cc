@@ -24,6 +24,9 @@ void read_content(const Content& content) {
   (void)convert_content(content, {});
   (void)convert_content(content, {kEbcdic, kBigEndian});
   (void)read_properties(content);
+  (void)check_headers(content);
+  const MessageParts parts(content);
+  TENACE_CHECK(MessageParts(parts.lay_out(false).joined()).data().data.view() == parts.data().data.view());
   if (const auto split = split_properties(content); split.ok()) {
     (void)read_properties(add_properties(split->rest, split->properties));
   }
@@ -33,6 +36,10 @@ std::string with_folders(MQMD md, const std::vector<std::string>& folders) {
   const std::string header = write_rfh2(folders, format_of(md), MQENC_NATIVE);
   set_format(md, {"MQHRF2", MQENC_NATIVE, kUtf8Ccsid});
   return with_descriptor(md, header + "transfer");
+}
+
+SharedBytes stored_form(const Message& message) {
+  return Message::encode(message.md(), message.persistence(), message.put_by(), {}, message.body().view());
 }
 
 }  // namespace
@@ -53,7 +60,7 @@ void fuzz_headers(std::string_view input) {
     TENACE_CHECK(again.ok() && again->letter.body.view() == dead->letter.body.view());
   }
   if (const auto stored = Message::decode(body); stored.ok()) {
-    TENACE_CHECK(Message::decode(stored->encode()).ok());
+    TENACE_CHECK(Message::decode(stored_form(*stored)).ok());
   }
   for (const int32_t feedback : {MQFB_COA, MQFB_COD, MQFB_EXPIRATION, MQRC_Q_FULL})
     make_report(md, body, feedback);
@@ -78,7 +85,7 @@ std::vector<std::string> headers_seeds() {
           with_descriptor(dead.md, dead.body.view()),
           with_descriptor(transmission, encode_transmission({"Q", "QM2", dead.md, dead.body})),
           with_descriptor(transmission, encode_transmission({"Q", "QM2", text, body}, ByteOrder::kBig)),
-          with_descriptor(text, Message(text, {Persistence::kPersistent}, body, "user").encode().view())};
+          with_descriptor(text, stored_form(Message(text, {Persistence::kPersistent}, body, "user")).view())};
 }
 
 }  // namespace tenace::fuzz
