@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(tenace VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TENACE_TESTS "Build the unit tests" OFF)
+option(TENACE_SEPARATE "Compile each file by itself" OFF)
 set(TENACE_SANITIZE "" CACHE STRING "A value for -fsanitize, or empty")
 
 find_package(fmt REQUIRED)

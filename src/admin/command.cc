@@ -112,15 +112,15 @@ Reply failure(const Error& error) {
   return {error.reason, {known == std::end(kMessageIds) ? "TEN3000E" : known->second, error.text}};
 }
 
-void execute(const Host& host, const Principal& principal, const Command& command,
+void execute(const QueueManager& manager, const Principal& principal, const Command& command,
              std::function<void(Reply)> done) {
   const CommandSpec& spec = *command.spec;
-  const auto finish = [&engine = host.engine, &spec, done = std::move(done)](Result<Reply> result) {
+  const auto finish = [&engine = manager.engine, &spec, done = std::move(done)](Result<Reply> result) {
     Reply reply = result.ok() ? std::move(*result) : failure(result.error());
     if (reply.note.id.empty()) reply.note = spec.success;
     engine.when_durable([done, reply = std::move(reply)]() mutable { done(std::move(reply)); });
   };
-  const Request request{host, principal, command};
+  const Request request{manager, principal, command};
   if (spec.run) return finish(spec.run(request));
   const Completion completion = [finish](const Status& status) {
     finish(status.ok() ? Result<Reply>(Reply{}) : status.error());

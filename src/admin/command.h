@@ -79,7 +79,7 @@ struct Reply {
 };
 
 // A running queue manager, as its commands see it.
-struct Host {
+struct QueueManager {
   Engine& engine;
   const Controls& controls;
   const Clock& clock;
@@ -90,7 +90,7 @@ struct Host {
 
 // Lasts only for the handler's call.
 struct Request {
-  const Host& host;
+  const QueueManager& manager;
   const Principal& principal;
   const Command& command;
 };
@@ -148,7 +148,7 @@ Status check_name(const CommandSpec& spec, std::string_view name);
 Reason name_error(Kinds kinds);
 
 // `done` runs once, from Engine::poll(), when what the command changed is durable.
-void execute(const Host& host, const Principal& principal, const Command& command,
+void execute(const QueueManager& manager, const Principal& principal, const Command& command,
              std::function<void(Reply)> done);
 
 // The reply that reports an error, under the message id that IBM MQ has for its reason.

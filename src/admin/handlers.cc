@@ -9,16 +9,16 @@
 namespace tenace::admin {
 
 Status authorize(const Request& request, ObjectType type, std::string_view name, uint32_t rights) {
-  return request.host.engine.authorize(request.principal, type, name, rights);
+  return request.manager.engine.authorize(request.principal, type, name, rights);
 }
 
 Status authorize_on_queue_manager(const Request& request, uint32_t rights) {
-  return authorize(request, ObjectType::kQueueManager, request.host.engine.catalog().name(), rights);
+  return authorize(request, ObjectType::kQueueManager, request.manager.engine.catalog().name(), rights);
 }
 
 Result<const Object*> named_object(const Request& request, ObjectType type, uint32_t rights) {
   TENACE_TRY(authorize(request, type, request.command.name, rights));
-  if (const Object* object = request.host.engine.catalog().find(type, request.command.name)) return object;
+  if (const Object* object = request.manager.engine.catalog().find(type, request.command.name)) return object;
   return not_found(request.command);
 }
 

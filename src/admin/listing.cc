@@ -95,7 +95,8 @@ bool Listing::admits(ObjectType type, std::string_view name) {
 
 bool Listing::may_display(ObjectType type, std::string_view name) {
   // Unlike Engine::authorize(), this logs nothing: a generic name may pass over thousands of objects.
-  if (check_authority(request_.host.engine.catalog(), request_.principal, {type, name, kDisplayRight}).ok()) {
+  if (check_authority(request_.manager.engine.catalog(), request_.principal, {type, name, kDisplayRight})
+          .ok()) {
     return true;
   }
   if (!first_hidden_) first_hidden_.emplace(type, name);

@@ -1,1 +1,1 @@
-tenace_layer(channel USES tenace_engine tenace_net tenace_wire)
+tenace_layer(channel USES tenace_admin tenace_net tenace_wire)

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "base/alarm.h"
 #include "base/clock.h"
 #include "base/logger.h"
 #include "base/random.h"
@@ -14,15 +15,6 @@
 
 namespace tenace::mca {
 
-// After cancel() or destruction its task never runs.
-class Alarm {
- public:
-  virtual ~Alarm() = default;
-  // Runs `task` once, never inside this call. It replaces a task that is still due.
-  virtual void start(int64_t delay_ms, std::function<void()> task) = 0;
-  virtual void cancel() = 0;
-};
-
 struct PartnerIdentity {
   Peer peer;
   std::string queue_manager;  // As the partner asserts it.
@@ -31,10 +23,8 @@ struct PartnerIdentity {
 
 // Time, connections and admission, as the server or a simulation provides them. All runs on the engine's
 // thread.
-class ChannelHost {
+class ChannelHost : public Alarms {
  public:
-  virtual ~ChannelHost() = default;
-  virtual std::unique_ptr<Alarm> make_alarm() = 0;
   virtual std::unique_ptr<Dialer> dial(const Object& channel, const Endpoint& endpoint,
                                        Dialer::Done done) = 0;
   // Whether the partner may use the channel, and as whom this end then puts and gets. The error's text is for

@@ -20,14 +20,14 @@ constexpr int kSleepsBeforeSourceRests = 32;
 
 // A libev watcher with the task that it runs.
 template <typename Watcher>
-struct Errand {
-  Errand() {
+struct WatchedTask {
+  WatchedTask() {
     ev_init(&watcher,
-            [](struct ev_loop*, Watcher* fired, int) { static_cast<Errand*>(fired->data)->fire(); });
+            [](struct ev_loop*, Watcher* fired, int) { static_cast<WatchedTask*>(fired->data)->fire(); });
     watcher.data = this;
   }
-  Errand(const Errand&) = delete;
-  Errand& operator=(const Errand&) = delete;
+  WatchedTask(const WatchedTask&) = delete;
+  WatchedTask& operator=(const WatchedTask&) = delete;
 
   Watcher watcher{};
   EventLoop::Task fire;
@@ -119,12 +119,12 @@ struct EventLoop::State {
   }
 
   struct ev_loop* const events = ev_loop_new(unsigned{EVBACKEND_EPOLL} | EVFLAG_NOENV | EVFLAG_NOTIMERFD);
-  std::list<Errand<ev_signal>> signals;
+  std::list<WatchedTask<ev_signal>> signals;
   std::function<int64_t()> hook;
-  Errand<ev_timer> hook_timer;
+  WatchedTask<ev_timer> hook_timer;
   int64_t hook_timer_ms = INT64_MAX;
   std::list<Timer*> running_timers;
-  Errand<ev_async> mail;
+  WatchedTask<ev_async> mail;
   std::mutex posting;
   std::vector<Task> posted;
   std::vector<Task> deferred;
@@ -170,13 +170,13 @@ void EventLoop::after_each_batch(std::function<int64_t()> hook) { state_->hook =
 uint64_t EventLoop::event_count() const { return state_->event_count; }
 
 void EventLoop::on_signal(int signal, Task handler) {
-  Errand<ev_signal>& errand = state_->signals.emplace_back();
-  errand.fire = [state = state_.get(), handler = std::move(handler)] {
+  WatchedTask<ev_signal>& watched = state_->signals.emplace_back();
+  watched.fire = [state = state_.get(), handler = std::move(handler)] {
     ++state->post_count;
     handler();
   };
-  ev_signal_set(&errand.watcher, signal);
-  ev_signal_start(state_->events, &errand.watcher);
+  ev_signal_set(&watched.watcher, signal);
+  ev_signal_start(state_->events, &watched.watcher);
 }
 
 Source::Source(EventLoop& loop) : loop_(*loop.state_) { wake(); }
@@ -190,19 +190,19 @@ void Source::wake() {
 
 struct Timer::State {
   EventLoop::State& loop;
-  Errand<ev_timer> errand;
+  WatchedTask<ev_timer> watched;
   EventLoop::Task task;
   std::list<Timer*>::iterator place;  // In running_timers, while there is a task.
 
   EventLoop::Task take_task() {
-    ev_timer_stop(loop.events, &errand.watcher);
+    ev_timer_stop(loop.events, &watched.watcher);
     if (task) loop.running_timers.erase(place);
     return std::exchange(task, nullptr);
   }
 };
 
 Timer::Timer(EventLoop& loop) : state_(new State{*loop.state_}) {
-  state_->errand.fire = [state = state_.get()] {
+  state_->watched.fire = [state = state_.get()] {
     ++state->loop.event_count;
     state->take_task()();
   };
@@ -214,7 +214,7 @@ void Timer::start(int64_t delay_ms, EventLoop::Task task) {
   const EventLoop::Task replaced = state_->take_task();
   state_->task = std::move(task);
   state_->place = state_->loop.running_timers.insert(state_->loop.running_timers.end(), this);
-  start_timer(state_->loop.events, state_->errand.watcher, delay_ms);
+  start_timer(state_->loop.events, state_->watched.watcher, delay_ms);
 }
 
 void Timer::cancel() { state_->take_task(); }
@@ -222,22 +222,22 @@ void Timer::cancel() { state_->take_task(); }
 // libev tells the kernel only of the net change over a batch, so waiting again costs no system call.
 struct Watch::Direction {
   Direction(EventLoop::State& loop, int descriptor, int events) : loop(loop) {
-    ev_io_set(&errand.watcher, descriptor, events);
-    errand.fire = [this] {
-      ev_io_stop(this->loop.events, &errand.watcher);
+    ev_io_set(&watched.watcher, descriptor, events);
+    watched.fire = [this] {
+      ev_io_stop(this->loop.events, &watched.watcher);
       ++this->loop.event_count;
       std::exchange(task, nullptr)();
     };
   }
-  ~Direction() { ev_io_stop(loop.events, &errand.watcher); }
+  ~Direction() { ev_io_stop(loop.events, &watched.watcher); }
 
   void await(EventLoop::Task next) {
     task = std::move(next);
-    ev_io_start(loop.events, &errand.watcher);
+    ev_io_start(loop.events, &watched.watcher);
   }
 
   EventLoop::State& loop;
-  Errand<ev_io> errand;
+  WatchedTask<ev_io> watched;
   EventLoop::Task task;
 };
 

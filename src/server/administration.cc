@@ -1,22 +1,17 @@
 // The verb behind runmqsc and dmpmqcfg, and the PCF command server.
-#include <unistd.h>
-
 #include "admin/mqsc/mqsc.h"
 #include "admin/pcf/command_server.h"
-#include "server/context.h"
+#include "server/services.h"
 
 namespace tenace {
 namespace {
 
 class Administration final : public Service {
  public:
-  explicit Administration(Context& context)
-      : host_{context.engine, context.controls,        context.clock,
-              context.logger, context.clock.wall_ms(), getpid()} {
-    context.admin = &host_;
-    context.verbs.add("mqsc", [this](const ControlRequest& request, const ControlDone& done) {
+  Administration(const admin::QueueManager& manager, ControlVerbs& verbs) : command_server_(manager) {
+    verbs.add("mqsc", [&manager](const ControlRequest& request, const ControlDone& done) {
       admin::run_mqsc(
-          host_, request.principal, request.args.empty() ? "" : request.args.front(),
+          manager, request.principal, request.args.empty() ? "" : request.args.front(),
           [done](admin::MqscAnswer answer) { done({answer.reason, "", {std::move(answer.output)}}); });
     });
   }
@@ -28,14 +23,13 @@ class Administration final : public Service {
   void stop() override { command_server_.stop(); }
 
  private:
-  admin::Host host_;
-  admin::CommandServer command_server_{host_};
+  admin::CommandServer command_server_;
 };
 
 }  // namespace
 
-std::unique_ptr<Service> make_administration(Context& context) {
-  return std::make_unique<Administration>(context);
+std::unique_ptr<Service> make_administration(const admin::QueueManager& manager, ControlVerbs& verbs) {
+  return std::make_unique<Administration>(manager, verbs);
 }
 
 }  // namespace tenace

@@ -25,7 +25,7 @@ Result<std::optional<TlsSession>> ChannelTls::session_for_call(const Object& cha
 }
 
 Result<TlsContext> ChannelTls::load() {
-  const Object& queue_manager = context_.engine.catalog().queue_manager();
+  const Object& queue_manager = engine_.catalog().queue_manager();
   const auto* suite_b = queue_manager.find(MQIA_SUITE_B_STRENGTH);
   const auto* strengths = suite_b == nullptr ? nullptr : std::get_if<std::vector<int32_t>>(suite_b);
   const bool limits_ciphers =
@@ -39,7 +39,7 @@ Result<TlsContext> ChannelTls::load() {
   }
   const std::string& named = queue_manager.text(MQCA_SSL_KEY_REPOSITORY);
   const std::string location =
-      named.starts_with('/') ? named : context_.paths.folder + "/" + (named.empty() ? "ssl/key" : named);
+      named.starts_with('/') ? named : paths_.folder + "/" + (named.empty() ? "ssl/key" : named);
   return repository_.load(location, queue_manager.text(MQCA_SSL_KEY_REPO_PASSWORD));
 }
 

@@ -4,17 +4,19 @@
 #include <optional>
 #include <string>
 
+#include "base/home.h"
 #include "catalog/object.h"
 #include "net/tls_stream.h"
-#include "server/context.h"
 
 namespace tenace {
+
+class Engine;
 
 // The queue manager's side of TLS, for channels of every type. Its key repository is SSLKEYR, or else ssl/key
 // in its folder. A changed file counts from the next connection.
 class ChannelTls {
  public:
-  explicit ChannelTls(Context& context) : context_(context) {}
+  ChannelTls(const Engine& engine, const QueueManagerPaths& paths) : engine_(engine), paths_(paths) {}
 
   // Lets a TCP peer open with a TLS handshake.
   std::unique_ptr<Stream> offer(std::unique_ptr<Stream> stream);
@@ -24,7 +26,8 @@ class ChannelTls {
  private:
   Result<TlsContext> load();
 
-  Context& context_;
+  const Engine& engine_;
+  const QueueManagerPaths& paths_;
   KeyRepository repository_;
 };
 

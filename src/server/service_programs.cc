@@ -7,9 +7,8 @@
 #include <fmt/core.h>
 
 #include "engine/engine.h"
-#include "net/event_loop.h"
-#include "server/context.h"
 #include "server/runtime/spawn.h"
+#include "server/services.h"
 
 namespace tenace {
 namespace {
@@ -38,33 +37,37 @@ std::vector<std::string> split_service_arguments(std::string_view text) {
 
 class ServicePrograms final : public Service, public ServiceControl {
  public:
-  explicit ServicePrograms(Context& context) : context_(context), reaper_(context.loop) {
-    if (context.allow_services) context.controls.services = this;
+  ServicePrograms(const admin::QueueManager& manager, const QueueManagerPaths& paths, Alarms& alarms,
+                  Controls& controls, bool automatic, bool allowed)
+      : manager_(manager),
+        paths_(paths),
+        automatic_(automatic),
+        allowed_(allowed),
+        reaper_(alarms.make_alarm()) {
+    if (allowed) controls.services = this;
   }
 
   Status start() override {
-    for (const auto& [name, service] : context_.engine.catalog().all(ObjectType::kService)) {
+    for (const auto& [name, service] : manager_.engine.catalog().all(ObjectType::kService)) {
       const bool automatic = service.number(MQIA_SERVICE_CONTROL) != MQSVC_CONTROL_MANUAL;
-      if (!automatic || !context_.start_services || is_running(name)) continue;
+      if (!automatic || !automatic_ || is_running(name)) continue;
       log_failure(
-          context_.allow_services
-              ? start(service)
-              : Error{MQRCCF_PROGRAM_NOT_AVAILABLE,
-                      "Service " + name +
-                          " was not started, because the queue manager runs without --allow-services."});
+          allowed_ ? start(service)
+                   : Error{MQRCCF_PROGRAM_NOT_AVAILABLE,
+                           "Service " + name +
+                               " was not started, because the queue manager runs without --allow-services."});
     }
     return {};
   }
 
   void stop() override {
-    for (const auto& [name, service] : context_.engine.catalog().all(ObjectType::kService)) {
+    for (const auto& [name, service] : manager_.engine.catalog().all(ObjectType::kService)) {
       const bool controlled = service.number(MQIA_SERVICE_CONTROL) == MQSVC_CONTROL_Q_MGR;
       const bool is_command = service.number(MQIA_SERVICE_TYPE) == MQSVC_TYPE_COMMAND;
       const bool has_stop = !service.text(MQCA_SERVICE_STOP_COMMAND).empty();
-      if (context_.allow_services && controlled && has_stop && (is_command || is_running(name)))
-        log_failure(stop(service));
+      if (allowed_ && controlled && has_stop && (is_command || is_running(name))) log_failure(stop(service));
     }
-    reaper_.cancel();
+    reaper_->cancel();
   }
 
   Status start(const Object& service) override {
@@ -89,16 +92,16 @@ class ServicePrograms final : public Service, public ServiceControl {
   }
 
   void log_failure(const Status& status) {
-    if (!status.ok()) context_.logger.warning("AMQ8734", status.error().text);
+    if (!status.ok()) manager_.logger.warning("AMQ8734", status.error().text);
   }
 
   std::string expand(std::string text, const Object& service) const {
     const auto server = std::ranges::find(children_, service.name(), &ServiceStatus::name);
     const std::pair<std::string_view, std::string> inserts[] = {
-        {"+QMNAME+", context_.paths.name},
+        {"+QMNAME+", paths_.name},
         {"+MQ_SERVICE_NAME+", service.name()},
         {"+MQ_SERVER_PID+", server == children_.end() ? "" : std::to_string(server->process_id)},
-        {"+MQ_Q_MGR_DATA_PATH+", context_.paths.folder},
+        {"+MQ_Q_MGR_DATA_PATH+", paths_.folder},
         {"+MQ_DATA_PATH+", home_folder()},
         {"+MQ_INSTALL_PATH+", installation_folder()}};
     for (const auto& [token, value] : inserts) {
@@ -131,10 +134,10 @@ class ServicePrograms final : public Service, public ServiceControl {
     const Result<pid_t> child = spawn_detached(std::move(program));
     if (!child.ok())
       return Error{MQRCCF_PROGRAM_NOT_AVAILABLE, "Service " + service.name() + ": " + child.error().text};
-    context_.logger.info("TEN3007", fmt::format("Service {} ran its {} as process {}.", service.name(),
+    manager_.logger.info("TEN3007", fmt::format("Service {} ran its {} as process {}.", service.name(),
                                                 starting ? "STARTCMD" : "STOPCMD", *child));
-    children_.push_back({tracked ? service.name() : "", *child, context_.clock.wall_ms()});
-    reaper_.start(kReapIntervalMs, [this] { reap(); });
+    children_.push_back({tracked ? service.name() : "", *child, manager_.clock.wall_ms()});
+    reaper_->start(kReapIntervalMs, [this] { reap(); });
     return {};
   }
 
@@ -142,18 +145,22 @@ class ServicePrograms final : public Service, public ServiceControl {
     std::erase_if(children_, [](const ServiceStatus& child) {
       return waitpid(child.process_id, nullptr, WNOHANG) != 0;
     });
-    if (!children_.empty()) reaper_.start(kReapIntervalMs, [this] { reap(); });
+    if (!children_.empty()) reaper_->start(kReapIntervalMs, [this] { reap(); });
   }
 
-  Context& context_;
-  Timer reaper_;
+  const admin::QueueManager& manager_;
+  const QueueManagerPaths& paths_;
+  const bool automatic_, allowed_;
+  const std::unique_ptr<Alarm> reaper_;
   std::vector<ServiceStatus> children_;  // Only the program of a SERVTYPE(SERVER) service has a name.
 };
 
 }  // namespace
 
-std::unique_ptr<Service> make_service_programs(Context& context) {
-  return std::make_unique<ServicePrograms>(context);
+std::unique_ptr<Service> make_service_programs(const admin::QueueManager& manager,
+                                               const QueueManagerPaths& paths, Alarms& alarms,
+                                               Controls& controls, bool automatic, bool allowed) {
+  return std::make_unique<ServicePrograms>(manager, paths, alarms, controls, automatic, allowed);
 }
 
 }  // namespace tenace

@@ -2,7 +2,7 @@
 #include "audit/snapshot.h"
 #include "auth/rights.h"
 #include "engine/engine.h"
-#include "server/context.h"
+#include "server/services.h"
 
 namespace tenace {
 namespace {
@@ -32,11 +32,10 @@ ControlReply snapshot_for(Engine& engine, const Principal& principal) {
 
 }  // namespace
 
-std::unique_ptr<Service> make_snapshot_verb(Context& context) {
-  context.verbs.add(audit::kSnapshotVerb, [&context](const ControlRequest& request, const ControlDone& done) {
-    done(snapshot_for(context.engine, request.principal));
+void add_snapshot_verb(Engine& engine, ControlVerbs& verbs) {
+  verbs.add(audit::kSnapshotVerb, [&engine](const ControlRequest& request, const ControlDone& done) {
+    done(snapshot_for(engine, request.principal));
   });
-  return nullptr;
 }
 
 }  // namespace tenace

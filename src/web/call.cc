@@ -33,7 +33,7 @@ Status Call::connect() {
   TENACE_ASSIGN(connection_, engine().connect(std::move(applicant)));
   exchange_->on_end = [&shared = portal, id = connection_] {
     shared.waiting_gets.erase(id);
-    shared.context.engine.abandon(id);
+    shared.engine().abandon(id);
   };
   return {};
 }

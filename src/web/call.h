@@ -5,21 +5,38 @@
 #include <memory>
 #include <string>
 
+#include "admin/command.h"
 #include "auth/rights.h"
+#include "base/executor.h"
 #include "engine/engine.h"
-#include "server/context.h"
+#include "server/control_verbs.h"
 #include "web/http/failure.h"
 #include "web/http/server.h"
 #include "web/logins.h"
 
+namespace tenace {
+class DiskStore;
+}
+
 namespace tenace::web {
+
+// The queue manager behind the web server.
+struct Backend {
+  const admin::QueueManager& manager;
+  const ControlVerbs& verbs;
+  DiskStore& store;
+  Executor& executor;
+  bool channels_start;  // False after strmqm -ns.
+};
 
 // What all requests share.
 struct Portal {
-  Context& context;
+  Engine& engine() const { return backend.manager.engine; }
+
+  const Backend backend;
   const HttpServer& server;
   bool encrypted;  // By this server or by a proxy.
-  Logins logins{context};
+  Logins logins;
   // Started, and not yet stopping.
   bool ready = false;
   std::map<ConnectionId, HandleId> waiting_gets;
@@ -32,8 +49,8 @@ class Call : public std::enable_shared_from_this<Call> {
  public:
   Call(Portal& shared, std::shared_ptr<Exchange> exchange) : portal(shared), exchange_(std::move(exchange)) {}
 
-  Context& context() const { return portal.context; }
-  Engine& engine() const { return portal.context.engine; }
+  const admin::QueueManager& manager() const { return portal.backend.manager; }
+  Engine& engine() const { return portal.engine(); }
   Exchange& exchange() const { return *exchange_; }
   HttpRequest& request() const { return exchange_->request; }
 

@@ -20,14 +20,15 @@ std::string_view channel_state_name(int32_t status) {
 
 }  // namespace
 
-std::vector<ChannelSummary> summarise_channels(const Context& context, const Principal& principal) {
+std::vector<ChannelSummary> summarise_channels(const admin::QueueManager& manager,
+                                               const Principal& principal) {
   std::multimap<std::string, ChannelStatus> instances;
   for (const ChannelControl* control : std::initializer_list<const ChannelControl*>{
-           context.controls.message_channels, context.controls.client_channels}) {
+           manager.controls.message_channels, manager.controls.client_channels}) {
     if (control == nullptr) continue;
     for (const ChannelStatus& status : control->statuses()) instances.emplace(status.name, status);
   }
-  const Catalog& catalog = context.engine.catalog();
+  const Catalog& catalog = manager.engine.catalog();
   std::vector<ChannelSummary> summaries;
   for (const auto& [name, definition] : catalog.all(ObjectType::kChannel)) {
     if (!may_see(catalog, principal, ObjectType::kChannel, name)) continue;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "server/context.h"
+#include "admin/command.h"
 
 namespace tenace::web {
 
@@ -18,6 +18,7 @@ struct ChannelSummary {
 };
 
 // By name. Those that the principal may not display are left out.
-std::vector<ChannelSummary> summarise_channels(const Context& context, const Principal& principal);
+std::vector<ChannelSummary> summarise_channels(const admin::QueueManager& manager,
+                                               const Principal& principal);
 
 }  // namespace tenace::web

@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "engine/engine.h"
-#include "server/access/passwords.h"
 #include "web/http/failure.h"
 #include "web/limits.h"
 
@@ -17,8 +16,8 @@ namespace {
 constexpr size_t kCookieBytes = 32;
 
 // Empty if there is no such user.
-std::string account_of(const Context& context, const std::string& user) {
-  const Object* account = context.engine.catalog().find(ObjectType::kUser, user);
+std::string account_of(const Engine& engine, const std::string& user) {
+  const Object* account = engine.catalog().find(ObjectType::kUser, user);
   return account != nullptr ? account->encode() : "";
 }
 
@@ -61,19 +60,19 @@ void Logins::identify(const HttpRequest& request, const Peer& peer, const Identi
 
 void Logins::check_password(const std::string& user, const std::string& password, const Peer& peer,
                             const Identified& done) {
-  context_.passwords->check(user, password, peer.remote.host, "an HTTP request from " + peer.remote.host,
-                            [done](const Result<Principal>& who) {
-                              done(who.reason() == MQRC_NOT_AUTHORIZED
-                                       ? Error{kNoLogin, "The user name or the password is wrong."}
-                                       : who);
-                            });
+  passwords_.check(user, password, peer.remote.host, "an HTTP request from " + peer.remote.host,
+                   [done](const Result<Principal>& who) {
+                     done(who.reason() == MQRC_NOT_AUTHORIZED
+                              ? Error{kNoLogin, "The user name or the password is wrong."}
+                              : who);
+                   });
 }
 
 std::string Logins::begin(const Principal& principal) {
   make_room_for(principal.user);
-  std::string cookie = to_hex(context_.random.bytes(kCookieBytes));
-  logins_[hash_of(cookie)] = {principal, account_of(context_, principal.user),
-                              context_.clock.steady_ms() + kCookieLifeMs};
+  std::string cookie = to_hex(random_.bytes(kCookieBytes));
+  logins_[hash_of(cookie)] = {principal, account_of(engine_, principal.user),
+                              clock_.steady_ms() + kCookieLifeMs};
   return cookie;
 }
 
@@ -82,8 +81,7 @@ void Logins::end(const std::string& cookie) { logins_.erase(hash_of(cookie)); }
 Result<Principal> Logins::recall(const std::string& cookie) {
   if (const auto found = logins_.find(hash_of(cookie)); found != logins_.end()) {
     const Login& login = found->second;
-    if (context_.clock.steady_ms() < login.end_ms &&
-        login.account == account_of(context_, login.principal.user))
+    if (clock_.steady_ms() < login.end_ms && login.account == account_of(engine_, login.principal.user))
       return login.principal;
     logins_.erase(found);
   }

@@ -6,8 +6,9 @@
 #include <string>
 
 #include "auth/principal.h"
+#include "base/clock.h"
 #include "net/address.h"
-#include "server/context.h"
+#include "server/access/passwords.h"
 #include "web/http/message.h"
 
 namespace tenace::web {
@@ -20,7 +21,8 @@ class Logins {
   // Runs once, perhaps inside the call.
   using Identified = std::function<void(Result<Principal>)>;
 
-  explicit Logins(Context& context) : context_(context) {}
+  Logins(const Engine& engine, Passwords& passwords, const Clock& clock, Random& random)
+      : engine_(engine), passwords_(passwords), clock_(clock), random_(random) {}
 
   // By the Authorization header, or else by the cookie.
   void identify(const HttpRequest& request, const Peer& peer, const Identified& done);
@@ -40,7 +42,10 @@ class Logins {
   Result<Principal> recall(const std::string& cookie);
   void make_room_for(const std::string& user);
 
-  Context& context_;
+  const Engine& engine_;
+  Passwords& passwords_;
+  const Clock& clock_;
+  Random& random_;
   // By a hash of the cookie, so that the time of a look-up does not give one away.
   std::map<std::string, Login> logins_;
 };

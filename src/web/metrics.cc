@@ -44,9 +44,9 @@ class Exposition {
   std::string queue_manager_, family_, text_;
 };
 
-void expose_queues(Exposition& out, const Context& context, const Principal& principal) {
-  const Catalog& catalog = context.engine.catalog();
-  std::vector<QueueStatus> queues = context.engine.queue_statuses();
+void expose_queues(Exposition& out, const admin::QueueManager& manager, const Principal& principal) {
+  const Catalog& catalog = manager.engine.catalog();
+  std::vector<QueueStatus> queues = manager.engine.queue_statuses();
   std::erase_if(queues, [&](const QueueStatus& queue) {
     return !may_see(catalog, principal, ObjectType::kQueue, queue.name);
   });
@@ -70,7 +70,7 @@ void expose_queues(Exposition& out, const Context& context, const Principal& pri
   each("queue_max_depth", "MAXDEPTH.", attribute(MQIA_MAX_Q_DEPTH));
   each("queue_default_persistent", "1 if DEFPSIST is YES.", attribute(MQIA_DEF_PERSISTENCE));
   each("queue_oldest_message_age_seconds", "How long the oldest message has waited; 0 if there is none.",
-       [now_ms = context.clock.wall_ms()](const QueueStatus& queue) {
+       [now_ms = manager.clock.wall_ms()](const QueueStatus& queue) {
          return queue.oldest_put_wall_ms == 0
                     ? 0
                     : std::max<int64_t>(0, now_ms - queue.oldest_put_wall_ms) / 1000;
@@ -88,7 +88,7 @@ void expose_queues(Exposition& out, const Context& context, const Principal& pri
 }
 
 void expose_calls(Exposition& out, const Portal& portal, const Principal& principal) {
-  const Engine& engine = portal.context.engine;
+  const Engine& engine = portal.engine();
   const auto by_caller = [&](std::string_view label, const auto& counts) {
     for (const auto& [key, count] : counts) {
       if (may_see(engine.catalog(), principal, ObjectType::kQueue, key.second))
@@ -152,21 +152,21 @@ void expose_channels(Exposition& out, const std::vector<ChannelSummary>& channel
 }  // namespace
 
 HttpResponse metrics_response(const Portal& portal, const Principal& principal) {
-  const Context& context = portal.context;
-  Exposition out(context.paths.name);
+  const admin::QueueManager& manager = portal.backend.manager;
+  Exposition out(manager.engine.catalog().name());
   out.family("build_info", "1, under the version.").sample(1, {{"version", TENACE_VERSION}});
   out.family("start_time_seconds", "When the queue manager started, since 1970.")
-      .sample(context.admin->started_wall_ms / 1e3);
-  expose_queues(out, context, principal);
+      .sample(manager.started_wall_ms / 1e3);
+  expose_queues(out, manager, principal);
   expose_calls(out, portal, principal);
-  expose_store(out, context.store.stats());
-  expose_channels(out, summarise_channels(context, principal));
+  expose_store(out, portal.backend.store.stats());
+  expose_channels(out, summarise_channels(manager, principal));
   return content_response("text/plain; version=0.0.4; charset=utf-8", out.take());
 }
 
 Status show_metrics(const CallPtr& call) {
-  TENACE_TRY(call->engine().authorize(call->principal, ObjectType::kQueueManager, call->context().paths.name,
-                                      kDisplayRight));
+  TENACE_TRY(call->engine().authorize(call->principal, ObjectType::kQueueManager,
+                                      call->engine().catalog().name(), kDisplayRight));
   call->reply(metrics_response(call->portal, call->principal));
   return {};
 }

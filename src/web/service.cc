@@ -4,6 +4,7 @@
 
 #include "net/acceptor.h"
 #include "net/tls_stream.h"
+#include "server/parts.h"
 #include "web/metrics.h"
 #include "web/routes.h"
 
@@ -25,12 +26,13 @@ std::string url_of(const Endpoint& address, bool tls) {
 
 class WebService final : public Service {
  public:
-  WebService(Context& context, WebOptions options)
-      : context_(context),
+  WebService(const Backend& backend, Logins logins, EventLoop& loop, WebOptions options)
+      : loop_(loop),
+        logger_(backend.manager.logger),
         options_(std::move(options)),
-        portal_{context, server_, !options_.keys.empty() || options_.behind_proxy},
-        server_(context.loop, context.clock, [this](const auto& exchange) { serve(exchange); }),
-        metrics_server_(context.loop, context.clock,
+        portal_{backend, server_, !options_.keys.empty() || options_.behind_proxy, std::move(logins)},
+        server_(loop, backend.manager.clock, [this](const auto& exchange) { serve(exchange); }),
+        metrics_server_(loop, backend.manager.clock,
                         [this](const auto& exchange) { serve_open_metrics(*exchange); }) {}
 
   Status start() override {
@@ -46,10 +48,10 @@ class WebService final : public Service {
 
   void ready() override {
     portal_.ready = true;
-    if (options_.address) context_.logger.info("TEN8001", "Started web server at " + options_.url());
+    if (options_.address) logger_.info("TEN8001", "Started web server at " + options_.url());
     if (options_.open_metrics) {
-      context_.logger.info("TEN8002",
-                           "Metrics need no login at " + url_of(*options_.open_metrics, false) + "metrics");
+      logger_.info("TEN8002",
+                   "Metrics need no login at " + url_of(*options_.open_metrics, false) + "metrics");
     }
   }
 
@@ -59,7 +61,7 @@ class WebService final : public Service {
     portal_.ready = false;
     acceptors_.clear();
     for (const auto& [connection, handle] : portal_.waiting_gets)
-      context_.engine.cancel_get(connection, handle);
+      portal_.engine().cancel_get(connection, handle);
     server_.close_all();
     metrics_server_.close_all();
   }
@@ -70,7 +72,7 @@ class WebService final : public Service {
   Status listen(Endpoint& address, const std::string& flag,
                 std::function<void(std::unique_ptr<Stream>)> take) {
     auto acceptor =
-        listen_tcp(context_.loop, address, 0, {std::move(take), [](const Error&) { return std::string(); }});
+        listen_tcp(loop_, address, 0, {std::move(take), [](const Error&) { return std::string(); }});
     if (!acceptor.ok()) {
       return Error{MQRC_UNEXPECTED_ERROR, "The web server cannot start: " + acceptor.error().text +
                                               ". Choose another address with " + flag + "."};
@@ -115,7 +117,8 @@ class WebService final : public Service {
     exchange.respond(metrics_response(portal_, {.owner = true}));
   }
 
-  Context& context_;
+  EventLoop& loop_;
+  Logger& logger_;
   WebOptions options_;
   KeyRepository keys_;
   TlsContext tls_;
@@ -149,8 +152,12 @@ Result<Endpoint> parse_http_address(std::string_view text) {
   return Endpoint{std::string(host), static_cast<uint16_t>(port)};
 }
 
-std::unique_ptr<Service> make_web_service(Context& context, WebOptions options) {
-  return std::make_unique<WebService>(context, std::move(options));
+std::unique_ptr<Service> make_web_service(Parts& parts, WebOptions options) {
+  const Foundation& base = parts.foundation();
+  const Backend backend{parts.manager(), parts.verbs(), base.store, parts.executor(), base.start_services};
+  return std::make_unique<WebService>(backend,
+                                      Logins(base.engine, parts.passwords(), base.clock, base.random),
+                                      base.loop, std::move(options));
 }
 
 }  // namespace tenace::web

@@ -6,7 +6,11 @@
 #include <string_view>
 
 #include "net/address.h"
-#include "server/context.h"
+#include "server/service.h"
+
+namespace tenace {
+class Parts;
+}
 
 namespace tenace::web {
 
@@ -26,6 +30,6 @@ Result<Endpoint> parse_http_address(std::string_view text);
 
 // It listens from the start, and answers only /healthz and the console's files until the queue manager is
 // ready.
-std::unique_ptr<Service> make_web_service(Context& context, WebOptions options);
+std::unique_ptr<Service> make_web_service(Parts& parts, WebOptions options);
 
 }  // namespace tenace::web

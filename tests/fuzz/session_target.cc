@@ -2,10 +2,15 @@
 // local application sends after it has connected, or from its first byte if that is not a 'C'.
 #include <unistd.h>
 
+#include "base/home.h"
 #include "engine/engine.h"
 #include "fuzz/sample_calls.h"
 #include "fuzz/targets.h"
 #include "log/log_directory.h"
+#include "net/loop_alarms.h"
+#include "server/access/accounts.h"
+#include "server/access/passwords.h"
+#include "server/door/admission.h"
 #include "server/door/session.h"
 #include "store/open_store.h"
 #include "support/fakes.h"
@@ -56,8 +61,7 @@ class SimulatedServer {
     static const std::vector<Object> objects = few_objects();
     TENACE_CHECK(create_store(disk_, paths_.store(), random_, kMinSegmentBytes).ok());
     TENACE_CHECK(engine_.recover(objects).ok());
-    auto& sessions = doors_.sessions();
-    sessions.emplace_front(doors_, std::make_unique<ScriptedStream>(socket_)).start(sessions.begin());
+    doors_.accept(std::make_unique<ScriptedStream>(socket_));
   }
 
   void receive(std::string_view bytes) {
@@ -99,8 +103,13 @@ class SimulatedServer {
   EventLoop loop_;  // Never run: it only holds the session's timers.
   std::unique_ptr<DiskStore> store_ = open_store(disk_, paths_.store(), executor_, logger_);
   Engine engine_{*store_, clock_, random_, logger_};
-  Context context_{paths_, loop_, engine_, *store_, disk_, executor_, clock_, random_, logger_};
-  Doors doors_{context_};
+  LoopAlarms alarms_{loop_};
+  ControlVerbs verbs_;
+  TroubleLog trouble_{logger_, alarms_};
+  Accounts accounts_{engine_, executor_};
+  Passwords passwords_{engine_, executor_, alarms_, random_, trouble_};
+  Admission admission_{engine_, accounts_, passwords_, trouble_};
+  Doors doors_{{engine_, admission_, verbs_, trouble_, alarms_, clock_, random_}, {.sockets = 1}};
 };
 
 }  // namespace

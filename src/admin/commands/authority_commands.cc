@@ -136,10 +136,11 @@ Result<Reply> set_authority(const Request& request) {
     // The right to create belongs to the type, whichever profile is named.
     const bool about_creating = ((added | removed) & kCreateRight) != 0 || record.profile == kClassProfile;
     if (record.profile != kClassProfile && (added | removed) != kCreateRight) {
-      TENACE_TRY(change_rights(request.host.engine, record, added & ~kCreateRight, removed));
+      TENACE_TRY(change_rights(request.manager.engine, record, added & ~kCreateRight, removed));
     }
     record.profile = kClassProfile;
-    if (about_creating) TENACE_TRY(change_rights(request.host.engine, record, added & kCreateRight, removed));
+    if (about_creating)
+      TENACE_TRY(change_rights(request.manager.engine, record, added & kCreateRight, removed));
   }
   Reply reply;
   if (records.front().object_type == MQOT_REMOTE_Q_MGR_NAME && added != 0) {
@@ -158,7 +159,7 @@ Result<Reply> delete_authority(const Request& request) {
   TENACE_ASSIGN(const std::vector<AuthorityRecord> records, named_records(command, MQCACF_AUTH_PROFILE_NAME));
   bool found = false;
   for (const AuthorityRecord& record : records) {
-    found |= request.host.engine.remove(ObjectType::kAuthorityRecord, record.key()).ok();
+    found |= request.manager.engine.remove(ObjectType::kAuthorityRecord, record.key()).ok();
   }
   if (!found && command.number(MQIACF_IGNORE_STATE) != MQIS_YES) return no_such_record();
   return Reply{};
@@ -174,9 +175,10 @@ Record describe_authority(std::span<const Row> fields, const AuthorityRecord& re
   return built.take();
 }
 
-Principal principal_of(const Host& host, const Entity& entity) {
+Principal principal_of(const QueueManager& manager, const Entity& entity) {
   if (entity.type == kGroupEntity) return {.groups = {entity.name}};
-  return host.controls.principal_named ? host.controls.principal_named(entity.name) : Principal{entity.name};
+  return manager.controls.principal_named ? manager.controls.principal_named(entity.name)
+                                          : Principal{entity.name};
 }
 
 Result<Reply> display_authorities(const Request& request) {
@@ -189,13 +191,13 @@ Result<Reply> display_authorities(const Request& request) {
   const bool with_groups =
       command.number(kProfileMatch) == kMatchMembership || (pcf & MQAUTHOPT_ENTITY_SET) != 0;
   if (with_groups && entities.size() == 1)
-    entities = entities_of(principal_of(request.host, entities.front()));
+    entities = entities_of(principal_of(request.manager, entities.front()));
   const int32_t type = command.number(MQIACF_OBJECT_TYPE, MQOT_ALL);
 
   const Command shown = showing_every_field(command);
-  const Request showing{request.host, request.principal, shown};
+  const Request showing{request.manager, request.principal, shown};
   Listing listing(showing, {});
-  for (const auto& [key, object] : request.host.engine.catalog().all(ObjectType::kAuthorityRecord)) {
+  for (const auto& [key, object] : request.manager.engine.catalog().all(ObjectType::kAuthorityRecord)) {
     const AuthorityRecord record = AuthorityRecord::from_object(object);
     const bool as_wildcard =
         (pcf & MQAUTHOPT_NAME_AS_WILDCARD) != 0 && channel_profile_matches(profile, record.profile);
@@ -210,13 +212,13 @@ Result<Reply> display_authorities(const Request& request) {
 }
 
 Result<Reply> display_entity_authority(const Request& request) {
-  const Catalog& catalog = request.host.engine.catalog();
+  const Catalog& catalog = request.manager.engine.catalog();
   TENACE_TRY(authorize(request, ObjectType::kAuthorityRecord, request.command.text(MQCACF_OBJECT_NAME),
                        kDisplayRight));
   TENACE_ASSIGN(std::vector<AuthorityRecord> records, named_records(request.command, MQCACF_OBJECT_NAME));
   Reply reply;
   for (AuthorityRecord& record : records) {
-    const Principal principal = principal_of(request.host, record.entity);
+    const Principal principal = principal_of(request.manager, record.entity);
     record.rights =
         is_administrator(catalog, principal)
             ? *rights_from({MQAUTH_ALL, MQAUTH_CREATE}, record.object_type)

@@ -111,7 +111,7 @@ Result<const Object*> controlled_channel(const Request& request, uint32_t rights
         fmt::format("{} does not apply to the {} channel {}{}{}.", request.command.spec->verb,
                     kind.subtype_word, channel->name(), kind.no_effect.empty() ? "" : ": ", kind.no_effect)};
   }
-  const Controls& controls = request.host.controls;
+  const Controls& controls = request.manager.controls;
   if (kind.bit == kSvrconn ? !controls.client_channels : !controls.message_channels) {
     return Error{MQRCCF_CHL_SYSTEM_NOT_ACTIVE, "Channels do not run in this queue manager."};
   }
@@ -119,7 +119,7 @@ Result<const Object*> controlled_channel(const Request& request, uint32_t rights
 }
 
 ChannelControl& control_for(const Request& request, const Object& channel) {
-  const Controls& controls = request.host.controls;
+  const Controls& controls = request.manager.controls;
   return channel.subtype() == MQCHT_SVRCONN ? *controls.client_channels : *controls.message_channels;
 }
 
@@ -155,15 +155,15 @@ Status stop_channel(const Request& request, const Completion& done) {
 
 Status ping_channel(const Request& request, const Completion& done) {
   TENACE_ASSIGN(const Object* channel, controlled_channel(request, kControlRight, kSdr | kSvr));
-  request.host.controls.message_channels->ping(
+  request.manager.controls.message_channels->ping(
       *channel, request.command.number(MQIACH_DATA_COUNT, kDefaultPingLength), done);
   return {};
 }
 
 Status reset_channel(const Request& request, const Completion& done) {
   TENACE_ASSIGN(const Object* channel, controlled_channel(request, kControlExtendedRight, kMessageChannels));
-  request.host.controls.message_channels->reset(*channel,
-                                                request.command.number(MQIACH_MSG_SEQUENCE_NUMBER, 1), done);
+  request.manager.controls.message_channels->reset(
+      *channel, request.command.number(MQIACH_MSG_SEQUENCE_NUMBER, 1), done);
   return {};
 }
 
@@ -172,7 +172,7 @@ Status resolve_channel(const Request& request, const Completion& done) {
     return Error{MQRCCF_INDOUBT_VALUE_ERROR, "RESOLVE CHANNEL needs ACTION(COMMIT) or ACTION(BACKOUT)."};
   }
   TENACE_ASSIGN(const Object* channel, controlled_channel(request, kControlExtendedRight, kSdr | kSvr));
-  request.host.controls.message_channels->resolve(
+  request.manager.controls.message_channels->resolve(
       *channel, request.command.number(MQIACH_IN_DOUBT) == MQIDO_COMMIT, done);
   return {};
 }
@@ -227,7 +227,7 @@ Record describe_channel(const Engine& engine, const ChannelStatus& status, int32
 }
 
 Result<Reply> display_channel_status(const Request& request) {
-  const Controls& controls = request.host.controls;
+  const Controls& controls = request.manager.controls;
   std::vector<ChannelStatus> statuses;
   for (const ChannelControl* control :
        {controls.client_channels, static_cast<ChannelControl*>(controls.message_channels)}) {
@@ -245,7 +245,7 @@ Result<Reply> display_channel_status(const Request& request) {
     const bool exists =
         instance_type == MQOT_SAVED_CHANNEL ? status.type != MQCHT_SVRCONN : status.status != MQCHS_INACTIVE;
     if (exists && listing.admits(ObjectType::kChannel, status.name)) {
-      listing.add_if_passes(describe_channel(request.host.engine, status, instance_type));
+      listing.add_if_passes(describe_channel(request.manager.engine, status, instance_type));
     }
   }
   return listing.finish({MQRCCF_CHL_STATUS_NOT_FOUND, "Channel Status not found."});

@@ -109,8 +109,8 @@ Status remove_all_rules_like(Engine& engine, const Object& example) {
   return {};
 }
 
-Status store_rule(const Host& host, Object rule, int32_t action) {
-  Engine& engine = host.engine;
+Status store_rule(const QueueManager& manager, Object rule, int32_t action) {
+  Engine& engine = manager.engine;
   const Object* before = engine.catalog().find(ObjectType::kChannelRule, rule.name());
   const bool is_list = is_list_rule(rule.number(MQIACF_CHLAUTH_TYPE));
   if (!before && action == MQACT_REMOVE) return no_such_rule();
@@ -127,8 +127,8 @@ Status store_rule(const Host& host, Object rule, int32_t action) {
   if (!before && engine.catalog().all(ObjectType::kChannelRule).size() >= kMaxChannelRules) {
     return Error{MQRCCF_CHLAUTH_MAX_EXCEEDED, fmt::format("There are already {} rules.", kMaxChannelRules)};
   }
-  rule.set(MQCA_ALTERATION_DATE, format_utc(host.clock.wall_ms(), "%Y-%m-%d"));
-  rule.set(MQCA_ALTERATION_TIME, format_utc(host.clock.wall_ms(), "%H.%M.%S"));
+  rule.set(MQCA_ALTERATION_DATE, format_utc(manager.clock.wall_ms(), "%Y-%m-%d"));
+  rule.set(MQCA_ALTERATION_TIME, format_utc(manager.clock.wall_ms(), "%H.%M.%S"));
   return engine.define(std::move(rule));
 }
 
@@ -140,12 +140,12 @@ Result<Reply> set_channel_rule(const Request& request) {
   const int32_t action = request.command.number(MQIACF_ACTION, MQACT_ADD);
   Reply reply;
   if (action == MQACT_REMOVEALL) {
-    TENACE_TRY(remove_all_rules_like(request.host.engine, rule));
+    TENACE_TRY(remove_all_rules_like(request.manager.engine, rule));
     return reply;
   }
   TENACE_TRY(check_rule(rule, action, reply.warnings));
-  TENACE_TRY(store_rule(request.host, std::move(rule), action));
-  if (!channel_rules_enabled(request.host.engine.catalog())) {
+  TENACE_TRY(store_rule(request.manager, std::move(rule), action));
+  if (!channel_rules_enabled(request.manager.engine.catalog())) {
     reply.warnings.push_back(
         {"TEN3001W", "No rule has any effect while the queue manager has CHLAUTH(DISABLED)."});
   }

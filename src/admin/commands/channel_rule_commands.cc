@@ -49,9 +49,9 @@ bool is_asked_for(const Command& command, const Object& rule) {
 
 Result<Reply> display_channel_rules(const Request& request) {
   TENACE_TRY(authorize(request, ObjectType::kChannelRule, request.command.name, kDisplayRight));
-  const Catalog& catalog = request.host.engine.catalog();
+  const Catalog& catalog = request.manager.engine.catalog();
   const Command shown = showing_every_field(request.command);
-  const Request showing{request.host, request.principal, shown};
+  const Request showing{request.manager, request.principal, shown};
   Listing listing(showing, {});
   if (request.command.number(MQIACH_MATCH) == MQMATCH_RUNCHECK) {
     std::string user;

@@ -119,7 +119,7 @@ Error no_connection() { return {MQRCCF_CONNECTION_ID_ERROR, "Connection identifi
 
 Result<Reply> display_connections(const Request& request) {
   TENACE_TRY(authorize_on_queue_manager(request, kDisplayRight));
-  const Engine& engine = request.host.engine;
+  const Engine& engine = request.manager.engine;
   const int32_t view = request.command.number(MQIACF_CONN_INFO_TYPE, MQIACF_CONN_INFO_CONN);
   Listing listing(request, {kConnectionNumber, kConnectionPrefix, MQBACF_CONNECTION_ID, MQIACF_CONN_INFO_TYPE,
                             MQCACF_OBJECT_NAME, MQIACF_OBJECT_TYPE});
@@ -144,13 +144,13 @@ Result<Reply> display_connections(const Request& request) {
 Result<Reply> stop_connection(const Request& request) {
   TENACE_TRY(authorize_on_queue_manager(request, kChangeRight));
   if (request.command.name.ends_with('*')) return no_connection();
-  for (const ConnectionStatus& connection : request.host.engine.connections()) {
+  for (const ConnectionStatus& connection : request.manager.engine.connections()) {
     if (!names_connection(request.command, connection.id)) continue;
     if (connection.request.internal) {
       return Error{MQRCCF_CONN_NOT_STOPPED,
                    "This connection is part of the queue manager. Use STOP CHANNEL for a channel."};
     }
-    request.host.engine.stop_connection(connection.id);
+    request.manager.engine.stop_connection(connection.id);
     return Reply{};
   }
   return no_connection();

@@ -59,7 +59,7 @@ Status unless_ignored(const Request& request, Reason reason, std::string_view st
 
 Status start_listener(const Request& request, const Completion& done) {
   TENACE_ASSIGN(const Object* listener, named_object(request, ObjectType::kListener, kControlRight));
-  ListenerControl* control = request.host.controls.listeners;
+  ListenerControl* control = request.manager.controls.listeners;
   if (!control) return Error{MQRCCF_LISTENER_NOT_STARTED, "Listeners do not run in this queue manager."};
   if (runs(control, listener->name())) {
     done(unless_ignored(request, MQRCCF_LISTENER_RUNNING, "already active"));
@@ -71,7 +71,7 @@ Status start_listener(const Request& request, const Completion& done) {
 
 Status stop_listener(const Request& request, const Completion& done) {
   TENACE_ASSIGN(const Object* listener, named_object(request, ObjectType::kListener, kControlRight));
-  ListenerControl* control = request.host.controls.listeners;
+  ListenerControl* control = request.manager.controls.listeners;
   if (runs(control, listener->name())) {
     control->stop(listener->name(), done);
   } else {
@@ -82,7 +82,7 @@ Status stop_listener(const Request& request, const Completion& done) {
 
 Status start_service(const Request& request, const Completion& done) {
   TENACE_ASSIGN(const Object* service, named_object(request, ObjectType::kService, kControlRight));
-  ServiceControl* control = request.host.controls.services;
+  ServiceControl* control = request.manager.controls.services;
   if (!control) {
     return Error{MQRCCF_PROGRAM_NOT_AVAILABLE,
                  fmt::format("Service {} was not started: it runs a program, and services are not allowed. "
@@ -96,7 +96,7 @@ Status start_service(const Request& request, const Completion& done) {
 
 Status stop_service(const Request& request, const Completion& done) {
   TENACE_ASSIGN(const Object* service, named_object(request, ObjectType::kService, kControlRight));
-  ServiceControl* control = request.host.controls.services;
+  ServiceControl* control = request.manager.controls.services;
   // Nothing tracks a SERVTYPE(COMMAND) service, so its STOPCMD always runs.
   const bool tracked = service->number(MQIA_SERVICE_TYPE) == MQSVC_TYPE_SERVER;
   const bool stoppable = tracked ? runs(control, service->name()) : control != nullptr;
@@ -106,13 +106,13 @@ Status stop_service(const Request& request, const Completion& done) {
 
 Result<Reply> display_listener_status(const Request& request) {
   Listing listing(request, {MQCACH_LISTENER_NAME, MQIACH_LISTENER_STATUS, MQIACF_PROCESS_ID});
-  for (const ListenerStatus& status : statuses_from(request.host.controls.listeners)) {
-    const Object* listener = request.host.engine.catalog().find(ObjectType::kListener, status.name);
+  for (const ListenerStatus& status : statuses_from(request.manager.controls.listeners)) {
+    const Object* listener = request.manager.engine.catalog().find(ObjectType::kListener, status.name);
     if (!listener || !listing.admits(ObjectType::kListener, status.name)) continue;
     RecordBuilder record(kListenerStatusFields);
     record.add(MQCACH_LISTENER_NAME, status.name);
     record.add(MQIACH_LISTENER_STATUS, MQSVC_STATUS_RUNNING);
-    record.add(MQIACF_PROCESS_ID, request.host.process_id);
+    record.add(MQIACF_PROCESS_ID, request.manager.process_id);
     record.add_time(MQCACH_LISTENER_START_DATE, MQCACH_LISTENER_START_TIME, status.started_wall_ms);
     record.add(MQCACH_IP_ADDRESS, status.address.empty() ? "*" : status.address);
     record.add(MQIACH_PORT, status.port);
@@ -128,8 +128,8 @@ Result<Reply> display_listener_status(const Request& request) {
 
 Result<Reply> display_service_status(const Request& request) {
   Listing listing(request, {MQCA_SERVICE_NAME, MQIACF_SERVICE_STATUS, MQIACF_PROCESS_ID});
-  for (const ServiceStatus& status : statuses_from(request.host.controls.services)) {
-    const Object* service = request.host.engine.catalog().find(ObjectType::kService, status.name);
+  for (const ServiceStatus& status : statuses_from(request.manager.controls.services)) {
+    const Object* service = request.manager.engine.catalog().find(ObjectType::kService, status.name);
     if (!service || !listing.admits(ObjectType::kService, status.name)) continue;
     RecordBuilder record(kServiceStatusFields);
     record.add(MQCA_SERVICE_NAME, status.name);

@@ -34,9 +34,9 @@ const Attribute* change_needing_force(const Engine& engine, const Object& before
 }
 
 Result<Reply> carry_out(const Request& request, Change change) {
-  const Host& host = request.host;
+  const QueueManager& manager = request.manager;
   if (change.before && request.command.number(MQIACF_FORCE) == MQFC_NO) {
-    if (const Attribute* attribute = change_needing_force(host.engine, *change.before, *change.after)) {
+    if (const Attribute* attribute = change_needing_force(manager.engine, *change.before, *change.after)) {
       return Error{MQRCCF_OBJECT_OPEN,
                    fmt::format("Object {} is in use, so only ALTER with FORCE can change {}.",
                                change.before->name(), attribute->name)};
@@ -44,9 +44,9 @@ Result<Reply> carry_out(const Request& request, Change change) {
   }
   Reply reply;
   reply.warnings = warnings_about(request.command, change);
-  stamp_object(*change.after, host.clock.wall_ms());
-  TENACE_TRY(host.engine.define(std::move(*change.after)));
-  if (change.resets_persistence) host.logger.warning("TEN3003", reply.warnings.front().text);
+  stamp_object(*change.after, manager.clock.wall_ms());
+  TENACE_TRY(manager.engine.define(std::move(*change.after)));
+  if (change.resets_persistence) manager.logger.warning("TEN3003", reply.warnings.front().text);
   return reply;
 }
 
@@ -94,7 +94,7 @@ Result<Reply> reply_for(const Status& status) {
 
 Result<Reply> define_object(const Request& request) {
   const Command& command = request.command;
-  const Catalog& catalog = request.host.engine.catalog();
+  const Catalog& catalog = request.manager.engine.catalog();
   const std::string like = like_name(command);
   const ObjectType type = object_type_of(command);
   const Object* replaced = command.number(MQIACF_REPLACE) ? catalog.find(type, command.name) : nullptr;
@@ -116,13 +116,13 @@ Result<Reply> alter_object(const Request& request) {
   TENACE_TRY(command.spec->kinds == kinds::kQmgr
                  ? authorize_on_queue_manager(request, kChangeRight)
                  : authorize(request, object_type_of(command), command.name, kChangeRight));
-  TENACE_ASSIGN(Change change, plan_alter(request.host.engine.catalog(), command));
+  TENACE_ASSIGN(Change change, plan_alter(request.manager.engine.catalog(), command));
   return carry_out(request, std::move(change));
 }
 
 Result<Reply> delete_object(const Request& request) {
   Command command = request.command;
-  Engine& engine = request.host.engine;
+  Engine& engine = request.manager.engine;
   const ObjectType type = object_type_of(command);
   // SUBID can stand for a subscription's name.
   if (const std::string id = command.text(MQBACF_SUB_ID); !id.empty() && command.name == "*") {
@@ -134,7 +134,7 @@ Result<Reply> delete_object(const Request& request) {
   if (command.number(MQIACF_IGNORE_STATE) == MQIS_YES && !engine.catalog().find(type, command.name))
     return Reply{};
   TENACE_ASSIGN(const Change change, plan_delete(engine.catalog(), command));
-  TENACE_TRY(check_is_idle(request.host.controls, *change.before));
+  TENACE_TRY(check_is_idle(request.manager.controls, *change.before));
   const Status removed = engine.remove(type, command.name, command.number(MQIACF_PURGE) == MQPO_YES);
   if (removed.ok()) remove_authority_records(engine, type, command.name);
   return reply_for(removed);
@@ -146,7 +146,7 @@ Result<Reply> clear_queue(const Request& request) {
     return Error{MQRCCF_Q_WRONG_TYPE, fmt::format("{} is a {}. Only a local queue holds messages.",
                                                   queue->name(), queue->kind().noun)};
   }
-  return reply_for(request.host.engine.clear_queue(queue->name()));
+  return reply_for(request.manager.engine.clear_queue(queue->name()));
 }
 
 }  // namespace tenace::admin

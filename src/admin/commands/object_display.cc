@@ -27,7 +27,7 @@ std::vector<const Object*> admitted_objects(const Request& request, Listing& lis
   }
   std::vector<const Object*> found;
   for (const ObjectType type : types) {
-    const Catalog::Objects& objects = request.host.engine.catalog().all(type);
+    const Catalog::Objects& objects = request.manager.engine.catalog().all(type);
     for (auto at = objects.lower_bound(prefix); at != objects.end() && at->first.starts_with(prefix); ++at) {
       if ((at->second.kind().bit & command.spec->kinds) != 0 && listing.admits(type, at->first)) {
         found.push_back(&at->second);
@@ -40,16 +40,16 @@ std::vector<const Object*> admitted_objects(const Request& request, Listing& lis
 
 }  // namespace
 
-Record describe_object(const Host& host, const Object& object) {
+Record describe_object(const QueueManager& manager, const Object& object) {
   const std::optional<QueueStatus> status =
-      object.is_queue(MQQT_LOCAL) ? host.engine.queue_status(object.name()) : std::nullopt;
+      object.is_queue(MQQT_LOCAL) ? manager.engine.queue_status(object.name()) : std::nullopt;
   Record record;
   record.reserve(attributes_of(object.kind()).size());
   for (const Attribute* attribute : attributes_of(object.kind())) {
     Value value = value_of(object, *attribute);
     if (attribute->role == Role::kLive && status) value = live_value(*status, attribute->selector);
-    if (attribute->selector == MQIACH_RESET_REQUESTED && host.controls.message_channels) {
-      value = host.controls.message_channels->pending_reset(object.name());
+    if (attribute->selector == MQIACH_RESET_REQUESTED && manager.controls.message_channels) {
+      value = manager.controls.message_channels->pending_reset(object.name());
     }
     if (attribute->secret && value != attribute->default_value()) value = std::string(kMask);
     record.push_back({attribute, std::move(value)});
@@ -66,7 +66,7 @@ Result<Reply> display_objects(const Request& request) {
   }
   Listing listing(request, std::move(always));
   for (const Object* object : admitted_objects(request, listing)) {
-    listing.add_if_passes(describe_object(request.host, *object));
+    listing.add_if_passes(describe_object(request.manager, *object));
   }
   return listing.finish(not_found(request.command));
 }

@@ -14,6 +14,6 @@ Result<Reply> display_objects(const Request& request);
 Result<Reply> list_object_names(const Request& request);
 
 // Every attribute of the object, with the live ones filled in and the secret ones masked.
-Record describe_object(const Host& host, const Object& object);
+Record describe_object(const QueueManager& manager, const Object& object);
 
 }  // namespace tenace::admin

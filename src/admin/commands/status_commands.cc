@@ -119,7 +119,7 @@ Record describe_queue_handle(const ConnectionStatus& connection, const HandleSta
 }
 
 Result<Reply> display_queue_handles(const Request& request) {
-  const Engine& engine = request.host.engine;
+  const Engine& engine = request.manager.engine;
   const int32_t open_type = request.command.number(MQIACF_OPEN_TYPE, MQQSOT_ALL);
   Listing listing(request, {MQCA_Q_NAME, MQIACF_Q_STATUS_TYPE});
   for (const ConnectionStatus& connection : engine.connections()) {
@@ -139,12 +139,12 @@ Result<Reply> display_queue_handles(const Request& request) {
 
 Result<Reply> display_queue_status(const Request& request) {
   if (request.command.number(MQIACF_Q_STATUS_TYPE) == MQIACF_Q_HANDLE) return display_queue_handles(request);
-  const Engine& engine = request.host.engine;
+  const Engine& engine = request.manager.engine;
   Listing listing(request, {MQCA_Q_NAME, MQIACF_Q_STATUS_TYPE, MQIA_CURRENT_Q_DEPTH});
   for (const auto& [name, queue] : engine.catalog().all(ObjectType::kQueue)) {
     if (!queue.is_queue(MQQT_LOCAL) || !listing.admits(ObjectType::kQueue, name)) continue;
     if (const auto status = engine.queue_status(name)) {
-      listing.add_if_passes(describe_queue(*status, request.host.clock.wall_ms()));
+      listing.add_if_passes(describe_queue(*status, request.manager.clock.wall_ms()));
     }
   }
   return listing.finish(not_found(request.command));
@@ -152,7 +152,7 @@ Result<Reply> display_queue_status(const Request& request) {
 
 Result<Reply> display_queue_manager_status(const Request& request) {
   TENACE_TRY(authorize_on_queue_manager(request, kDisplayRight));
-  const Engine& engine = request.host.engine;
+  const Engine& engine = request.manager.engine;
   const auto state = [](bool running) { return running ? MQSVC_STATUS_RUNNING : MQSVC_STATUS_STOPPED; };
   const auto command_queue = engine.queue_status(std::string(kCommandQueue));
   std::vector<std::string> failures;
@@ -165,12 +165,12 @@ Result<Reply> display_queue_manager_status(const Request& request) {
   RecordBuilder record(kQueueManagerStatusFields);
   record.add(MQCA_Q_MGR_NAME, engine.catalog().name());
   record.add(MQIACF_Q_MGR_STATUS, engine.quiescing() ? MQQMSTA_QUIESCING : MQQMSTA_RUNNING);
-  record.add(MQIACF_CHINIT_STATUS, state(request.host.controls.message_channels != nullptr));
+  record.add(MQIACF_CHINIT_STATUS, state(request.manager.controls.message_channels != nullptr));
   record.add(MQIACF_CMD_SERVER_STATUS, state(command_queue && command_queue->input_handles > 0));
   record.add_count(MQIACF_CONNECTION_COUNT, engine.connections().size());
   record.add_count(kFailedCallCount, failure_count);
   record.add(kFailedCallsByReason, std::move(failures));
-  record.add_time(MQCACF_Q_MGR_START_DATE, MQCACF_Q_MGR_START_TIME, request.host.started_wall_ms);
+  record.add_time(MQCACF_Q_MGR_START_DATE, MQCACF_Q_MGR_START_TIME, request.manager.started_wall_ms);
   Listing listing(request, {MQCA_Q_MGR_NAME, MQIACF_Q_MGR_STATUS});
   listing.add_if_passes(record.take());
   return listing.finish({MQRCCF_Q_MGR_STATUS_NOT_FOUND, "The queue manager's status does not match."});

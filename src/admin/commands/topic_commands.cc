@@ -49,7 +49,7 @@ std::vector<const Attribute*> fields_with(std::span<const Row> own, Kinds of,
 }
 
 Result<Reply> display_subscription_status(const Request& request) {
-  const Engine& engine = request.host.engine;
+  const Engine& engine = request.manager.engine;
   Listing listing(request, {MQCACF_SUB_NAME, MQBACF_SUB_ID});
   for (const auto& [name, subscription] : engine.catalog().all(ObjectType::kSubscription)) {
     const std::optional<SubscriptionStatus> status = engine.subscription_status(name);
@@ -88,7 +88,7 @@ std::set<std::string> topic_strings_named(const Catalog& catalog, const std::str
 }
 
 Result<Reply> display_topic_status(const Request& request) {
-  const Catalog& catalog = request.host.engine.catalog();
+  const Catalog& catalog = request.manager.engine.catalog();
   std::map<std::string_view, int32_t> subscribers;
   for (const auto& [name, subscription] : catalog.all(ObjectType::kSubscription)) {
     ++subscribers[subscription.text(MQCA_TOPIC_STRING)];
@@ -114,7 +114,7 @@ Result<Reply> display_topic_status(const Request& request) {
 }
 
 Result<Reply> clear_topic_string(const Request& request) {
-  Engine& engine = request.host.engine;
+  Engine& engine = request.manager.engine;
   const Route route = resolve_topic(engine.catalog(), "", request.command.name);
   TENACE_TRY(route.status);
   TENACE_TRY(authorize(request, ObjectType::kTopic, route.first().name(), kClearRight));

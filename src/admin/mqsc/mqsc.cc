@@ -12,7 +12,7 @@ namespace tenace::admin {
 namespace {
 
 struct ScriptRun {
-  const Host& host;
+  const QueueManager& manager;
   Principal principal;
   std::function<void(ScriptOutcome)> done;
   std::deque<Statement> statements;
@@ -34,7 +34,7 @@ void run_next(const std::shared_ptr<ScriptRun>& run) {
           located(statement.line_at(parsed.error->begin), {"AMQ8405I", parsed.error->text}));
       continue;
     }
-    return execute(run->host, run->principal, parsed.command,
+    return execute(run->manager, run->principal, parsed.command,
                    [run, line = statement.first_line()](const Reply& reply) {
                      if (reply.reason != MQRC_NONE)
                        run->outcome.failures.push_back(located(line, reply.note));
@@ -43,12 +43,12 @@ void run_next(const std::shared_ptr<ScriptRun>& run) {
                      run_next(run);
                    });
   }
-  run->host.engine.when_durable([run] { run->done(std::move(run->outcome)); });
+  run->manager.engine.when_durable([run] { run->done(std::move(run->outcome)); });
 }
 
 }  // namespace
 
-void run_mqsc(const Host& host, const Principal& principal, std::string_view text,
+void run_mqsc(const QueueManager& manager, const Principal& principal, std::string_view text,
               std::function<void(MqscAnswer)> done) {
   text = trim(text);
   if (text.ends_with(';')) text.remove_suffix(1);
@@ -58,12 +58,12 @@ void run_mqsc(const Host& host, const Principal& principal, std::string_view tex
   }
   const Parsed parsed = parse_mqsc(statement);
   if (parsed.error) {
-    return host.engine.when_durable(
+    return manager.engine.when_durable(
         [done = std::move(done), output = format_syntax_error(statement, parsed)] {
           done({MQRCCF_PARM_SYNTAX_ERROR, output});
         });
   }
-  execute(host, principal, parsed.command, [done = std::move(done)](const Reply& reply) {
+  execute(manager, principal, parsed.command, [done = std::move(done)](const Reply& reply) {
     std::string output = format_reply(reply);
     if (output.size() <= kMaxReplyBytes) return done({reply.reason, std::move(output)});
     const Error error{MQRCCF_DATA_TOO_LARGE, fmt::format("The output is longer than {} MiB. Narrow the name.",
@@ -72,9 +72,9 @@ void run_mqsc(const Host& host, const Principal& principal, std::string_view tex
   });
 }
 
-void run_script(const Host& host, const Principal& principal, std::string_view script,
+void run_script(const QueueManager& manager, const Principal& principal, std::string_view script,
                 std::function<void(ScriptOutcome)> done) {
-  const auto run = std::make_shared<ScriptRun>(ScriptRun{host, principal, std::move(done)});
+  const auto run = std::make_shared<ScriptRun>(ScriptRun{manager, principal, std::move(done)});
   for_each_statement(script, [&](const Statement& statement) { run->statements.push_back(statement); });
   run_next(run);
 }

@@ -19,7 +19,7 @@ struct MqscAnswer {
 };
 
 // `text` is one command.
-void run_mqsc(const Host& host, const Principal& principal, std::string_view text,
+void run_mqsc(const QueueManager& manager, const Principal& principal, std::string_view text,
               std::function<void(MqscAnswer)> done);
 
 struct ScriptOutcome {
@@ -29,8 +29,8 @@ struct ScriptOutcome {
   std::vector<std::string> warnings;
 };
 
-// Runs the commands of a file one after another, and carries on after a failure. `host` must outlast that.
-void run_script(const Host& host, const Principal& principal, std::string_view script,
+// Runs the commands of a file one after another, and carries on after a failure. `manager` must outlast that.
+void run_script(const QueueManager& manager, const Principal& principal, std::string_view script,
                 std::function<void(ScriptOutcome)> done);
 
 }  // namespace tenace::admin

@@ -59,25 +59,26 @@ MQMD response_descriptor(const MQMD& request, Persistence persistence) {
 
 }  // namespace
 
-void run_pcf(const Host& host, const Principal& principal, const Message& message,
+void run_pcf(const QueueManager& manager, const Principal& principal, const Message& message,
              std::function<void(std::vector<PcfMessage>)> done) {
   PcfMessage request;
   const auto refuse = [&](const Error& error) {
-    host.engine.when_durable([done, responses = pcf_responses(request, failure(error))] { done(responses); });
+    manager.engine.when_durable(
+        [done, responses = pcf_responses(request, failure(error))] { done(responses); });
   };
   if (const Status read = read_request(message, request); !read.ok()) return refuse(read.error());
 
   if (request.command == MQCMD_ESCAPE) {
     const Result<std::string> text = escaped_text(request);
     if (!text.ok()) return refuse(text.error());
-    return run_mqsc(host, principal, *text, [request, done](const MqscAnswer& answer) {
+    return run_mqsc(manager, principal, *text, [request, done](const MqscAnswer& answer) {
       done(escape_responses(request, answer.reason, answer.output));
     });
   }
   const Result<Command> command = parse_pcf(request);
   if (!command.ok()) return refuse(command.error());
-  execute(host, principal, *command,
-          [&logger = host.logger, name = command->name, request, done](const Reply& reply) {
+  execute(manager, principal, *command,
+          [&logger = manager.logger, name = command->name, request, done](const Reply& reply) {
             // A response has no place for a warning.
             for (const Note& warning : reply.warnings) {
               logger.warning("TEN3005",
@@ -89,7 +90,7 @@ void run_pcf(const Host& host, const Principal& principal, const Message& messag
 
 void CommandServer::start() {
   running_ = true;
-  host_.engine.on_catalog_change([this](ObjectType type, const std::string& name) {
+  manager_.engine.on_catalog_change([this](ObjectType type, const std::string& name) {
     if (running_ && reader_ == 0 && type == ObjectType::kQueue && name == kCommandQueue) open_queue();
   });
   open_queue();
@@ -102,43 +103,43 @@ void CommandServer::stop() {
 }
 
 void CommandServer::abandon(ConnectionId& connection) {
-  if (connection != 0) host_.engine.abandon(std::exchange(connection, 0));
+  if (connection != 0) manager_.engine.abandon(std::exchange(connection, 0));
 }
 
 void CommandServer::open_queue() {
   const Result<ConnectionId> connected =
-      host_.engine.connect(command_server_as({.user = "tenace", .owner = true}));
+      manager_.engine.connect(command_server_as({.user = "tenace", .owner = true}));
   if (!connected.ok()) return pause(connected.error());
   reader_ = *connected;
-  host_.engine.open(reader_, {.name = std::string(kCommandQueue), .options = MQOO_INPUT_EXCLUSIVE},
-                    [this](const OpenReply& opened) {
-                      queue_ = opened.handle;
-                      opened.outcome.failed() ? pause(opened.outcome) : await_command();
-                    });
+  manager_.engine.open(reader_, {.name = std::string(kCommandQueue), .options = MQOO_INPUT_EXCLUSIVE},
+                       [this](const OpenReply& opened) {
+                         queue_ = opened.handle;
+                         opened.outcome.failed() ? pause(opened.outcome) : await_command();
+                       });
 }
 
 void CommandServer::await_command() {
   const GetRequest next{
       .options = MQGMO_WAIT | MQGMO_NO_SYNCPOINT, .match_options = MQMO_NONE, .wait_ms = MQWI_UNLIMITED};
-  host_.engine.get(reader_, queue_, next, [this](const GetReply& got) {
+  manager_.engine.get(reader_, queue_, next, [this](const GetReply& got) {
     got.outcome.failed() ? pause(got.outcome) : serve(*got.message);
   });
 }
 
 void CommandServer::pause(const Outcome& why) {
-  host_.logger.warning("TEN3006",
-                       fmt::format("The command server cannot read {}: reason {}. It tries again when "
-                                   "that queue is next changed.",
-                                   kCommandQueue, describe_reason(why.reason)));
+  manager_.logger.warning("TEN3006",
+                          fmt::format("The command server cannot read {}: reason {}. It tries again when "
+                                      "that queue is next changed.",
+                                      kCommandQueue, describe_reason(why.reason)));
   abandon(reader_);
 }
 
 void CommandServer::serve(const Message& request) {
   const Principal principal = recorded_principal(request.put_by());
-  const Result<ConnectionId> connected = host_.engine.connect(command_server_as(principal));
+  const Result<ConnectionId> connected = manager_.engine.connect(command_server_as(principal));
   if (!connected.ok()) return finish_command(connected.error(), request.md());
   replier_ = *connected;
-  run_pcf(host_, principal, request,
+  run_pcf(manager_, principal, request,
           [this, md = request.md(),
            persistence = request.persistence().value](const std::vector<PcfMessage>& responses) {
             if (running_)
@@ -159,7 +160,7 @@ void CommandServer::answer(const MQMD& request, Persistence persistence,
   for (const PcfMessage& response : responses) {
     PutRequest put{response_descriptor(request, persistence), MQPMO_NO_SYNCPOINT, 0,
                    SharedBytes(encode_pcf(response))};
-    host_.engine.put1(replier_, target, put, [this, progress, request](const PutReply& reply) {
+    manager_.engine.put1(replier_, target, put, [this, progress, request](const PutReply& reply) {
       if (reply.outcome.failed()) progress->failure = reply.outcome;
       if (--progress->left == 0) finish_command(progress->failure, request);
     });
@@ -168,9 +169,10 @@ void CommandServer::answer(const MQMD& request, Persistence persistence,
 
 void CommandServer::finish_command(const Outcome& outcome, const MQMD& request) {
   if (outcome.failed()) {
-    host_.logger.error("AMQ8506", fmt::format("The command server could not answer {} on {}: reason {}. {}",
-                                              field_text(request.PutApplName), field_text(request.ReplyToQ),
-                                              describe_reason(outcome.reason), outcome.text));
+    manager_.logger.error("AMQ8506",
+                          fmt::format("The command server could not answer {} on {}: reason {}. {}",
+                                      field_text(request.PutApplName), field_text(request.ReplyToQ),
+                                      describe_reason(outcome.reason), outcome.text));
   }
   abandon(replier_);
   await_command();

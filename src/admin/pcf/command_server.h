@@ -11,7 +11,7 @@
 namespace tenace::admin {
 
 // Runs a PCF command as `principal`. `done` runs once, with at least one response.
-void run_pcf(const Host& host, const Principal& principal, const Message& request,
+void run_pcf(const QueueManager& manager, const Principal& principal, const Message& request,
              std::function<void(std::vector<PcfMessage>)> done);
 
 // Serves the command queue, one command at a time. Each runs, and is answered, as the principal that put it.
@@ -19,7 +19,7 @@ void run_pcf(const Host& host, const Principal& principal, const Message& reques
 class CommandServer {
  public:
   // It must outlast the engine's last poll().
-  explicit CommandServer(const Host& host) : host_(host) {}
+  explicit CommandServer(const QueueManager& manager) : manager_(manager) {}
 
   void start();
   // Ends its connections. A command that is under way gets no answer.
@@ -34,7 +34,7 @@ class CommandServer {
   void finish_command(const Outcome& outcome, const MQMD& request);
   void abandon(ConnectionId& connection);
 
-  const Host& host_;
+  const QueueManager& manager_;
   bool running_ = false;
   ConnectionId reader_ = 0;  // 0 while the queue cannot be read.
   HandleId queue_ = 0;

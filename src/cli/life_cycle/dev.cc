@@ -21,20 +21,20 @@ std::string developer_listener(const std::string& address, int64_t port) {
 }
 
 // `made_up` is the password of a new user admin, if any.
-void print_developer_users(const Context& context, const std::string& made_up) {
+void print_developer_users(const Catalog& catalog, const std::string& made_up) {
   if (!made_up.empty()) {
     print_line("\nThe password of the user admin is " + made_up +
                " (shown only now; MQ_ADMIN_PASSWORD sets another).");
   }
-  if (developer_channel_is_open(context)) {
+  if (developer_channel_is_open(catalog)) {
     print_line(
         "\nWarning: DEV.APP.SVRCONN admits every client as the user app. MQ_APP_PASSWORD makes it ask for a "
         "password.");
   }
 }
 
-Status start_developer_listener(Context& context) {
-  const Status started = apply_scripts(context, {{"", "START LISTENER(DEV.LISTENER.TCP) IGNSTATE(YES)\n"}});
+Status start_developer_listener(const StartingManager& starting) {
+  const Status started = apply_scripts(starting, {{"", "START LISTENER(DEV.LISTENER.TCP) IGNSTATE(YES)\n"}});
   if (started.ok()) return {};
   return Error{MQRC_UNEXPECTED_ERROR, started.error().text + " Choose another port with --port."};
 }
@@ -102,17 +102,17 @@ int run_dev(Arguments& arguments) {
   if (const Status created = create_if_missing(*paths); !created.ok())
     return report_control_error(created.error());
 
-  options.after_start = [&](Context& context) -> Status {
+  options.after_start = [&](const StartingManager& starting) -> Status {
     if (!bare) {
       TENACE_ASSIGN(const std::string made_up,
-                    set_up_developer_objects(context, developer_settings_from_environment()));
-      print_developer_users(context, made_up);
+                    set_up_developer_objects(starting, developer_settings_from_environment()));
+      print_developer_users(starting.manager.engine.catalog(), made_up);
     }
-    TENACE_TRY(apply_scripts(context, {{"", developer_listener(address, port)}}));
+    TENACE_TRY(apply_scripts(starting, {{"", developer_listener(address, port)}}));
     // As in IBM's image, a script that fails in part, such as on its second run, does not stop the start.
-    if (!apply_scripts(context, scripts).ok())
+    if (!apply_scripts(starting, scripts).ok())
       print_error("tenace dev: some MQSC commands failed; see above.");
-    return port == 0 ? Status() : start_developer_listener(context);
+    return port == 0 ? Status() : start_developer_listener(starting);
   };
   options.on_ready = [&](const auto&) { print_what_to_try(name, port, services.console_url()); };
   return serve_and_report(*paths, options);

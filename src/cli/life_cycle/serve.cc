@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/life_cycle/service_options.h"
 #include "cli/support/control_support.h"

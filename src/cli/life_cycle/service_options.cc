@@ -34,8 +34,7 @@ Status ServiceOptions::apply(ServeOptions& options) {
   TENACE_TRY(web.check());
   console_url_ = web.url();
   if (web.address || web.open_metrics) {
-    options.more_services.emplace_back(
-        [web](Context& context) { return web::make_web_service(context, web); });
+    options.more_services.emplace_back([web](Parts& parts) { return web::make_web_service(parts, web); });
   }
   return {};
 }

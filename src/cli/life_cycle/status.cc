@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/support/control_support.h"
 #include "mqi/connection/client.h"

@@ -4,22 +4,21 @@
 #include "engine/engine.h"
 #include "server/access/accounts.h"
 #include "server/access/user_requests.h"
-#include "server/context.h"
+#include "server/services.h"
 
 namespace tenace {
 namespace {
 
 class AccessService final : public Service {
  public:
-  explicit AccessService(Context& context) : context_(context) {
-    context.controls.principal_named = [&context](const std::string& name) {
-      return find_principal_now(context, name);
-    };
-    context.verbs.add(kUserVerb, [this](const ControlRequest& request, const ControlDone& done) {
+  AccessService(Engine& engine, Accounts& accounts, Logger& logger, ControlVerbs& verbs, Controls& controls)
+      : engine_(engine), logger_(logger) {
+    controls.principal_named = [&accounts](const std::string& name) { return accounts.find_now(name); };
+    verbs.add(kUserVerb, [this](const ControlRequest& request, const ControlDone& done) {
       const ControlReply reply = manage_users(request);
-      context_.engine.when_durable([done, reply] { done(reply); });
+      engine_.when_durable([done, reply] { done(reply); });
     });
-    context.engine.on_catalog_change([this](ObjectType type, const std::string&) {
+    engine.on_catalog_change([this](ObjectType type, const std::string&) {
       if (type == ObjectType::kQueueManager) warn_if_newly_open();
     });
   }
@@ -32,36 +31,36 @@ class AccessService final : public Service {
  private:
   ControlReply manage_users(const ControlRequest& request) const {
     const std::string name = request.args.size() > 1 ? request.args[1] : "*";
-    const Status allowed =
-        context_.engine.authorize(request.principal, ObjectType::kUser, name, kChangeRight);
-    const auto answer = allowed.ok() ? answer_user_request(context_.engine, request.args) : allowed.error();
+    const Status allowed = engine_.authorize(request.principal, ObjectType::kUser, name, kChangeRight);
+    const auto answer = allowed.ok() ? answer_user_request(engine_, request.args) : allowed.error();
     if (!answer.ok()) return {answer.reason(), answer.error().text, {}};
     if (request.args.size() > 1) {
-      context_.logger.info("TEN7003", "User '" + name + "' was " +
-                                          (answer->empty() ? "removed" : answer->front()) + " by '" +
-                                          request.principal.user + "'.");
+      logger_.info("TEN7003", "User '" + name + "' was " + (answer->empty() ? "removed" : answer->front()) +
+                                  " by '" + request.principal.user + "'.");
     }
     return {MQRC_NONE, "", *answer};
   }
 
   void warn_if_newly_open() {
-    const bool was_open = std::exchange(open_, trusts_every_peer(context_.engine.catalog()));
+    const bool was_open = std::exchange(open_, trusts_every_peer(engine_.catalog()));
     if (!open_ || was_open) return;
-    context_.logger.warning(
+    logger_.warning(
         "TEN7001",
         "CHLAUTH is DISABLED and CONNAUTH is blank: whoever reaches a listener can be any user, an "
         "administrator too. To close it: ALTER QMGR CHLAUTH(ENABLED) "
         "CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWOS)");
   }
 
-  Context& context_;
+  Engine& engine_;
+  Logger& logger_;
   bool open_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Service> make_access_service(Context& context) {
-  return std::make_unique<AccessService>(context);
+std::unique_ptr<Service> make_access_service(Engine& engine, Accounts& accounts, Logger& logger,
+                                             ControlVerbs& verbs, Controls& controls) {
+  return std::make_unique<AccessService>(engine, accounts, logger, verbs, controls);
 }
 
 }  // namespace tenace

@@ -55,32 +55,32 @@ const Principal& owning_account() {
   return owner;
 }
 
-std::optional<Principal> principal_at_hand(const Context& context, const std::string& name) {
-  if (auto known = known_principal(context.engine.catalog(), name)) return known;
+std::optional<Principal> principal_at_hand(const Engine& engine, const std::string& name) {
+  if (auto known = known_principal(engine.catalog(), name)) return known;
   return name == owning_account().user ? std::optional(owning_account()) : std::nullopt;
 }
 
-void look_up_aside(Context& context, std::function<Principal()> look_up, PrincipalFound done) {
+void look_up_aside(Executor& executor, std::function<Principal()> look_up, Accounts::Found done) {
   const auto found = std::make_shared<Principal>();
-  context.executor.run(
+  executor.run(
       Lane::kAccounts, [found, look_up = std::move(look_up)] { *found = look_up(); },
       [found, done = std::move(done)] { done(*found); });
 }
 
 }  // namespace
 
-void find_principal(Context& context, const std::string& name, PrincipalFound done) {
-  if (auto principal = principal_at_hand(context, name)) return done(std::move(*principal));
-  look_up_aside(context, [name] { return look_up_account(name); }, std::move(done));
+void Accounts::find(const std::string& name, Accounts::Found done) {
+  if (auto principal = principal_at_hand(engine_, name)) return done(std::move(*principal));
+  look_up_aside(executor_, [name] { return look_up_account(name); }, std::move(done));
 }
 
-void find_principal(Context& context, uid_t user_id, gid_t group_id, PrincipalFound done) {
+void Accounts::find(uid_t user_id, gid_t group_id, Accounts::Found done) {
   if (user_id == geteuid()) return done(owning_account());
-  look_up_aside(context, [=] { return look_up_account(user_id, group_id); }, std::move(done));
+  look_up_aside(executor_, [=] { return look_up_account(user_id, group_id); }, std::move(done));
 }
 
-Principal find_principal_now(const Context& context, const std::string& name) {
-  std::optional<Principal> principal = principal_at_hand(context, name);
+Principal Accounts::find_now(const std::string& name) const {
+  std::optional<Principal> principal = principal_at_hand(engine_, name);
   return principal ? std::move(*principal) : look_up_account(name);
 }
 

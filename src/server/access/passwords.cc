@@ -7,7 +7,6 @@
 #include "auth/entry.h"
 #include "auth/users.h"
 #include "engine/engine.h"
-#include "server/door/doors.h"
 
 namespace tenace {
 namespace {
@@ -16,11 +15,14 @@ Error wrong_password() { return {MQRC_NOT_AUTHORIZED, "the user name or the pass
 
 }  // namespace
 
-Passwords::Passwords(Context& context)
-    : context_(context), key_(context.random.bytes(crypto_generichash_KEYBYTES)) {
+Passwords::Passwords(Engine& engine, Executor& executor, Alarms& alarms, Random& random, TroubleLog& trouble)
+    : engine_(engine),
+      executor_(executor),
+      alarms_(alarms),
+      trouble_(trouble),
+      key_(random.bytes(crypto_generichash_KEYBYTES)) {
   TENACE_CHECK(sodium_init() >= 0);
-  context.passwords = this;
-  context.engine.on_catalog_change([this](ObjectType type, const std::string& name) {
+  engine.on_catalog_change([this](ObjectType type, const std::string& name) {
     if (type == ObjectType::kUser) remembered_.erase(name);
   });
 }
@@ -32,7 +34,7 @@ void Passwords::check(const std::string& user, const std::string& password, cons
   const auto queue = waiting_.find(address);
   if (waiting_count_ >= kMaxWaitingPasswords ||
       (queue != waiting_.end() && queue->second.size() >= kMaxWaitingPasswordsFromOneAddress)) {
-    context_.doors->log_trouble("TEN7002", origin + " was refused: too many passwords wait to be checked.");
+    trouble_.error("TEN7002", origin + " was refused: too many passwords wait to be checked.");
     return attempt.done(
         Error{MQRC_MAX_CONNS_LIMIT_REACHED, "too many passwords wait to be checked. Try again"});
   }
@@ -42,7 +44,7 @@ void Passwords::check(const std::string& user, const std::string& password, cons
 }
 
 std::string Passwords::stored_hash(const std::string& user) const {
-  return find_user(context_.engine.catalog(), user).value_or(User()).password_hash;
+  return find_user(engine_.catalog(), user).value_or(User()).password_hash;
 }
 
 // It covers the stored hash, so it is worthless once the password is changed.
@@ -80,7 +82,7 @@ void Passwords::hash_next() {
     hashing_ = true;
     const std::string hash = stored_hash(attempt->user);
     const auto right = std::make_shared<bool>(false);
-    context_.executor.run(
+    executor_.run(
         Lane::kPassword,
         [right, hash, password = attempt->password] { *right = password_matches(hash, password); },
         [this, right, hash, attempt] {
@@ -93,14 +95,14 @@ void Passwords::hash_next() {
 
 void Passwords::accept(const Attempt& attempt) {
   remembered_[attempt.user] = fingerprint(attempt);
-  attempt.done(known_principal(context_.engine.catalog(), attempt.user).value_or(Principal{attempt.user}));
+  attempt.done(known_principal(engine_.catalog(), attempt.user).value_or(Principal{attempt.user}));
 }
 
 void Passwords::refuse(Attempt attempt) {
-  const Catalog& catalog = context_.engine.catalog();
+  const Catalog& catalog = engine_.catalog();
   const std::string user = quote_mqsc(attempt.user.substr(0, kMaxUserNameBytes));
   const bool known = !stored_hash(attempt.user).empty();
-  context_.doors->log_trouble(
+  trouble_.error(
       "AMQ5534",
       fmt::format("{} was refused with 2035: {} {}. To {}: tenace user add {} USER --password-stdin",
                   attempt.origin, known ? "the password is wrong for the user" : "there is no user", user,
@@ -109,8 +111,8 @@ void Passwords::refuse(Attempt attempt) {
   if (!policy.ok() || policy->failure_delay_ms == 0 || delays_.size() >= kMaxDelayedRefusals) {
     return attempt.done(wrong_password());
   }
-  const auto delay = delays_.emplace(delays_.end(), context_.loop, std::move(attempt.done));
-  delay->timer.start(policy->failure_delay_ms, [this, delay] {
+  const auto delay = delays_.insert(delays_.end(), {alarms_.make_alarm(), std::move(attempt.done)});
+  delay->alarm->start(policy->failure_delay_ms, [this, delay] {
     const Checked done = std::move(delay->done);
     delays_.erase(delay);
     done(wrong_password());
@@ -125,7 +127,5 @@ void Passwords::stop() {
   }
   for (const Delay& delay : std::exchange(delays_, {})) delay.done(wrong_password());
 }
-
-std::unique_ptr<Service> make_passwords(Context& context) { return std::make_unique<Passwords>(context); }
 
 }  // namespace tenace

@@ -6,10 +6,15 @@
 #include <map>
 #include <string>
 
-#include "net/event_loop.h"
-#include "server/context.h"
+#include "auth/principal.h"
+#include "base/executor.h"
+#include "base/random.h"
+#include "server/service.h"
+#include "server/trouble_log.h"
 
 namespace tenace {
+
+class Engine;
 
 inline constexpr size_t kMaxWaitingPasswords = 4096;
 inline constexpr size_t kMaxWaitingPasswordsFromOneAddress = 512;
@@ -21,7 +26,7 @@ class Passwords final : public Service {
  public:
   using Checked = std::function<void(Result<Principal>)>;
 
-  explicit Passwords(Context& context);
+  Passwords(Engine& engine, Executor& executor, Alarms& alarms, Random& random, TroubleLog& trouble);
 
   // `done` runs once, on the engine thread, perhaps at once. A wrong user or password is logged, and fails
   // with 2035 after FAILDLAY. Past the limits above it fails at once with 2025. `origin` is for the log.
@@ -37,8 +42,7 @@ class Passwords final : public Service {
     Checked done;
   };
   struct Delay {
-    Delay(EventLoop& loop, Checked done) : timer(loop), done(std::move(done)) {}
-    Timer timer;
+    std::unique_ptr<Alarm> alarm;
     Checked done;
   };
 
@@ -49,7 +53,10 @@ class Passwords final : public Service {
   void accept(const Attempt& attempt);
   void refuse(Attempt attempt);
 
-  Context& context_;
+  const Engine& engine_;
+  Executor& executor_;
+  Alarms& alarms_;
+  TroubleLog& trouble_;
   const std::string key_;
   // By user: a keyed hash of the last right password, so that a pool of connections costs one Argon2id.
   std::map<std::string, std::string> remembered_;

@@ -7,7 +7,7 @@
 #include "engine/engine.h"
 #include "server/access/accounts.h"
 #include "server/access/passwords.h"
-#include "server/door/doors.h"
+#include "server/trouble_log.h"
 
 namespace tenace {
 namespace {
@@ -23,32 +23,34 @@ std::string describe_origin(const Peer& peer, const std::string& channel) {
                      channel.empty() ? "" : " on channel " + channel);
 }
 
-void log_warnings(const Context& context, const std::string& origin, const EntryVerdict& verdict) {
+void log_warnings(TroubleLog& trouble, const std::string& origin, const EntryVerdict& verdict) {
   for (const EntryNotice& warning : verdict.warnings) {
-    context.doors->log_trouble(warning.id, fmt::format("{}: {}.", origin, warning.text));
+    trouble.error(warning.id, fmt::format("{}: {}.", origin, warning.text));
   }
 }
 
+}  // namespace
+
 // One connection's way in: the password, the choice of user, that user's groups, the last checks.
-class Admission : public std::enable_shared_from_this<Admission> {
+class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
  public:
-  Admission(Context& context, Applicant applicant, std::function<void(Result<Principal>)> done)
-      : context_(context), applicant_(std::move(applicant)), done_(std::move(done)) {}
+  Attempt(Admission& admission, Applicant applicant, std::function<void(Result<Principal>)> done)
+      : admission_(admission), applicant_(std::move(applicant)), done_(std::move(done)) {}
 
   void begin() {
     if (!applicant_.peer.local) return check_password();
-    find_principal(context_, applicant_.peer.user_id, applicant_.peer.group_id,
-                   [self = shared_from_this()](Principal account) {
-                     const bool exempt = self->applicant_.for_control && !self->offered() &&
-                                         is_administrator(self->catalog(), account);
-                     if (exempt) return self->done_(std::move(account));
-                     self->account_ = std::move(account);
-                     self->check_password();
-                   });
+    admission_.accounts_.find(
+        applicant_.peer.user_id, applicant_.peer.group_id, [self = shared_from_this()](Principal account) {
+          const bool exempt =
+              self->applicant_.for_control && !self->offered() && is_administrator(self->catalog(), account);
+          if (exempt) return self->done_(std::move(account));
+          self->account_ = std::move(account);
+          self->check_password();
+        });
   }
 
  private:
-  const Catalog& catalog() const { return context_.engine.catalog(); }
+  const Catalog& catalog() const { return admission_.engine_.catalog(); }
   std::string origin() const { return describe_origin(applicant_.peer, applicant_.channel); }
 
   // Clients that predate the MQCSP send their password with the user that they assert.
@@ -65,12 +67,12 @@ class Admission : public std::enable_shared_from_this<Admission> {
     policy_ = *policy;
     const std::optional<ConnectionAuth> credentials = offered();
     if (!credentials || policy_.demand == MQCHK_NONE) return choose_user();
-    context_.passwords->check(credentials->user, credentials->password, applicant_.peer.remote.host, origin(),
-                              [self = shared_from_this()](Result<Principal> verified) {
-                                if (!verified.ok()) return self->fail(verified.error());
-                                self->verified_ = std::move(*verified);
-                                self->choose_user();
-                              });
+    admission_.passwords_.check(credentials->user, credentials->password, applicant_.peer.remote.host,
+                                origin(), [self = shared_from_this()](Result<Principal> verified) {
+                                  if (!verified.ok()) return self->fail(verified.error());
+                                  self->verified_ = std::move(*verified);
+                                  self->choose_user();
+                                });
   }
 
   void choose_user() {
@@ -82,10 +84,10 @@ class Admission : public std::enable_shared_from_this<Admission> {
         catalog(), caller, policy_, verified_ ? std::optional(verified_->user) : std::nullopt);
     if (!passes(verdict)) return;
     if (verified_ && verified_->user == verdict.user) return finish(*verified_, verdict.demand);
-    find_principal(context_, verdict.user,
-                   [self = shared_from_this(), demand = verdict.demand](const Principal& principal) {
-                     self->finish(principal, demand);
-                   });
+    admission_.accounts_.find(
+        verdict.user, [self = shared_from_this(), demand = verdict.demand](const Principal& principal) {
+          self->finish(principal, demand);
+        });
   }
 
   void finish(const Principal& principal, int32_t demand) {
@@ -94,25 +96,24 @@ class Admission : public std::enable_shared_from_this<Admission> {
   }
 
   bool passes(const EntryVerdict& verdict) {
-    log_warnings(context_, origin(), verdict);
+    log_warnings(admission_.trouble_, origin(), verdict);
     if (verdict.refusal) refuse(*verdict.refusal);
     return !verdict.refusal;
   }
 
   void refuse(const EntryNotice& notice) {
-    context_.doors->log_trouble(notice.id,
-                                fmt::format("{} was refused with 2035: {}", origin(), notice.text));
+    admission_.trouble_.error(notice.id, fmt::format("{} was refused with 2035: {}", origin(), notice.text));
     fail({MQRC_NOT_AUTHORIZED, applicant_.peer.local
                                    ? "the connection was refused: " + notice.text
                                    : "the connection was refused; the queue manager's error log says why"});
   }
 
   void fail(const Error& error) {
-    context_.engine.count_failure(error.reason);
+    admission_.engine_.count_failure(error.reason);
     done_(error);
   }
 
-  Context& context_;
+  Admission& admission_;
   const Applicant applicant_;
   const std::function<void(Result<Principal>)> done_;
   PasswordPolicy policy_;
@@ -120,33 +121,31 @@ class Admission : public std::enable_shared_from_this<Admission> {
   std::optional<Principal> verified_;
 };
 
-}  // namespace
-
-Status admit_address(const Context& context, const Peer& peer) {
-  const EntryVerdict verdict = judge_address(context.engine.catalog(), peer.remote.host);
-  log_warnings(context, describe_origin(peer, ""), verdict);
+Status Admission::admit_address(const Peer& peer) {
+  const EntryVerdict verdict = judge_address(engine_.catalog(), peer.remote.host);
+  log_warnings(trouble_, describe_origin(peer, ""), verdict);
   return verdict.refusal ? Error{MQRC_NOT_AUTHORIZED, verdict.refusal->text} : Status();
 }
 
-void admit(Context& context, const Applicant& applicant, std::function<void(Result<Principal>)> done) {
-  std::make_shared<Admission>(context, applicant, std::move(done))->begin();
+void Admission::admit(const Applicant& applicant, std::function<void(Result<Principal>)> done) {
+  std::make_shared<Attempt>(*this, applicant, std::move(done))->begin();
 }
 
-Result<Principal> admit_partner(const Context& context, const Object& channel, const Peer& peer,
-                                const std::string& queue_manager, bool inbound) {
-  const Catalog& catalog = context.engine.catalog();
+Result<Principal> Admission::admit_partner(const Object& channel, const Peer& peer,
+                                           const std::string& queue_manager, bool inbound) {
+  const Catalog& catalog = engine_.catalog();
   std::string user = channel.text(MQCACH_MCA_USER_ID);
   // As in IBM MQ, the rules are for calls that come in: a partner that this end called is the one it chose.
   if (inbound) {
     ChannelCaller caller = caller_at(peer, channel.name());
     caller.queue_manager = queue_manager;
     const EntryVerdict verdict = judge_partner(catalog, caller);
-    log_warnings(context, describe_origin(peer, channel.name()), verdict);
+    log_warnings(trouble_, describe_origin(peer, channel.name()), verdict);
     if (verdict.refusal) return Error{MQRC_NOT_AUTHORIZED, verdict.refusal->text};
     user = verdict.user;
   }
   const bool only_sends = !inbound && channel.find(MQCACH_XMIT_Q_NAME) != nullptr;
-  if (!user.empty() && !only_sends) return find_principal_now(context, user);
+  if (!user.empty() && !only_sends) return accounts_.find_now(user);
   return Principal{.user = user, .owner = trusts_every_peer(catalog), .channel_agent = true};
 }
 

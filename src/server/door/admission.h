@@ -7,14 +7,15 @@
 #include "auth/principal.h"
 #include "catalog/object.h"
 #include "net/address.h"
-#include "server/context.h"
 #include "wire/flows.h"
 
 // Who may come in, and as whom. auth/entry.h has the rules; this adds passwords, accounts and the log.
 namespace tenace {
 
-// For each TCP connection, before it is read. The error's text is for the log.
-Status admit_address(const Context& context, const Peer& peer);
+class Accounts;
+class Engine;
+class Passwords;
+class TroubleLog;
 
 // All that is known of a connection when it asks to connect.
 struct Applicant {
@@ -26,12 +27,27 @@ struct Applicant {
   bool for_control = false;
 };
 
-// Establishes the principal, or logs why not and fails with 2035. A network peer is not told why. `done` runs
-// once, on the engine thread, perhaps at once.
-void admit(Context& context, const Applicant& applicant, std::function<void(Result<Principal>)> done);
+class Admission {
+ public:
+  Admission(Engine& engine, Accounts& accounts, Passwords& passwords, TroubleLog& trouble)
+      : engine_(engine), accounts_(accounts), passwords_(passwords), trouble_(trouble) {}
 
-// As whom this end of a message channel puts and gets. The error's text is for the log.
-Result<Principal> admit_partner(const Context& context, const Object& channel, const Peer& peer,
-                                const std::string& queue_manager, bool inbound);
+  // For each TCP connection, before it is read. The error's text is for the log.
+  Status admit_address(const Peer& peer);
+  // Establishes the principal, or logs why not and fails with 2035. A network peer is not told why. `done`
+  // runs once, on the engine thread, perhaps at once.
+  void admit(const Applicant& applicant, std::function<void(Result<Principal>)> done);
+  // As whom this end of a message channel puts and gets. The error's text is for the log.
+  Result<Principal> admit_partner(const Object& channel, const Peer& peer, const std::string& queue_manager,
+                                  bool inbound);
+
+ private:
+  class Attempt;
+
+  Engine& engine_;
+  Accounts& accounts_;
+  Passwords& passwords_;
+  TroubleLog& trouble_;
+};
 
 }  // namespace tenace

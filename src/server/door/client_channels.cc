@@ -10,6 +10,7 @@
 #include "channel/tls_rules.h"
 #include "engine/engine.h"
 #include "server/door/conversation.h"
+#include "server/services.h"
 
 namespace tenace {
 namespace {
@@ -75,8 +76,8 @@ ChannelStatus instance_status(const SocketSession& session) {
   for (const auto& [id, conversation] : session.conversations()) {
     if (!conversation->connected()) continue;
     ++status.conversations;
-    status.remote_application = conversation->application();
-    status.user = conversation->user();
+    status.remote_application = conversation->attachment().application();
+    status.user = conversation->attachment().user();
     if (conversation->getting()) status.substate = MQCHSSTATE_IN_MQGET;
   }
   return status;
@@ -85,8 +86,9 @@ ChannelStatus instance_status(const SocketSession& session) {
 // START, STOP and DISPLAY CHSTATUS for SVRCONN channels.
 class ClientChannels final : public Service, private ChannelControl {
  public:
-  explicit ClientChannels(Context& context) : context_(context), engine_(context.engine) {
-    context.controls.client_channels = this;
+  ClientChannels(Doors& doors, Engine& engine, Logger& logger, Controls& controls)
+      : doors_(doors), engine_(engine), logger_(logger) {
+    controls.client_channels = this;
     engine_.on_catalog_change([this](ObjectType type, const std::string& name) {
       const bool deleted = type == ObjectType::kChannel && engine_.catalog().find(type, name) == nullptr;
       if (deleted && is_stopped(engine_, name)) save_stopped(name, false, [](const Status&) {});
@@ -98,7 +100,7 @@ class ClientChannels final : public Service, private ChannelControl {
  private:
   void start(const Object& channel, Completion done) override {
     if (!is_stopped(engine_, channel.name())) return done({});
-    context_.logger.info("AMQ9002", fmt::format("Channel '{}' accepts clients again.", channel.name()));
+    logger_.info("AMQ9002", fmt::format("Channel '{}' accepts clients again.", channel.name()));
     save_stopped(channel.name(), false, std::move(done));
   }
 
@@ -107,8 +109,7 @@ class ClientChannels final : public Service, private ChannelControl {
     const bool whole = request.connection_name.empty() && request.queue_manager.empty();
     const bool stay_stopped = request.status == MQCHS_STOPPED;
     if (whole && stay_stopped != is_stopped(engine_, channel.name())) {
-      context_.logger.info("AMQ9528",
-                           fmt::format("Channel '{}' was stopped by an operator.", channel.name()));
+      logger_.info("AMQ9528", fmt::format("Channel '{}' was stopped by an operator.", channel.name()));
       return save_stopped(channel.name(), stay_stopped, std::move(done));
     }
     if (instances > 0) return done({});
@@ -118,7 +119,7 @@ class ClientChannels final : public Service, private ChannelControl {
 
   size_t stop_instances(const std::string& channel, const StopChannelRequest& request) {
     size_t count = 0;
-    for (SocketSession& session : context_.doors->sessions()) {
+    for (SocketSession& session : doors_.sessions()) {
       const bool chosen =
           request.connection_name.empty() || request.connection_name == session.peer().remote.host;
       if (!is_instance(session, channel) || !chosen || !request.queue_manager.empty()) continue;
@@ -135,7 +136,7 @@ class ClientChannels final : public Service, private ChannelControl {
   std::vector<ChannelStatus> statuses() const override {
     std::vector<ChannelStatus> all;
     std::set<std::string> active;
-    for (const SocketSession& session : context_.doors->sessions()) {
+    for (const SocketSession& session : doors_.sessions()) {
       if (!session.admitted() || !session.in_use() || session.peer().local) continue;
       all.push_back(instance_status(session));
       active.insert(session.terms().channel);
@@ -155,14 +156,15 @@ class ClientChannels final : public Service, private ChannelControl {
         });
   }
 
-  Context& context_;
+  Doors& doors_;
   Engine& engine_;
+  Logger& logger_;
 };
 
 }  // namespace
 
 std::optional<Dismissal> refuse_instance(const SocketSession& session) {
-  const Engine& engine = session.doors().context().engine;
+  const Engine& engine = session.services().engine;
   const Object* channel = engine.catalog().find(ObjectType::kChannel, session.proposal().channel);
   if (channel == nullptr) {
     return Dismissal{StatusCode::kNoSuchChannel, "AMQ9519",
@@ -185,8 +187,9 @@ std::optional<Dismissal> refuse_instance(const SocketSession& session) {
   return refuse_if_full(session, *channel);
 }
 
-std::unique_ptr<Service> make_client_channels(Context& context) {
-  return std::make_unique<ClientChannels>(context);
+std::unique_ptr<Service> make_client_channels(Doors& doors, Engine& engine, Logger& logger,
+                                              Controls& controls) {
+  return std::make_unique<ClientChannels>(doors, engine, logger, controls);
 }
 
 }  // namespace tenace

@@ -1,19 +1,27 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <utility>
+#include <vector>
 
+#include "base/alarm.h"
+#include "base/clock.h"
+#include "base/random.h"
 #include "net/acceptor.h"
-#include "server/channel_tls.h"
-#include "server/context.h"
-#include "server/door/limits.h"
+#include "server/control_verbs.h"
+#include "server/door/door_budget.h"
+#include "server/service.h"
+#include "server/trouble_log.h"
 #include "wire/flows.h"
+#include "wire/initial_data.h"
 
 namespace tenace {
 
+class Admission;
+class Engine;
 class SocketSession;
 
 // Why the server refuses or ends a connection.
@@ -24,73 +32,69 @@ struct Dismissal {
   Reason reason = MQRC_NONE;  // For Tenace's own client, where `code` does not imply it.
 };
 
-// A share of a running total, given back at the latest on destruction. It may outlive the doors.
-class MemoryClaim {
- public:
-  explicit MemoryClaim(std::shared_ptr<size_t> total) : total_(std::move(total)) {}
-  MemoryClaim(const MemoryClaim&) = delete;
-  ~MemoryClaim() { resize(0); }
-
-  void resize(size_t bytes) { *total_ += bytes - std::exchange(bytes_, bytes); }
-
- private:
-  std::shared_ptr<size_t> total_;
-  size_t bytes_ = 0;
+// What the doors work with. All of it outlives them.
+struct DoorServices {
+  Engine& engine;
+  Admission& admission;
+  const ControlVerbs& verbs;
+  TroubleLog& trouble;
+  Alarms& alarms;
+  const Clock& clock;
+  Random& random;
 };
 
-// Every socket that came in by the local socket or a listener, and the limits that they share.
+// The sessions of all applications. It has no socket, thread or clock of its own, so it runs alike in the
+// server and in a simulation. Its destruction ends them all.
 class Doors final : public Service {
  public:
-  explicit Doors(Context& context);
+  using StreamWrapper = std::function<std::unique_ptr<Stream>(std::unique_ptr<Stream>)>;
+  using MessageChannelTaker = std::function<void(std::unique_ptr<Stream>, const InitialData&)>;
+
+  Doors(const DoorServices& services, const DoorLimits& limits);
   ~Doors() override;
 
-  Status start() override;
+  // Without it, TCP peers cannot use TLS.
+  void offer_tls_with(StreamWrapper offer) { offer_tls_ = std::move(offer); }
+  // `take` gets each TCP connection whose first segment proposes a message channel.
+  void hand_message_channels_to(MessageChannelTaker take) { take_message_channel_ = std::move(take); }
+  // Reconnectable clients are to try again after the coming stop.
+  void invite_reconnection() { invite_reconnection_ = true; }
+
+  void accept(std::unique_ptr<Stream> stream);
+  // For an acceptor whose connections are to be served here.
+  AcceptHandlers accept_handlers();
+
   void quiesce() override;
   void stop() override;
   bool stopped() const override;
 
-  // For an acceptor whose connections are to be served here.
-  AcceptHandlers accept_handlers();
-
-  Context& context() const { return context_; }
-  ChannelTls& tls() { return tls_; }
-  const DoorLimits& limits() const { return limits_; }
   // Those that have ended stay in the list until the end of the batch.
   std::list<SocketSession>& sessions() { return sessions_; }
 
-  // For sessions and their conversations.
+  // For sessions.
 
-  // Takes one of the places for an MQI connection, or fails.
-  Status reserve_connection(const Peer& peer);
-  void release_connection() { --connections_; }
-  void adjust_memory(size_t before, size_t after) { memory_bytes_ += after - before; }
-  std::shared_ptr<MemoryClaim> new_claim() { return std::make_shared<MemoryClaim>(claimed_bytes_); }
-  bool has_memory();
+  const DoorServices& services() const { return services_; }
+  DoorBudget& budget() { return budget_; }
+  const MessageChannelTaker& message_channel_taker() const { return take_message_channel_; }
   void on_session_ended(std::list<SocketSession>::iterator session);
-  // Peers can cause these entries at will, so a flood of them is counted instead of written.
-  void log_trouble(std::string_view id, const std::string& text);
 
  private:
-  void accept(std::unique_ptr<Stream> stream);
-  Error full_error(const Peer& peer) const;
   void schedule_sweep();
   void sweep();
 
-  Context& context_;
-  ChannelTls tls_{context_};
-  DoorLimits limits_;
-  size_t connections_ = 0;
-  size_t memory_bytes_ = 0;  // Never less than the truth: a session learns late that its replies have gone.
-  std::shared_ptr<size_t> claimed_bytes_ = std::make_shared<size_t>();
-  size_t log_allowance_;
-  size_t unlogged_ = 0;
+  const DoorServices services_;
+  DoorBudget budget_;
+  StreamWrapper offer_tls_;
+  MessageChannelTaker take_message_channel_;
+  bool invite_reconnection_ = false;
   bool stopping_ = false;
   bool sweep_due_ = false;
-  Timer sweep_timer_;
-  Timer burial_timer_;
+  const std::unique_ptr<Alarm> sweep_alarm_, removal_alarm_;
   std::list<SocketSession> sessions_;
   std::vector<std::list<SocketSession>::iterator> ended_;
-  std::unique_ptr<Acceptor> local_acceptor_, shared_acceptor_;
 };
+
+// What a peer is told when every place for a connection is taken.
+Error connection_limit_error(const DoorLimits& limits, const Peer& peer);
 
 }  // namespace tenace

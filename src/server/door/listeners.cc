@@ -5,18 +5,23 @@
 #include "admin/control.h"
 #include "engine/engine.h"
 #include "server/door/doors.h"
+#include "server/services.h"
 
 namespace tenace {
 namespace {
 
 class Listeners final : public Service, private ListenerControl {
  public:
-  explicit Listeners(Context& context) : context_(context) { context.controls.listeners = this; }
+  Listeners(Doors& doors, EventLoop& loop, const admin::QueueManager& manager, Controls& controls,
+            bool automatic)
+      : doors_(doors), loop_(loop), manager_(manager), automatic_(automatic) {
+    controls.listeners = this;
+  }
 
   // A listener that cannot start is logged, and the queue manager starts without it.
   Status start() override {
-    if (!context_.start_services) return {};
-    for (const auto& [name, listener] : context_.engine.catalog().all(ObjectType::kListener)) {
+    if (!automatic_) return {};
+    for (const auto& [name, listener] : manager_.engine.catalog().all(ObjectType::kListener)) {
       if (listener.number(MQIACH_LISTENER_CONTROL) != MQSVC_CONTROL_MANUAL)
         start(listener, [](const Status&) {});
     }
@@ -36,7 +41,7 @@ class Listeners final : public Service, private ListenerControl {
     if (status.ok()) return done({});
     const std::string text =
         fmt::format("Listener '{}' did not start: {}.", listener.name(), status.error().text);
-    context_.logger.error("AMQ9218", text);
+    manager_.logger.error("AMQ9218", text);
     done(Error{MQRCCF_LISTENER_NOT_STARTED, text});
   }
 
@@ -44,12 +49,11 @@ class Listeners final : public Service, private ListenerControl {
     const auto port = static_cast<uint16_t>(listener.number(MQIACH_PORT));
     const Endpoint endpoint{listener.text(MQCACH_IP_ADDRESS), port != 0 ? port : kDefaultPort};
     const int32_t backlog = listener.number(MQIACH_BACKLOG);
-    TENACE_ASSIGN(auto acceptor,
-                  listen_tcp(context_.loop, endpoint, backlog, context_.doors->accept_handlers()));
+    TENACE_ASSIGN(auto acceptor, listen_tcp(loop_, endpoint, backlog, doors_.accept_handlers()));
     running_[listener.name()] = {
-        {listener.name(), endpoint.host, endpoint.port, backlog, context_.clock.wall_ms()},
+        {listener.name(), endpoint.host, endpoint.port, backlog, manager_.clock.wall_ms()},
         std::move(acceptor)};
-    context_.logger.info("AMQ5026",
+    manager_.logger.info("AMQ5026",
                          fmt::format("Listener '{}' has started on {}, port {}.", listener.name(),
                                      endpoint.host.empty() ? "every address" : endpoint.host, endpoint.port));
     return {};
@@ -57,7 +61,7 @@ class Listeners final : public Service, private ListenerControl {
 
   void stop(const std::string& name, Completion done) override {
     running_.erase(name);
-    context_.logger.info("AMQ5027", fmt::format("Listener '{}' has ended. Its connections carry on.", name));
+    manager_.logger.info("AMQ5027", fmt::format("Listener '{}' has ended. Its connections carry on.", name));
     done({});
   }
 
@@ -67,12 +71,18 @@ class Listeners final : public Service, private ListenerControl {
     return all;
   }
 
-  Context& context_;
+  Doors& doors_;
+  EventLoop& loop_;
+  const admin::QueueManager& manager_;
+  const bool automatic_;
   std::map<std::string, Running> running_;
 };
 
 }  // namespace
 
-std::unique_ptr<Service> make_listeners(Context& context) { return std::make_unique<Listeners>(context); }
+std::unique_ptr<Service> make_listeners(Doors& doors, EventLoop& loop, const admin::QueueManager& manager,
+                                        Controls& controls, bool automatic) {
+  return std::make_unique<Listeners>(doors, loop, manager, controls, automatic);
+}
 
 }  // namespace tenace

@@ -10,8 +10,8 @@
 namespace tenace {
 
 SocketSession::SocketSession(Doors& doors, std::unique_ptr<Stream> stream)
-    : doors_(doors), stream_(std::move(stream)), peer_(stream_->peer()) {
-  traffic_.started_wall_ms = doors.context().clock.wall_ms();
+    : doors_(doors), stream_(std::move(stream)), peer_(stream_->peer()), memory_(doors.budget().new_claim()) {
+  traffic_.started_wall_ms = services().clock.wall_ms();
 }
 
 SocketSession::~SocketSession() = default;
@@ -29,7 +29,7 @@ std::string SocketSession::describe() const {
 void SocketSession::on_data(std::string_view bytes) {
   if (traffic_.bytes_received == 0) peer_.tls = stream_->peer().tls;
   traffic_.bytes_received += bytes.size();
-  last_data_wall_ms_ = doors_.context().clock.wall_ms();
+  last_data_wall_ms_ = services().clock.wall_ms();
   while (phase_ != Phase::kEnded) {
     const auto next = reader_.next(bytes);
     if (next.ok() && !*next) return settle();
@@ -84,8 +84,8 @@ Status SocketSession::on_socket_action(const Segment& segment) {
 
 void SocketSession::on_status(const Segment& segment) {
   if (const auto status = read_status(segment); status.ok() && segment.header.has(kErrorFlag)) {
-    doors_.log_trouble("AMQ9527", fmt::format("The peer of {} reported the error {:#04x}.", describe(),
-                                              static_cast<uint32_t>(status->code)));
+    services().trouble.error("AMQ9527", fmt::format("The peer of {} reported the error {:#04x}.", describe(),
+                                                    static_cast<uint32_t>(status->code)));
   }
   if (segment.header.has(kCloseFlag)) close();
 }
@@ -99,12 +99,12 @@ void SocketSession::on_drained() {
 void SocketSession::on_closed(const Status& status) {
   const std::string cause = status.ok() ? "the peer closed it" : status.error().text;
   if (const std::string_view id = mca::tls_failure_id(status.reason()); !id.empty()) {
-    doors_.log_trouble(id, fmt::format("Refused {}: {}.", describe(), cause));
+    services().trouble.error(id, fmt::format("Refused {}: {}.", describe(), cause));
   } else if (in_mid_call()) {
-    doors_.log_trouble("AMQ9209",
-                       fmt::format("Lost {} in the middle of a segment or call: {}.", describe(), cause));
+    services().trouble.error(
+        "AMQ9209", fmt::format("Lost {} in the middle of a segment or call: {}.", describe(), cause));
   } else if (any_connected() && !peer_.local) {
-    doors_.log_trouble(
+    services().trouble.error(
         "AMQ9209",
         fmt::format("Lost {} without an MQDISC: {}. Its uncommitted work is backed out.", describe(), cause));
   }
@@ -169,7 +169,7 @@ bool SocketSession::any_call_under_way() const {
 void SocketSession::count_memory() {
   size_t bytes = stream_ ? stream_->unsent_bytes() : 0;
   for (const auto& [id, conversation] : conversations_) bytes += conversation->held_bytes();
-  doors_.adjust_memory(std::exchange(memory_bytes_, bytes), bytes);
+  memory_.resize(bytes);
 }
 
 void SocketSession::settle() {
@@ -211,7 +211,7 @@ void SocketSession::end_conversation(uint32_t id, const Dismissal& dismissal) {
 void SocketSession::end(const Dismissal& dismissal) {
   if (!stream_) return;
   if (!dismissal.log_id.empty()) {
-    doors_.log_trouble(
+    services().trouble.error(
         dismissal.log_id,
         fmt::format("{} {}: {}.", phase_ == Phase::kOpen ? "Ended" : "Refused", describe(), dismissal.text));
   }

@@ -44,6 +44,8 @@ class SocketSession final : private StreamHandler {
   void count_memory();
 
   Doors& doors() const { return doors_; }
+  const DoorServices& services() const { return doors_.services(); }
+  DoorBudget& budget() const { return doors_.budget(); }
   const Peer& peer() const { return peer_; }
   // Whether it counts as an instance of the channel terms().channel.
   bool admitted() const { return phase_ == Phase::kNegotiating || phase_ == Phase::kOpen; }
@@ -117,7 +119,7 @@ class SocketSession final : private StreamHandler {
   std::optional<Dismissal> farewell_;
   bool quiescing_ = false;
   bool paused_ = false;
-  size_t memory_bytes_ = 0;
+  MemoryClaim memory_;
 
   SessionTraffic traffic_;
   SessionTraffic swept_traffic_;

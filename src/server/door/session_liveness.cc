@@ -18,7 +18,7 @@ void SocketSession::sweep() {
   watch_for_stall(received, delivered, called);
   if (phase_ == Phase::kOpen && !peer_.local) {
     keep_alive(received, traffic_.bytes_sent != before.bytes_sent);
-    const Object* channel = doors_.context().engine.catalog().find(ObjectType::kChannel, terms_.channel);
+    const Object* channel = services().engine.catalog().find(ObjectType::kChannel, terms_.channel);
     const int64_t idle_limit_s = channel != nullptr ? channel->number(MQIACH_DISC_INTERVAL) : 0;
     without_calls_.tick(idle_limit_s > 0 && !called && !any_call_under_way() && !any_getting());
     if (without_calls_.elapsed_ms > idle_limit_s * 1000) {
@@ -31,7 +31,7 @@ void SocketSession::sweep() {
 }
 
 void SocketSession::watch_for_stall(bool received, bool delivered, bool called) {
-  const int64_t limit_ms = doors_.limits().stall_ms;
+  const int64_t limit_ms = budget().limits().stall_ms;
   const bool introduced = peer_.local ? phase_ == Phase::kOpen : any_connected();
   unintroduced_.tick(!introduced);
   stalled_input_.tick(!received && !paused_ && in_mid_call());

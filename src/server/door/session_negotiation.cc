@@ -53,7 +53,7 @@ Status SocketSession::on_initial_data(const Segment& segment) {
     end(*refusal);
     return {};
   }
-  const Catalog& catalog = doors_.context().engine.catalog();
+  const Catalog& catalog = services().engine.catalog();
   const Object* channel = peer_.local ? nullptr : catalog.find(ObjectType::kChannel, proposal_.channel);
   terms_ = negotiate(proposal_, own_terms(catalog, channel, proposal_));
   if (peer_.local) terms_.channel.clear();
@@ -70,7 +70,7 @@ Status SocketSession::on_initial_data(const Segment& segment) {
 }
 
 void SocketSession::hand_to_message_channel(const InitialData& proposal) {
-  const auto& take = doors_.context().accept_message_channel;
+  const auto& take = doors_.message_channel_taker();
   if (!take) return end({StatusCode::kChannelUnavailable, "AMQ9558", "message channels are not available"});
   std::unique_ptr<Stream> stream = std::move(stream_);
   close();

@@ -69,10 +69,11 @@ DeveloperSettings developer_settings_from_environment() {
   return {environment("MQ_APP_PASSWORD"), environment("MQ_ADMIN_PASSWORD")};
 }
 
-Result<std::string> set_up_developer_objects(Context& context, const DeveloperSettings& settings) {
-  Engine& engine = context.engine;
+Result<std::string> set_up_developer_objects(const StartingManager& starting,
+                                             const DeveloperSettings& settings) {
+  Engine& engine = starting.manager.engine;
   const bool makes_up = settings.admin_password.empty() && !find_user(engine.catalog(), "admin");
-  std::string made_up = makes_up ? to_hex(context.random.bytes(kGeneratedPasswordBytes)) : "";
+  std::string made_up = makes_up ? to_hex(system_random().bytes(kGeneratedPasswordBytes)) : "";
   TENACE_TRY(set_developer_password(engine, {"add", "app", ""}, settings.app_password));
   TENACE_TRY(set_developer_password(engine, {"add", "admin", "", std::string(kAdministrators)},
                                     makes_up ? made_up : settings.admin_password));
@@ -83,18 +84,18 @@ Result<std::string> set_up_developer_objects(Context& context, const DeveloperSe
         "SET CHLAUTH(DEV.APP.SVRCONN) TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(CHANNEL) CHCKCLNT(REQUIRED) "
         "ACTION(REPLACE)\n";
   }
-  TENACE_TRY(apply_scripts(context, {{"", script}}));
-  if (developer_channel_is_open(context)) {
-    context.logger.warning("TEN7004",
-                           "DEV.APP.SVRCONN admits every client as the user app, with no password. To ask "
-                           "for one, set MQ_APP_PASSWORD.");
+  TENACE_TRY(apply_scripts(starting, {{"", script}}));
+  if (developer_channel_is_open(engine.catalog())) {
+    starting.manager.logger.warning(
+        "TEN7004",
+        "DEV.APP.SVRCONN admits every client as the user app, with no password. To ask "
+        "for one, set MQ_APP_PASSWORD.");
   }
   return made_up;
 }
 
-bool developer_channel_is_open(const Context& context) {
-  const Object* rule =
-      match_mapping(context.engine.catalog(), {.channel = kAppChannel, .address = "127.0.0.1"}).rule;
+bool developer_channel_is_open(const Catalog& catalog) {
+  const Object* rule = match_mapping(catalog, {.channel = kAppChannel, .address = "127.0.0.1"}).rule;
   return rule == nullptr ||
          (!is_blocking_rule(*rule) && rule->number(MQIA_CHECK_CLIENT_BINDING) != MQCHK_REQUIRED);
 }

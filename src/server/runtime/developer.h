@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <string>
 
-#include "server/context.h"
+#include "catalog/catalog.h"
+#include "server/runtime/start_scripts.h"
 
 // The queues, channels, users and rights of IBM's developer image.
 namespace tenace {
@@ -19,9 +20,10 @@ DeveloperSettings developer_settings_from_environment();
 
 // Defines only what is missing, so that a second run undoes none of the developer's changes. For the start,
 // before any connection is served. Returns the password that it made up for a new user admin, or nothing.
-Result<std::string> set_up_developer_objects(Context& context, const DeveloperSettings& settings);
+Result<std::string> set_up_developer_objects(const StartingManager& starting,
+                                             const DeveloperSettings& settings);
 
 // Whether DEV.APP.SVRCONN asks for no password.
-bool developer_channel_is_open(const Context& context);
+bool developer_channel_is_open(const Catalog& catalog);
 
 }  // namespace tenace

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "auth/rights.h"
+#include "server/parts.h"
 #include "server/runtime/error_log.h"
 #include "server/runtime/host.h"
 #include "server/runtime/instance_lock.h"
@@ -31,28 +32,17 @@ class Runtime {
         lock_(lock),
         log_(log),
         host_(host),
-        context_{paths,
-                 host.loop(),
-                 host.engine(),
-                 host.store(),
-                 posix_file_system(),
-                 host.executor(),
-                 system_clock(),
-                 system_random(),
-                 log,
-                 options.start_services,
-                 options.allow_services},
+        paths_(paths),
+        loop_(host.loop()),
+        engine_(host.engine()),
         escalation_(host.loop()) {}
 
-  ~Runtime() {
-    host_.halt();
-    while (!services_.empty()) services_.pop_back();
-  }
+  ~Runtime() { host_.halt(); }
 
   Status run() {
-    context_.loop.on_signal(SIGTERM, [this] { stop_for_signal(); });
-    context_.loop.on_signal(SIGINT, [this] { stop_for_signal(); });
-    if (!hangups_are_ignored()) context_.loop.on_signal(SIGHUP, [this] { stop_for_signal(); });
+    loop_.on_signal(SIGTERM, [this] { stop_for_signal(); });
+    loop_.on_signal(SIGINT, [this] { stop_for_signal(); });
+    if (!hangups_are_ignored()) loop_.on_signal(SIGHUP, [this] { stop_for_signal(); });
 
     TENACE_ASSIGN(const auto report, recover());
     Status started = start_services();
@@ -62,16 +52,16 @@ class Runtime {
       announce_ready(report);
     }
     run_engine_until(
-        context_.loop, context_.engine, [this] { return step_stop(); },
+        loop_, engine_, [this] { return step_stop(); },
         [this] { return state_ > RunState::kRunning ? now_ms() + kStopPollMs : INT64_MAX; });
     TENACE_TRY(finish_stop());
     return started;
   }
 
  private:
-  int64_t now_ms() const { return context_.clock.steady_ms(); }
-  Census census() const { return take_census(context_.engine, context_.clock.wall_ms()); }
-  std::string title() const { return "Tenace queue manager '" + context_.paths.name + "'"; }
+  int64_t now_ms() const { return system_clock().steady_ms(); }
+  Census census() const { return take_census(engine_, system_clock().wall_ms()); }
+  std::string title() const { return "Tenace queue manager '" + paths_.name + "'"; }
 
   void advance_to(RunState state) {
     state_ = state;
@@ -79,17 +69,16 @@ class Runtime {
   }
 
   Result<std::vector<ReportLine>> recover() {
-    TENACE_ASSIGN(const auto recovered, context_.engine.recover());
-    if (context_.engine.catalog().name() != context_.paths.name) {
+    TENACE_ASSIGN(const auto recovered, engine_.recover());
+    if (engine_.catalog().name() != paths_.name) {
       TENACE_TRY(host_.close());
-      return Error{MQRC_UNEXPECTED_ERROR, context_.paths.store() + " belongs to queue manager " +
-                                              context_.engine.catalog().name() +
-                                              ": give the folder that name"};
+      return Error{MQRC_UNEXPECTED_ERROR, paths_.store() + " belongs to queue manager " +
+                                              engine_.catalog().name() + ": give the folder that name"};
     }
     const bool crashed = lock_.last_end() == RunState::kEndedUnexpectedly;
     lock_.record_end(RunState::kEndedUnexpectedly);
-    std::vector<ReportLine> report = restart_report(recovered, load_census(context_.paths.last_status()),
-                                                    crashed, context_.clock.wall_ms());
+    std::vector<ReportLine> report =
+        restart_report(recovered, load_census(paths_.last_status()), crashed, system_clock().wall_ms());
     for (const ReportLine& line : report) {
       line.warning ? log_.warning(line.id, line.text) : log_.info(line.id, line.text);
     }
@@ -97,42 +86,38 @@ class Runtime {
   }
 
   Status start_services() {
-    context_.verbs.add("state", [this](const ControlRequest&, const ControlDone& done) {
+    TENACE_ASSIGN(const DoorLimits limits, door_limits(raise_descriptor_limit()));
+    parts_.emplace(Foundation{paths_, loop_, engine_, host_.store(), host_.executor(), system_clock(),
+                              system_random(), log_, options_.start_services, options_.allow_services},
+                   limits);
+    parts_->verbs().add("state", [this](const ControlRequest&, const ControlDone& done) {
       done({MQRC_NONE, std::string(state_name(state_)), {}});
     });
-    context_.verbs.add("stop", [this](const ControlRequest& request, const ControlDone& done) {
+    parts_->verbs().add("stop", [this](const ControlRequest& request, const ControlDone& done) {
       answer_stop(request, done);
     });
-#define TENACE_SERVICE(factory) services_.push_back(factory(context_));
-#include "server/services.inc"
-#undef TENACE_SERVICE
-    for (const auto& factory : options_.more_services) services_.push_back(factory(context_));
-    std::erase(services_, nullptr);
-
-    if (options_.before_start) TENACE_TRY(options_.before_start(context_));
-    for (const auto& service : services_) {
-      TENACE_TRY(service->start());
-      ++started_;
-    }
-    if (const Status applied = apply_configured_scripts(context_); !applied.ok()) {
+    for (const auto& factory : options_.more_services) parts_->add(factory(*parts_));
+    TENACE_TRY(parts_->start());
+    const StartingManager starting{parts_->manager(), loop_};
+    if (const Status applied = apply_configured_scripts(starting, paths_); !applied.ok()) {
       // As in IBM MQ, the queue manager starts all the same.
       log_.error("TEN5010", "Not all of the MQSC named by crtmqm -ic was applied: " + applied.error().text);
     }
-    return options_.after_start ? options_.after_start(context_) : Status();
+    return options_.after_start ? options_.after_start(starting) : Status();
   }
 
   void announce_ready(const std::vector<ReportLine>& report) {
     advance_to(RunState::kRunning);
     log_.info("AMQ8003",
               title() + " started, version " TENACE_VERSION ", process " + std::to_string(getpid()) + ".");
-    for (const auto& service : services_) service->ready();
+    parts_->ready();
     if (options_.on_ready) options_.on_ready(report);
     if (options_.detached) log_.capture_stderr();
   }
 
   void answer_stop(const ControlRequest& request, const ControlDone& done) {
-    const Status allowed = context_.engine.authorize(request.principal, ObjectType::kQueueManager,
-                                                     context_.paths.name, kControlRight);
+    const Status allowed =
+        engine_.authorize(request.principal, ObjectType::kQueueManager, paths_.name, kControlRight);
     if (!allowed.ok()) return done({allowed.reason(), allowed.error().text, {}});
 
     std::vector<std::string> args = request.args;
@@ -146,7 +131,7 @@ class Runtime {
                             : args[0] == kStopImmediate ? RunState::kEndingImmediately
                                                         : RunState::kEndingPreemptively;
     log_.info("TEN5006", "User " + request.principal.user + " asked for a stop (" + args[0] + ").");
-    context_.reconnect_clients = context_.reconnect_clients || args[2] == "reconnect";
+    if (args[2] == "reconnect") parts_->invite_reconnection();
     // The answer comes first, because the stop closes the door that it leaves by.
     if (wanted == RunState::kQuiescing) begin_stop(wanted);
     done({MQRC_NONE, describe_coming_loss(census(), wanted != RunState::kEndingPreemptively), {}});
@@ -157,7 +142,7 @@ class Runtime {
   void stop_for_signal() {
     log_.info("TEN5006", "A signal asked for a stop.");
     if (std::exchange(signalled_, true)) return begin_stop(RunState::kEndingImmediately);
-    context_.reconnect_clients = true;
+    if (parts_) parts_->invite_reconnection();
     begin_stop(RunState::kQuiescing);
     escalate_after(kSignalQuiesceMs);
   }
@@ -175,28 +160,23 @@ class Runtime {
     log_.info("AMQ8156", title() + " is ending. " +
                              describe_coming_loss(census(), state != RunState::kEndingPreemptively));
     if (state != RunState::kQuiescing) return;
-    context_.engine.quiesce();
-    for (size_t i = started_; i-- > 0;) services_[i]->quiesce();
-  }
-
-  bool all_services(bool (Service::*condition)() const) const {
-    return std::all_of(services_.begin(), services_.begin() + static_cast<ptrdiff_t>(started_),
-                       [&](const auto& service) { return (*service.*condition)(); });
+    engine_.quiesce();
+    parts_->quiesce();
   }
 
   // True once the services have stopped.
   bool step_stop() {
     if (state_ <= RunState::kRunning) return false;
-    if (state_ == RunState::kEndingPreemptively) return true;
+    if (state_ == RunState::kEndingPreemptively || !parts_) return true;
     if (!stop_deadline_ms_) {
       if (state_ == RunState::kQuiescing &&
-          (context_.engine.application_connection_count() > 0 || !all_services(&Service::quiesced))) {
+          (engine_.application_connection_count() > 0 || !parts_->quiesced())) {
         return false;
       }
       stop_deadline_ms_ = now_ms() + kStopLimitMs;
-      for (size_t i = started_; i-- > 0;) services_[i]->stop();
+      parts_->stop();
     }
-    return all_services(&Service::stopped) || now_ms() >= *stop_deadline_ms_;
+    return parts_->stopped() || now_ms() >= *stop_deadline_ms_;
   }
 
   Status finish_stop() {
@@ -207,7 +187,7 @@ class Runtime {
     last.exact = true;
     if (!preemptive) TENACE_TRY(host_.close());
     host_.halt();
-    save_census(last, context_.paths.last_status());
+    save_census(last, paths_.last_status());
     lock_.record_end(preemptive                       ? RunState::kEndedPreemptively
                      : state_ == RunState::kQuiescing ? RunState::kEndedNormally
                                                       : RunState::kEndedImmediately);
@@ -219,9 +199,10 @@ class Runtime {
   InstanceLock& lock_;
   ErrorLog& log_;
   Host& host_;
-  Context context_;
-  std::vector<std::unique_ptr<Service>> services_;
-  size_t started_ = 0;
+  const QueueManagerPaths& paths_;
+  EventLoop& loop_;
+  Engine& engine_;
+  std::optional<Parts> parts_;  // None until recovery is over.
   RunState state_ = RunState::kStarting;
   Timer escalation_;
   bool signalled_ = false;

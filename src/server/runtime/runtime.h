@@ -2,14 +2,19 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "server/context.h"
+#include "base/home.h"
 #include "server/runtime/census.h"
+#include "server/service.h"
 
 namespace tenace {
+
+class Parts;
+struct StartingManager;
 
 // The verb "state" answers with dspmq's word for it. The verb "stop" takes one of these modes, then the
 // seconds until a controlled stop becomes immediate (0 for never), then "reconnect" or "". It answers with
@@ -29,10 +34,10 @@ struct ServeOptions {
   // Started by strmqm: the log is not echoed, and takes over standard error once ready.
   bool detached = false;
   bool json_log = false;
-  // Parts from the layers above this one. They start after those of services.inc.
-  std::vector<std::function<std::unique_ptr<Service>(Context&)>> more_services;
-  // Before and after the services start. An error ends the queue manager.
-  std::function<Status(Context&)> before_start, after_start;
+  // Parts from the layers above this one. They start after the others.
+  std::vector<std::function<std::unique_ptr<Service>(Parts&)>> more_services;
+  // After the parts have started. An error ends the queue manager.
+  std::function<Status(const StartingManager&)> after_start;
   std::function<void(const std::vector<ReportLine>& restart_report)> on_ready;
 };
 

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "net/socket.h"
-#include "server/context.h"
+#include "server/services.h"
 
 namespace tenace {
 namespace {
@@ -38,9 +38,9 @@ class ServiceManagerLink final : public Service {
 
 }  // namespace
 
-std::unique_ptr<Service> make_service_manager_link(Context& context) {
+std::unique_ptr<Service> make_service_manager_link(Logger& logger) {
   const char* socket = std::getenv("NOTIFY_SOCKET");
-  return socket != nullptr && *socket != '\0' ? std::make_unique<ServiceManagerLink>(context.logger, socket)
+  return socket != nullptr && *socket != '\0' ? std::make_unique<ServiceManagerLink>(logger, socket)
                                               : nullptr;
 }
 

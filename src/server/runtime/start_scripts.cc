@@ -28,13 +28,13 @@ Result<std::vector<StartScript>> read_scripts(const std::string& path) {
 }
 
 // The event loop does not run between the commands, so no application sees a script half applied.
-Status apply_scripts(Context& context, const std::vector<StartScript>& scripts) {
+Status apply_scripts(const StartingManager& starting, const std::vector<StartScript>& scripts) {
   const Principal owner{"mqm", {}, true};
   Status first_failure;
   size_t unanswered = 0;
   const auto fail = [&](const std::string& place, Reason reason, const admin::Note& note) {
     const std::string text = place + std::string(note.id) + ": " + note.text;
-    context.logger.error("TEN5009", text);
+    starting.manager.logger.error("TEN5009", text);
     if (first_failure.ok()) first_failure = Error{reason, text};
   };
   for (const StartScript& script : scripts) {
@@ -44,15 +44,15 @@ Status apply_scripts(Context& context, const std::vector<StartScript>& scripts) 
       const admin::Parsed parsed = admin::parse_mqsc(statement);
       if (parsed.error) return fail(place, MQRCCF_PARM_SYNTAX_ERROR, {"AMQ8405I", parsed.error->text});
       ++unanswered;
-      admin::execute(*context.admin, owner, parsed.command, [&, place](const admin::Reply& reply) {
+      admin::execute(starting.manager, owner, parsed.command, [&, place](const admin::Reply& reply) {
         --unanswered;
         if (reply.reason != MQRC_NONE) fail(place, reply.reason, reply.note);
         for (const admin::Note& warning : reply.warnings)
-          context.logger.warning("TEN5009", place + warning.text);
+          starting.manager.logger.warning("TEN5009", place + warning.text);
       });
     });
   }
-  run_engine_until(context.loop, context.engine, [&] { return unanswered == 0; });
+  run_engine_until(starting.loop, starting.manager.engine, [&] { return unanswered == 0; });
   return first_failure;
 }
 
@@ -63,12 +63,12 @@ Status configure_scripts(const QueueManagerPaths& paths, const std::string& path
   return replace_plain_file(paths.start_scripts(), absolute, Sync::kYes);
 }
 
-Status apply_configured_scripts(Context& context) {
-  const std::string file = context.paths.start_scripts();
+Status apply_configured_scripts(const StartingManager& starting, const QueueManagerPaths& paths) {
+  const std::string file = paths.start_scripts();
   if (access(file.c_str(), F_OK) != 0) return {};
   TENACE_ASSIGN(const std::string path, read_plain_file(file, PATH_MAX));
   TENACE_ASSIGN(const auto scripts, read_scripts(std::string(trim(path))));
-  return apply_scripts(context, scripts);
+  return apply_scripts(starting, scripts);
 }
 
 }  // namespace tenace

@@ -3,7 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "server/context.h"
+#include "admin/command.h"
+#include "base/home.h"
+#include "net/event_loop.h"
 
 // MQSC that is applied while a queue manager starts.
 namespace tenace {
@@ -15,15 +17,21 @@ struct StartScript {
   std::string text;
 };
 
+// A queue manager whose parts have started, and whose loop does not run yet.
+struct StartingManager {
+  const admin::QueueManager& manager;
+  EventLoop& loop;
+};
+
 // A file, or the *.mqsc files of a folder in the order of their names.
 Result<std::vector<StartScript>> read_scripts(const std::string& path);
 
 // Issues every command, as the owner, before any connection is served, and waits for the answers. Logs each
 // failure and warning with its file and line, and returns the first failure.
-Status apply_scripts(Context& context, const std::vector<StartScript>& scripts);
+Status apply_scripts(const StartingManager& starting, const std::vector<StartScript>& scripts);
 
 // crtmqm -ic: the path is read anew at every start.
 Status configure_scripts(const QueueManagerPaths& paths, const std::string& path);
-Status apply_configured_scripts(Context& context);
+Status apply_configured_scripts(const StartingManager& starting, const QueueManagerPaths& paths);
 
 }  // namespace tenace

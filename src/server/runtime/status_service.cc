@@ -2,9 +2,8 @@
 #include "auth/authority.h"
 #include "base/reason.h"
 #include "engine/engine.h"
-#include "net/event_loop.h"
-#include "server/context.h"
 #include "server/runtime/census.h"
+#include "server/services.h"
 
 namespace tenace {
 namespace {
@@ -14,8 +13,10 @@ constexpr int64_t kUnchangedCensusIntervalMs = 60'000;
 
 class StatusService final : public Service {
  public:
-  explicit StatusService(Context& context) : context_(context), timer_(context.loop) {
-    context.verbs.add("status", [this](const ControlRequest& request, const ControlDone& done) {
+  StatusService(Engine& engine, const QueueManagerPaths& paths, const Clock& clock, Alarms& alarms,
+                Executor& executor, ControlVerbs& verbs)
+      : engine_(engine), paths_(paths), clock_(clock), executor_(executor), alarm_(alarms.make_alarm()) {
+    verbs.add("status", [this](const ControlRequest& request, const ControlDone& done) {
       done(report(request.principal));
     });
   }
@@ -23,19 +24,19 @@ class StatusService final : public Service {
   Status start() override {
     // At once, so that another crash does not report the last run's losses again.
     saved_ = count_now().without_empty_queues();
-    save_census(saved_, context_.paths.last_status());
+    save_census(saved_, paths_.last_status());
     count_later();
     return {};
   }
 
-  void stop() override { timer_.cancel(); }
+  void stop() override { alarm_->cancel(); }
   bool stopped() const override { return !saving_; }
 
  private:
-  Census count_now() const { return take_census(context_.engine, context_.clock.wall_ms()); }
+  Census count_now() const { return take_census(engine_, clock_.wall_ms()); }
 
   void count_later() {
-    timer_.start(kCensusIntervalMs, [this] {
+    alarm_->start(kCensusIntervalMs, [this] {
       save_if_due();
       count_later();
     });
@@ -48,14 +49,14 @@ class StatusService final : public Service {
       return;
     saved_ = census;
     saving_ = true;
-    context_.executor.run(
+    executor_.run(
         Lane::kBackground,
-        [census = std::move(census), path = context_.paths.last_status()] { save_census(census, path); },
+        [census = std::move(census), path = paths_.last_status()] { save_census(census, path); },
         [this] { saving_ = false; });
   }
 
   ControlReply report(const Principal& principal) const {
-    Engine& engine = context_.engine;
+    Engine& engine = engine_;
     const Status allowed =
         engine.authorize(principal, ObjectType::kQueueManager, engine.catalog().name(), kDisplayRight);
     if (!allowed.ok()) return {allowed.reason(), allowed.error().text, {}};
@@ -75,16 +76,21 @@ class StatusService final : public Service {
     return {MQRC_NONE, json.dump(), {}};
   }
 
-  Context& context_;
-  Timer timer_;
+  Engine& engine_;
+  const QueueManagerPaths& paths_;
+  const Clock& clock_;
+  Executor& executor_;
+  const std::unique_ptr<Alarm> alarm_;
   Census saved_;
   bool saving_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Service> make_status_service(Context& context) {
-  return std::make_unique<StatusService>(context);
+std::unique_ptr<Service> make_status_service(Engine& engine, const QueueManagerPaths& paths,
+                                             const Clock& clock, Alarms& alarms, Executor& executor,
+                                             ControlVerbs& verbs) {
+  return std::make_unique<StatusService>(engine, paths, clock, alarms, executor, verbs);
 }
 
 }  // namespace tenace

@@ -23,22 +23,22 @@ HttpResponse analyse_snapshot(const std::vector<std::string>& snapshot, const An
 Status analyse(const CallPtr& call, const Analysis& analysis) {
   if (call->portal.analyses >= kMaxAnalyses)
     return Error{kOverloaded, "Too many runs of explain and audit are under way."};
-  call->context().verbs.call({call->principal, audit::kSnapshotVerb, {}},
-                             [call, analysis](ControlReply snapshot) {
-                               if (snapshot.reason != MQRC_NONE)
-                                 return call->fail({snapshot.reason, snapshot.text});
-                               ++call->portal.analyses;
-                               const auto response = std::make_shared<HttpResponse>();
-                               call->context().executor.run(
-                                   Lane::kBackground,
-                                   [response, analysis, values = std::move(snapshot.values)] {
-                                     *response = analyse_snapshot(values, analysis);
-                                   },
-                                   [call, response] {
-                                     --call->portal.analyses;
-                                     call->reply(std::move(*response));
-                                   });
-                             });
+  call->portal.backend.verbs.call({call->principal, audit::kSnapshotVerb, {}},
+                                  [call, analysis](ControlReply snapshot) {
+                                    if (snapshot.reason != MQRC_NONE)
+                                      return call->fail({snapshot.reason, snapshot.text});
+                                    ++call->portal.analyses;
+                                    const auto response = std::make_shared<HttpResponse>();
+                                    call->portal.backend.executor.run(
+                                        Lane::kBackground,
+                                        [response, analysis, values = std::move(snapshot.values)] {
+                                          *response = analyse_snapshot(values, analysis);
+                                        },
+                                        [call, response] {
+                                          --call->portal.analyses;
+                                          call->reply(std::move(*response));
+                                        });
+                                  });
   return {};
 }
 

@@ -113,7 +113,7 @@ Status survey_queues(const CallPtr& call) {
   }
   Json page = Json::array();
   for (size_t i = offset; i < std::min(rows.size(), offset + limit); ++i) {
-    page.push(queue_row_json(rows[i], call->context().clock.wall_ms()));
+    page.push(queue_row_json(rows[i], call->manager().clock.wall_ms()));
   }
   call->reply(json_response(json.set("matching", rows.size()).set("queues", std::move(page))));
   return {};
@@ -121,7 +121,7 @@ Status survey_queues(const CallPtr& call) {
 
 Status survey_channels(const CallPtr& call) {
   Json channels = Json::array();
-  for (const ChannelSummary& channel : summarise_channels(call->context(), call->principal)) {
+  for (const ChannelSummary& channel : summarise_channels(call->manager(), call->principal)) {
     const Object& definition = *channel.definition;
     const std::string& queue = definition.text(MQCACH_XMIT_Q_NAME);
     const std::optional<QueueStatus> waiting = call->engine().queue_status(queue);

@@ -4,14 +4,15 @@
 #include <climits>
 
 #include "admin/command.h"
+#include "base/home.h"
 #include "web/handlers.h"
 
 namespace tenace::web {
 
 Status show_queue_manager(const CallPtr& call) {
-  const Context& context = call->context();
+  const admin::QueueManager& manager = call->manager();
   const HttpRequest& request = call->request();
-  const std::string& name = context.paths.name;
+  const std::string& name = manager.engine.catalog().name();
   Json json = Json::object({{"name", name}, {"state", "running"}});
   if (request.parameter("attributes") != nullptr) {
     json.set("extended", Json::object({{"installationName", "Tenace"},
@@ -19,11 +20,12 @@ Status show_queue_manager(const CallPtr& call) {
                                        {"permitStandby", "notPermitted"}}));
   }
   if (request.parameter("status") != nullptr) {
-    TENACE_TRY(context.engine.authorize(call->principal, ObjectType::kQueueManager, name, kDisplayRight));
-    json.set("status",
-             Json::object({{"started", format_utc(context.admin->started_wall_ms, "%Y-%m-%dT%H:%M:%S.000Z")},
-                           {"channelInitiatorState", context.start_services ? "running" : "stopped"},
-                           {"connectionCount", context.engine.application_connection_count()}}));
+    TENACE_TRY(manager.engine.authorize(call->principal, ObjectType::kQueueManager, name, kDisplayRight));
+    json.set(
+        "status",
+        Json::object({{"started", format_utc(manager.started_wall_ms, "%Y-%m-%dT%H:%M:%S.000Z")},
+                      {"channelInitiatorState", call->portal.backend.channels_start ? "running" : "stopped"},
+                      {"connectionCount", manager.engine.application_connection_count()}}));
   }
   const std::string* pattern = request.parameter("name");
   const std::string* state = request.parameter("state");

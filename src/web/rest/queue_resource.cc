@@ -121,7 +121,7 @@ std::string noun_of_existing(const Call& call) {
 Status issue(const CallPtr& call, const Json& json, std::function<void(const admin::Reply&)> then) {
   TENACE_ASSIGN(std::string text, mqsc_from_json(json));
   TENACE_ASSIGN(const admin::Command command, parse_command(std::move(text)));
-  admin::execute(*call->context().admin, call->principal, command, std::move(then));
+  admin::execute(call->manager(), call->principal, command, std::move(then));
   return {};
 }
 

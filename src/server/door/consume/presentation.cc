@@ -1,4 +1,4 @@
-#include "server/door/presentation.h"
+#include "server/door/consume/presentation.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
-#include "server/door/translation.h"
+#include "server/door/calls/translation.h"
 
 #include <algorithm>
 #include <cstring>
 
 #include "auth/recorded_principal.h"
 #include "base/text.h"
-#include "server/door/presentation.h"
+#include "server/door/consume/presentation.h"
 
 namespace tenace {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/context.h"
+#include "server/control_verbs.h"
 
 namespace tenace {
 

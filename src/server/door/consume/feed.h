@@ -4,12 +4,11 @@
 #include <map>
 #include <optional>
 
-#include "engine/calls.h"
+#include "base/clock.h"
+#include "server/door/consume/message_reader.h"
 #include "wire/consumer_flows.h"
 
 namespace tenace {
-
-class Conversation;
 
 // Hands messages to one conversation of IBM's client, which asks for them with REQUEST_MSGS.
 //
@@ -17,7 +16,8 @@ class Conversation;
 // slip into the unit of work between a client's decision to commit and the commit. Waiting takes nothing.
 class Feed {
  public:
-  explicit Feed(Conversation& conversation) : conversation_(conversation) {}
+  Feed(Responder& responder, MessageReader& reader, const Clock& clock)
+      : responder_(responder), reader_(reader), clock_(clock) {}
 
   // Each takes its turn as a call, and is over when it returns.
   Status on_request(const Call& call);
@@ -25,7 +25,7 @@ class Feed {
 
   // The consumer that a get should be tried for now, if any.
   std::optional<HandleId> next_due() const;
-  // Ends in Conversation::finish_call().
+  // Ends in Responder::finish().
   void take(HandleId handle);
 
   void on_closed(HandleId handle);
@@ -62,7 +62,9 @@ class Feed {
   void withdraw(HandleId handle, Consumer& consumer);
   void notify(uint32_t request, const Notification& notification);
 
-  Conversation& conversation_;
+  Responder& responder_;
+  MessageReader& reader_;
+  const Clock& clock_;
   std::map<HandleId, Consumer> consumers_;
   HandleId last_served_ = 0;
   uint32_t deliveries_ = 0;

@@ -1,13 +1,12 @@
-#include "server/door/feed.h"
+#include "server/door/consume/feed.h"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
 #include "base/reason.h"
-#include "engine/engine.h"
-#include "server/door/conversation.h"
-#include "server/door/presentation.h"
+#include "server/door/calls/call_rules.h"
+#include "server/door/consume/presentation.h"
 #include "server/door/session.h"
 
 namespace tenace {
@@ -25,7 +24,7 @@ Status Feed::on_request(const Call& call) {
   Ask& ask = consumer.ask.emplace(request);
   if (call.header.has(kConfirmFlag)) ask.confirm = call.header.request;
   if (!request.for_listener && request.wait_ms >= 0) {
-    ask.deadline_ms = conversation_.context_.clock.steady_ms() + request.wait_ms;
+    ask.deadline_ms = clock_.steady_ms() + request.wait_ms;
   }
   // A delivery crossed this request on the way, and answers it. The indexes wrap.
   if (consumer.deliveries > 0 && static_cast<int32_t>(consumer.last_delivery - request.last_delivery) > 0) {
@@ -71,7 +70,7 @@ std::optional<HandleId> Feed::next_due() const {
 
 GetRequest Feed::get_request_for(const Consumer& consumer) const {
   const MessageRequest& request = consumer.ask->request;
-  const size_t longest = conversation_.session_->terms().max_message_bytes;
+  const size_t longest = responder_.session().terms().max_message_bytes;
   return {
       .md = consumer.selection.md,
       .options = request.options & ~MQGMO_WAIT,
@@ -85,11 +84,10 @@ GetRequest Feed::get_request_for(const Consumer& consumer) const {
 void Feed::take(HandleId handle) {
   last_served_ = handle;
   GetRequest request = get_request_for(consumers_.at(handle));
-  if (const Status allowed = conversation_.check_get(request); !allowed.ok()) {
+  if (const Status allowed = reader_.check(request); !allowed.ok()) {
     return on_taken(handle, {allowed.error()});
   }
-  conversation_.start_get(handle, std::move(request),
-                          [this, handle](const GetReply& reply) { on_taken(handle, reply); });
+  reader_.get(handle, std::move(request), [this, handle](const GetReply& reply) { on_taken(handle, reply); });
 }
 
 void Feed::on_taken(HandleId handle, const GetReply& reply) {
@@ -98,7 +96,7 @@ void Feed::on_taken(HandleId handle, const GetReply& reply) {
   const Reason reason = reply.outcome.reason;
   if (reply.message && reason == MQRC_TRUNCATED_MSG_FAILED && ask.request.max_length < 0) {
     conclude(handle, consumer,
-             conversation_.check_length(reply.message->body().size(), "a message").reason());
+             check_length(responder_.session(), reply.message->body().size(), "a message").reason());
   } else if (reply.message) {
     deliver(handle, consumer, reply);
     conclude(handle, consumer, MQRC_NONE);
@@ -110,11 +108,11 @@ void Feed::on_taken(HandleId handle, const GetReply& reply) {
   } else {
     conclude(handle, consumer, reason);
   }
-  conversation_.finish_call();
+  responder_.finish();
 }
 
 void Feed::deliver(HandleId handle, Consumer& consumer, const GetReply& reply) {
-  SocketSession& session = *conversation_.session_;
+  SocketSession& session = responder_.session();
   const Presented presented =
       present_message(*reply.message, consumer.ask->request.options, consumer.selection.md.Version);
   const std::string_view body = presented.data.view();
@@ -130,7 +128,7 @@ void Feed::deliver(HandleId handle, Consumer& consumer, const GetReply& reply) {
                     .md = presented.md,
                     .data = body.substr(0, get_request_for(consumer).buffer_length)};
   delivery.md.Version = consumer.selection.md.Version;
-  SegmentHeader header = session.header_for(conversation_.id_);
+  SegmentHeader header = responder_.header();
   header.request = kUnsolicitedRequest;
   std::string bytes;
   append_delivery(bytes, header, delivery, session.terms().transmission_bytes);
@@ -141,28 +139,28 @@ void Feed::deliver(HandleId handle, Consumer& consumer, const GetReply& reply) {
 // When the time is up nothing is sent: the client keeps the time too, and then asks for the outcome.
 void Feed::wait_for_message(HandleId handle, Consumer& consumer) {
   const int64_t deadline_ms = consumer.ask->deadline_ms;
-  const int64_t left_ms = deadline_ms - conversation_.context_.clock.steady_ms();
+  const int64_t left_ms = deadline_ms - clock_.steady_ms();
   if (left_ms <= 0) return consumer.ask.reset();
   consumer.ask->state = Ask::State::kWaiting;
-  conversation_.await_message(handle, get_request_for(consumer),
-                              deadline_ms == INT64_MAX ? MQWI_UNLIMITED : static_cast<int32_t>(left_ms),
-                              [this, handle, number = ++consumer.wait_number] {
-                                const auto found = consumers_.find(handle);
-                                if (found == consumers_.end() || found->second.wait_number != number) return;
-                                found->second.ask->state = Ask::State::kDue;
-                                conversation_.carry_on();
-                              });
+  reader_.await(handle, get_request_for(consumer),
+                deadline_ms == INT64_MAX ? MQWI_UNLIMITED : static_cast<int32_t>(left_ms),
+                [this, handle, number = ++consumer.wait_number] {
+                  const auto found = consumers_.find(handle);
+                  if (found == consumers_.end() || found->second.wait_number != number) return;
+                  found->second.ask->state = Ask::State::kDue;
+                  responder_.carry_on();
+                });
 }
 
 void Feed::conclude(HandleId handle, Consumer& consumer, Reason reason) {
-  if (conversation_.session_ == nullptr) return;
+  if (!responder_.attached()) return;
   const bool quiescing = reason == MQRC_Q_MGR_QUIESCING || reason == MQRC_CONNECTION_QUIESCING;
   if (const auto confirm = consumer.ask->confirm) {
     notify(*confirm, {handle, Notification::kCheckResult, reason});
   } else if (reason != MQRC_NONE && consumer.ask->request.for_listener && !quiescing) {
     // No way is known to tell one listener that it failed. A broken connection reaches the exception
     // listener.
-    conversation_.session_->end(
+    responder_.session().end(
         {StatusCode::kCannotStore, "TEN4008", "a message listener failed with " + describe_reason(reason)});
   } else if (reason != MQRC_NONE) {
     notify(kUnsolicitedRequest, {handle, Notification::kGetFailed, reason});
@@ -173,17 +171,17 @@ void Feed::conclude(HandleId handle, Consumer& consumer, Reason reason) {
 void Feed::withdraw(HandleId handle, Consumer& consumer) {
   if (consumer.ask && consumer.ask->state == Ask::State::kWaiting) {
     ++consumer.wait_number;
-    conversation_.engine_.cancel_get(conversation_.connection_, handle);
+    reader_.cancel(handle);
   }
   consumer.ask.reset();
 }
 
 void Feed::notify(uint32_t request, const Notification& notification) {
-  SegmentHeader header = conversation_.session_->header_for(conversation_.id_);
+  SegmentHeader header = responder_.header();
   header.request = request;
   std::string bytes;
   append_notification(bytes, header, notification);
-  conversation_.session_->send(std::move(bytes));
+  responder_.session().send(std::move(bytes));
 }
 
 void Feed::on_closed(HandleId handle) { consumers_.erase(handle); }
@@ -205,7 +203,7 @@ void Feed::recheck(bool all) {
     if (!consumer.ask) continue;
     if (consumer.ask->state == Ask::State::kHeldUp) consumer.ask->state = Ask::State::kDue;
     if (all && consumer.ask->state == Ask::State::kWaiting) {
-      conversation_.engine_.cancel_get(conversation_.connection_, handle);
+      reader_.cancel(handle);
     }
   }
 }

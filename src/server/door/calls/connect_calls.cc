@@ -1,0 +1,125 @@
+#include "server/door/calls/connect_calls.h"
+
+#include <fmt/core.h>
+
+#include "auth/rights.h"
+#include "engine/engine.h"
+#include "server/door/calls/call_rules.h"
+#include "server/door/session.h"
+
+namespace tenace {
+namespace {
+
+Status reserve_connection(const SocketSession& session) {
+  if (session.budget().reserve_connection()) return {};
+  const Error error = connection_limit_error(session.budget().limits(), session.peer());
+  session.services().trouble.error(
+      "AMQ9513", fmt::format("A connection from {} was refused: {}.", session.peer().text(), error.text));
+  session.services().engine.count_failure(error.reason);
+  return error;
+}
+
+}  // namespace
+
+Status ConnectCalls::on_credentials(const Segment& segment) {
+  TENACE_ASSIGN(credentials_, read_connection_auth(segment));
+  SegmentHeader header = responder_.header();
+  header.flags = kAcceptedFlag;
+  std::string bytes;
+  append_status(bytes, header, {});
+  responder_.session().send(std::move(bytes));
+  return {};
+}
+
+Applicant ConnectCalls::applicant() const {
+  const SocketSession& session = responder_.session();
+  return {session.peer(), session.terms().channel, session.asserted_user(), credentials_};
+}
+
+void ConnectCalls::serve(ConnectCall call) {
+  if (attachment_.connected() || disconnected_)
+    return responder_.session().end({StatusCode::kProtocolError, "AMQ9207", "MQCONN came twice"});
+  Engine& engine = attachment_.engine();
+  const std::string& own_name = engine.catalog().name();
+  if (!call.queue_manager.empty() && !call.queue_manager.starts_with('*') && call.queue_manager != own_name) {
+    engine.count_failure(MQRC_Q_MGR_NAME_ERROR);
+    return responder_.fail(
+        call, {MQRC_Q_MGR_NAME_ERROR, fmt::format("the queue manager at this address is {}, not {}", own_name,
+                                                  printable(call.queue_manager))});
+  }
+  const Applicant asking = applicant();
+  credentials_.reset();
+  admission_.admit(
+      asking, [this, held = responder_.hold(), call = std::move(call)](Result<Principal> principal) mutable {
+        if (!responder_.attached()) return;
+        const Status status = principal.ok() ? connect_as(std::move(*principal), call) : principal.status();
+        if (!status.ok()) call.fail(status.error());
+        responder_.reply(call);
+      });
+}
+
+Status ConnectCalls::connect_as(Principal principal, ConnectCall& call) {
+  const SocketSession& session = responder_.session();
+  const Peer& peer = session.peer();
+  TENACE_TRY(check_quiescing(session, true));
+  TENACE_TRY(reserve_connection(session));
+  const auto on_ended = [this, weak = std::weak_ptr(responder_.hold())] {
+    const auto held = weak.lock();
+    if (!held || !responder_.attached()) return;
+    responder_.session().end_conversation(
+        responder_.conversation(), {StatusCode::kClosedByUser, "", "an operator ended the connection"});
+  };
+  TENACE_TRY(attachment_.connect(
+      {.principal = std::move(principal),
+       .application = call.application,
+       .application_type = call.application_type,
+       .process_id = peer.local ? peer.process_id : static_cast<int32_t>(session.proposal().process_id),
+       .channel = session.terms().channel,
+       .address = peer.remote.host,
+       .on_ended = on_ended}));
+  call.tag = attachment_.identifier();
+  if ((call.options & MQCNO_GENERATE_CONN_TAG) != 0 && all_zero(call.returned_tag)) {
+    call.returned_tag = "MQCT" + to_hex(std::string_view(call.tag).substr(MQ_CONNECTION_ID_LENGTH - 8)) +
+                        session.terms().queue_manager_id + call.application;
+  }
+  call.fcno_version = std::min(call.fcno_version, 3);
+  call.fcno_flags |= 1;
+  return {};
+}
+
+void ConnectCalls::serve(DisconnectCall call) {
+  attachment_.engine().disconnect(attachment_.id(),
+                                  [this, held = responder_.hold(), call](const Outcome& outcome) mutable {
+                                    attachment_.forget();
+                                    disconnected_ = true;
+                                    call.set_outcome(outcome.completion, outcome.reason, outcome.text);
+                                    responder_.reply(call);
+                                  });
+}
+
+void ConnectCalls::serve(ControlCall call) {
+  Applicant asking = applicant();
+  asking.for_control = true;
+  admission_.admit(
+      asking, [this, held = responder_.hold(), call = std::move(call)](Result<Principal> principal) mutable {
+        if (!responder_.attached()) return;
+        Engine& engine = attachment_.engine();
+        const Status allowed = principal.ok() ? engine.authorize(*principal, ObjectType::kQueueManager,
+                                                                 engine.catalog().name(), kConnectRight)
+                                              : principal.status();
+        if (allowed.ok()) return run_control(*principal, std::move(call));
+        call.text = allowed.error().text;
+        responder_.fail(call, allowed.error());
+      });
+}
+
+void ConnectCalls::run_control(const Principal& principal, ControlCall call) {
+  const ControlRequest request{principal, std::move(call.verb), std::move(call.args)};
+  verbs_.call(request, responder_.then_reply(std::move(call), [](ControlCall& call, ControlReply& answer) {
+    call.set_outcome(answer.reason == MQRC_NONE ? MQCC_OK : MQCC_FAILED, answer.reason);
+    call.text = std::move(answer.text);
+    call.values = std::move(answer.values);
+  }));
+}
+
+}  // namespace tenace

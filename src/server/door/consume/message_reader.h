@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "server/door/attachment.h"
+#include "server/door/responder.h"
+
+namespace tenace {
+
+// A conversation's one way to the engine's messages, for gets, awaits and the feed. Its callbacks keep the
+// conversation alive, and run only while it is connected.
+class MessageReader {
+ public:
+  MessageReader(Responder& responder, const Attachment& attachment, const DoorBudget& budget)
+      : responder_(responder), attachment_(attachment), claim_(budget.new_claim()) {}
+
+  // What the channel has against the get.
+  Status check(const GetRequest& request) const;
+  // The message counts against the doors' memory from before it is read until its reply is queued.
+  void get(HandleId handle, GetRequest&& request, GetDone done);
+  // See Engine::get_plain_messages().
+  void get_plain_messages(HandleId handle, GetRequest request,
+                          const std::function<bool(const GetReply&)>& more);
+  // `then` runs once the get would find a message or fail, or the wait is over.
+  void await(HandleId handle, GetRequest request, int32_t wait_ms, std::function<void()> then);
+  // Ends the handle's waits.
+  void cancel(HandleId handle);
+  void on_connection_ended() { claim_.resize(0); }
+
+ private:
+  Responder& responder_;
+  const Attachment& attachment_;
+  MemoryClaim claim_;
+};
+
+}  // namespace tenace

@@ -1,0 +1,25 @@
+#include "server/door/responder.h"
+
+#include "server/door/session.h"
+
+namespace tenace {
+
+SegmentHeader Responder::header() const { return session_->header_for(conversation_); }
+
+void Responder::refuse(Reason reason) { reply_with(encode_refusal(reason, ByteOrder::kLittle)); }
+
+void Responder::reply_with(std::string_view payload) {
+  if (!attached() || !current_) return;
+  if (!is_consumer_flow(current_->type))
+    send_reply(payload.size(), [payload](std::string& out) { out += payload; });
+  finish();
+}
+
+void Responder::send_reply(size_t expected, const std::function<void(std::string&)>& encode) {
+  SegmentHeader reply = header();
+  reply.type = reply_to(current_->type);
+  reply.request = current_->request;
+  session_->send_call(reply, expected, encode);
+}
+
+}  // namespace tenace

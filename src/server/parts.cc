@@ -1,0 +1,81 @@
+#include "server/parts.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "server/services.h"
+
+namespace tenace {
+
+Parts::Parts(const Foundation& foundation, const DoorLimits& limits)
+    : foundation_(foundation),
+      alarms_(foundation.loop),
+      executor_(foundation.executor),
+      manager_{foundation.engine,          controls_, foundation.clock, foundation.logger,
+               foundation.clock.wall_ms(), getpid()},
+      trouble_(foundation.logger, alarms_),
+      accounts_(foundation.engine, executor_),
+      passwords_(foundation.engine, executor_, alarms_, foundation.random, trouble_),
+      admission_(foundation.engine, accounts_, passwords_, trouble_),
+      tls_(foundation.engine, foundation.paths),
+      doors_({foundation.engine, admission_, verbs_, trouble_, alarms_, foundation.clock, foundation.random},
+             limits) {
+  const auto& [paths, loop, engine, store, executor, clock, random, logger, automatic, allowed] = foundation_;
+  doors_.offer_tls_with([this](std::unique_ptr<Stream> stream) { return tls_.offer(std::move(stream)); });
+
+  add_snapshot_verb(engine, verbs_);
+  add(make_status_service(engine, paths, clock, alarms_, executor_, verbs_));
+  add(make_service_manager_link(logger));
+  add(make_administration(manager_, verbs_));
+
+  services_.push_back(&doors_);
+  add(make_local_door(doors_, loop, paths));
+  add(make_client_channels(doors_, engine, logger, controls_));
+  add(make_listeners(doors_, loop, manager_, controls_, automatic));
+
+  // Access control stops before the doors, and so answers the connections that wait for it.
+  add(make_access_service(engine, accounts_, logger, verbs_, controls_));
+  services_.push_back(&passwords_);
+
+  add(make_message_channels(doors_, loop, tls_, controls_, logger, automatic));
+  add(make_service_programs(manager_, paths, alarms_, controls_, automatic, allowed));
+}
+
+Parts::~Parts() {
+  executor_.cancel();
+  while (!owned_.empty()) owned_.pop_back();
+}
+
+void Parts::add(std::unique_ptr<Service> service) {
+  TENACE_CHECK(started_ == 0);
+  if (service) services_.push_back(owned_.emplace_back(std::move(service)).get());
+}
+
+Status Parts::start() {
+  for (; started_ < services_.size(); ++started_) TENACE_TRY(services_[started_]->start());
+  return {};
+}
+
+void Parts::ready() {
+  for (Service* service : services_) service->ready();
+}
+
+void Parts::quiesce() {
+  for (size_t i = started_; i-- > 0;) services_[i]->quiesce();
+}
+
+void Parts::stop() {
+  for (size_t i = started_; i-- > 0;) services_[i]->stop();
+}
+
+bool Parts::quiesced() const { return all_started(&Service::quiesced); }
+
+bool Parts::stopped() const { return all_started(&Service::stopped); }
+
+bool Parts::all_started(bool (Service::*condition)() const) const {
+  return std::all_of(services_.begin(), services_.begin() + static_cast<ptrdiff_t>(started_),
+                     [&](const Service* service) { return (service->*condition)(); });
+}
+
+}  // namespace tenace

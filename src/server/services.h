@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "admin/command.h"
+#include "base/alarm.h"
+#include "base/executor.h"
+#include "base/home.h"
+#include "base/random.h"
+#include "server/control_verbs.h"
+#include "server/service.h"
+
+// The parts that nothing but Parts has to name. Each enters itself in the `verbs` or `controls` that it is
+// given. With `automatic` false (strmqm -ns), listeners, channels and programs do not start by themselves.
+namespace tenace {
+
+class Accounts;
+class Admission;
+class ChannelTls;
+class Doors;
+class EventLoop;
+
+void add_snapshot_verb(Engine& engine, ControlVerbs& verbs);
+std::unique_ptr<Service> make_status_service(Engine& engine, const QueueManagerPaths& paths,
+                                             const Clock& clock, Alarms& alarms, Executor& executor,
+                                             ControlVerbs& verbs);
+// Null unless systemd started the process.
+std::unique_ptr<Service> make_service_manager_link(Logger& logger);
+std::unique_ptr<Service> make_administration(const admin::QueueManager& manager, ControlVerbs& verbs);
+
+std::unique_ptr<Service> make_local_door(Doors& doors, EventLoop& loop, const QueueManagerPaths& paths);
+std::unique_ptr<Service> make_client_channels(Doors& doors, Engine& engine, Logger& logger,
+                                              Controls& controls);
+std::unique_ptr<Service> make_listeners(Doors& doors, EventLoop& loop, const admin::QueueManager& manager,
+                                        Controls& controls, bool automatic);
+std::unique_ptr<Service> make_access_service(Engine& engine, Accounts& accounts, Logger& logger,
+                                             ControlVerbs& verbs, Controls& controls);
+std::unique_ptr<Service> make_message_channels(Doors& doors, EventLoop& loop, ChannelTls& tls,
+                                               Controls& controls, Logger& logger, bool automatic);
+// They run only if `allowed`.
+std::unique_ptr<Service> make_service_programs(const admin::QueueManager& manager,
+                                               const QueueManagerPaths& paths, Alarms& alarms,
+                                               Controls& controls, bool automatic, bool allowed);
+
+}  // namespace tenace
