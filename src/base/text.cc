@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <unicode/utf8.h>  // Only macros: nothing of ICU is linked.
+
 #include <algorithm>
 #include <charconv>
 
@@ -8,18 +10,10 @@ namespace {
 
 // The length of the UTF-8 sequence that starts `text`, or 0 if it is not a valid one.
 size_t utf8_length(std::string_view text) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  if (lead < 0x80) return 1;
-  const size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  uint32_t point = lead & (0x7FU >> length);
-  for (size_t i = 1; i < length; ++i) {
-    if ((text[i] & 0xC0) != 0x80) return 0;
-    point = point << 6 | (text[i] & 0x3F);
-  }
-  const uint32_t least = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0x80;
-  const bool is_surrogate = point >= 0xD800 && point <= 0xDFFF;
-  return point < least || point > 0x10FFFF || is_surrogate ? 0 : length;
+  size_t length = 0;
+  UChar32 point = 0;
+  U8_NEXT(text.data(), length, text.size(), point);
+  return point < 0 ? 0 : length;
 }
 
 bool is_control(std::string_view character) {

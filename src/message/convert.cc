@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstddef>
 
 #include <cmqcfc.h>
 
@@ -17,7 +18,15 @@ constexpr std::pair<std::string_view, std::string_view> kHeaderLayouts[] = {
     {"MQXMIT", "c4 i c48 c48 c4 i i i i i f i i b24 b24 i c48 c48 c12 b32 c32 i c28 c8 c8 c4"},
     {"MQHMDE", "c4 i i f i b24 i i i i"},
     {"MQHWIH", "c4 i i f i c32 c8 b16 c32"},
+    {"MQHRF", "c4 i i f i"},
+    {"MQHEPCF", "c4 i i f i"},
 };
+// The headers of the CICS and IMS bridges, after their first 28 bytes. What follows them has their own
+// character set and encoding.
+constexpr std::string_view kCicsLayout =
+    "i i i i i i i i i i i i b8 c4 c4 c8 c8 c8 c4 c4 c4 c4 c4 c4 c4 c4 c8 c8";
+constexpr std::string_view kCicsVersion2Layout = "i i i i";
+constexpr std::string_view kImsLayout = "i c8 c8 c8 c8 b16 c1 c1 c1 c1";
 constexpr std::string_view kTriggerLayout = "c4 i c48 c48 c64 i c256 c128 c128";
 
 Error unconvertible(const std::string& text) { return {MQRC_FORMAT_ERROR, text}; }
@@ -49,7 +58,13 @@ class FieldConverter {
   }
 
   void put_field(std::string text, size_t width) {
-    text.resize(width, is_ebcdic(to_.ccsid) ? '\x40' : ' ');
+    const char blank = is_ebcdic(to_.ccsid) ? '\x40' : ' ';
+    const std::string_view meant = std::string_view(text).substr(0, text.find('\0'));
+    if (meant.find_first_not_of(blank, width) != meant.npos) {
+      status_ =
+          Error{MQRC_CONVERTED_STRING_TOO_BIG, "a field of fixed width is too narrow for its converted text"};
+    }
+    text.resize(width, blank);
     out_.bytes(text);
   }
 
@@ -110,8 +125,11 @@ Status convert_pcf_parameter(int32_t type, FieldConverter& fields) {
   } else if (type == MQCFT_INTEGER64 || type == MQCFT_INTEGER64_LIST) {
     fields.integer();
     while (fields.in().remaining() > 0) fields.out().u64(fields.in().u64());
-  } else {
+  } else if (type == MQCFT_INTEGER || type == MQCFT_INTEGER_LIST || type == MQCFT_INTEGER_FILTER ||
+             type == MQCFT_GROUP) {
     while (fields.in().remaining() > 0) fields.integer();
+  } else {
+    return unconvertible(std::to_string(type) + " is no type of PCF parameter");
   }
   return fields.status();
 }
@@ -133,13 +151,30 @@ Result<std::string> convert_pcf(std::string_view data, Charset from, Charset to)
   return converted;
 }
 
-// Structures have fields of fixed width in bytes, so they are never in UTF-16.
+// Structures have fields of fixed width in bytes, so they are only in pages whose blank is one byte.
 Charset for_structures(Charset target) {
-  return is_utf16(target.ccsid) ? Charset{kUtf8Ccsid, target.encoding} : target;
+  const Result<std::string> blank = convert_text(" ", {}, target);
+  return blank.ok() && blank->size() != 1 ? Charset{kUtf8Ccsid, target.encoding} : target;
 }
 
 Charset charset_for(const std::string& format, Charset target) {
   return format == unpadded(MQFMT_STRING) ? target : for_structures(target);
+}
+
+// What follows the fixed fields of a header, within its StrucLength.
+Result<std::string> convert_header_tail(const DataFormat& format, std::string_view tail, Charset to) {
+  const Charset from{format.ccsid, format.encoding};
+  if (format.name == unpadded(MQFMT_EMBEDDED_PCF)) return convert_pcf(tail, from, to);
+  if (format.name != unpadded(MQFMT_RF_HEADER_1)) return std::string(tail);
+  TENACE_ASSIGN(std::string pairs, convert_text(tail, from, to));
+  pairs.resize((pairs.size() + 3) / 4 * 4, is_ebcdic(to.ccsid) ? '\x40' : ' ');
+  return pairs;
+}
+
+void set_structure_length(std::string& header, int32_t encoding) {
+  std::string length;
+  ByteWriter(length, byte_order_of(encoding)).u32(static_cast<uint32_t>(header.size()));
+  header.replace(offsetof(MQRFH, StrucLength), length.size(), length);
 }
 
 Result<std::string> convert_header(const DataFormat& format, std::string_view header, const DataFormat& next,
@@ -159,23 +194,65 @@ Result<std::string> convert_header(const DataFormat& format, std::string_view he
     FieldConverter fields(header, {format.ccsid, format.encoding}, converted, to);
     fields.fields(layout, next);
     TENACE_TRY(fields.status());
-    return converted.append(fields.in().rest());
+    TENACE_ASSIGN(const std::string tail, convert_header_tail(format, fields.in().rest(), to));
+    converted += tail;
+    if (converted.size() != header.size()) set_structure_length(converted, to.encoding);
+    return converted;
   }
   return unconvertible("headers of format '" + format.name + "' are not converted");
 }
 
-Result<std::string> convert_data(const DataFormat& format, std::string_view data, Charset to) {
+// Each string follows two bytes of length, which count themselves, and two of flags.
+Result<std::string> convert_ims_strings(std::string_view data, Charset from, Charset to) {
+  constexpr size_t kPrefixBytes = 4;
+  std::string converted;
+  FieldConverter fields(data, from, converted, to);
+  while (fields.in().remaining() > 0) {
+    const size_t length = fields.in().u16();
+    const std::string_view flags = fields.in().bytes(2);
+    const std::string text = fields.take_text(length - kPrefixBytes);
+    if (text.size() + kPrefixBytes > INT16_MAX)
+      return Error{MQRC_CONVERTED_STRING_TOO_BIG, "a converted IMS string is too long for its length field"};
+    fields.out().u16(static_cast<uint16_t>(text.size() + kPrefixBytes));
+    fields.out().bytes(flags);
+    fields.out().bytes(text);
+  }
+  TENACE_TRY(fields.status());
+  return converted;
+}
+
+Result<std::string> convert_plain_data(const DataFormat& format, std::string_view data, Charset to) {
   const Charset from{format.ccsid, format.encoding};
-  if (data.empty() || (from.ccsid == to.ccsid && from.encoding == to.encoding)) return std::string(data);
+  if (data.empty()) return std::string();
   const auto is = [&](std::string_view name) { return format.name == unpadded(name); };
-  if (is(MQFMT_STRING)) return convert_text(data, from, to);
+  if (is(MQFMT_STRING) || is(MQFMT_COMMAND_1) || is(MQFMT_COMMAND_2))
+    return convert_whole_text(data, from, to);
   if (is(MQFMT_ADMIN) || is(MQFMT_EVENT) || is(MQFMT_PCF)) return convert_pcf(data, from, to);
+  if (is(MQFMT_IMS_VAR_STRING)) return convert_ims_strings(data, from, to);
   if (!is(MQFMT_TRIGGER)) return unconvertible("data of format '" + format.name + "' is not converted");
   std::string converted;
   FieldConverter fields(data, from, converted, to);
   fields.fields(kTriggerLayout);
   TENACE_TRY(fields.status());
-  return converted;
+  return converted.append(fields.in().rest());
+}
+
+Result<std::string> convert_data(const DataFormat& format, std::string_view data, Charset to) {
+  if (data.empty() || (format.ccsid == to.ccsid && format.encoding == to.encoding)) return std::string(data);
+  const bool is_cics = format.name == unpadded(MQFMT_CICS);
+  if (!is_cics && format.name != unpadded(MQFMT_IMS)) return convert_plain_data(format, data, to);
+  std::string converted;
+  FieldConverter fields(data, {format.ccsid, format.encoding}, converted, to);
+  fields.fields("c4");
+  const int32_t version = fields.integer();
+  fields.fields("i i i c8");
+  fields.fields(is_cics ? kCicsLayout : kImsLayout);
+  if (is_cics && version >= MQCIH_VERSION_2) fields.fields(kCicsVersion2Layout);
+  TENACE_TRY(fields.status());
+  const DataFormat next{header_text(data.substr(offsetof(MQCIH, Format), MQ_FORMAT_LENGTH), format.ccsid),
+                        format.encoding, format.ccsid};
+  TENACE_ASSIGN(const std::string rest, convert_plain_data(next, fields.in().rest(), to));
+  return converted + rest;
 }
 
 }  // namespace
@@ -203,8 +280,9 @@ Result<Content> convert_content(const Content& content, Charset target) {
     format = header->next;
   }
   if (!is_needed) return content;
-  TENACE_ASSIGN(const std::string data, convert_data(format, rest, charset_for(format.name, target)));
-  return Content{converted_format(content.format), SharedBytes(converted + data)};
+  TENACE_ASSIGN(std::string data, convert_data(format, rest, charset_for(format.name, target)));
+  return Content{converted_format(content.format),
+                 SharedBytes(converted.empty() ? std::move(data) : converted + data)};
 }
 
 }  // namespace tenace

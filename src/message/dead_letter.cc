@@ -1,6 +1,7 @@
 #include "message/dead_letter.h"
 
 #include "base/text.h"
+#include "message/charset.h"
 
 namespace tenace {
 namespace {
@@ -34,23 +35,24 @@ WrappedDeadLetter wrap_dead_letter(const DeadLetter& letter, int64_t wall_ms) {
 
 Result<UnwrappedDeadLetter> unwrap_dead_letter(const MQMD& md, const SharedBytes& body) {
   ByteReader in(body.view(), byte_order_of(md.Encoding));
+  const auto text = [&](size_t width) { return header_text(in.bytes(width), md.CodedCharSetId); };
   if (bytes_of(md.Format) != MQFMT_DEAD_LETTER_HEADER || body.size() < sizeof(MQDLH) ||
-      in.bytes(4) != MQDLH_STRUC_ID || in.i32() != MQDLH_VERSION_1) {
+      text(4) != unpadded(MQDLH_STRUC_ID) || in.i32() != MQDLH_VERSION_1) {
     return Error{MQRC_DLH_ERROR, "the message does not start with a whole, valid MQDLH"};
   }
   UnwrappedDeadLetter unwrapped;
   DeadLetter& letter = unwrapped.letter;
   letter.md = md;
   letter.reason = in.i32();
-  letter.queue = in.padded(MQ_Q_NAME_LENGTH);
-  letter.queue_manager = in.padded(MQ_Q_MGR_NAME_LENGTH);
+  letter.queue = text(MQ_Q_NAME_LENGTH);
+  letter.queue_manager = text(MQ_Q_MGR_NAME_LENGTH);
   letter.md.Encoding = in.i32();
   if (const int32_t ccsid = in.i32(); ccsid != MQCCSI_INHERIT) letter.md.CodedCharSetId = ccsid;
-  in.copy_to(letter.md.Format, sizeof letter.md.Format);
+  set_field(letter.md.Format, text(MQ_FORMAT_LENGTH));
   letter.application_type = in.i32();
-  letter.application = in.padded(MQ_PUT_APPL_NAME_LENGTH);
-  unwrapped.date = in.padded(MQ_PUT_DATE_LENGTH);
-  unwrapped.time = in.padded(MQ_PUT_TIME_LENGTH);
+  letter.application = text(MQ_PUT_APPL_NAME_LENGTH);
+  unwrapped.date = text(MQ_PUT_DATE_LENGTH);
+  unwrapped.time = text(MQ_PUT_TIME_LENGTH);
   letter.body = body.slice(in.position());
   return unwrapped;
 }

@@ -1,12 +1,13 @@
 #include "message/folder.h"
 
+#include <unicode/utf8.h>
+
 #include <algorithm>
 #include <charconv>
 #include <map>
 
 #include "base/bytes.h"
 #include "base/text.h"
-#include "message/charset.h"
 
 namespace tenace {
 namespace {
@@ -42,24 +43,24 @@ std::string referenced_text(std::string_view name) {
   const bool is_hex = name.starts_with("#x");
   uint32_t point = 0;
   std::from_chars(name.data() + (is_hex ? 2 : 1), name.data() + name.size(), point, is_hex ? 16 : 10);
-  if (point < 0x80) return {static_cast<char>(point)};
-  std::string utf16;
-  if (point > 0xFFFF) utf16 += bytes_of(static_cast<uint16_t>(0xD7C0 + (point >> 10)));
-  utf16 += bytes_of(static_cast<uint16_t>(point > 0xFFFF ? 0xDC00 | (point & 0x3FF) : point));
-  const Result<std::string> text = convert_text(utf16, {1200}, {});
-  return text.ok() ? *text : "";
+  if (point > 0x10FFFF || U_IS_SURROGATE(point)) return "\uFFFD";
+  char bytes[U8_MAX_LENGTH];
+  size_t length = 0;
+  U8_APPEND_UNSAFE(bytes, length, point);
+  return {bytes, length};
 }
 
 std::string unescape_xml(std::string_view text) {
   constexpr size_t kLongestReference = 12;
   std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const size_t length = text[i] == '&' ? text.substr(i, kLongestReference).find(';') : text.npos;
-    const std::string referenced = length != text.npos ? referenced_text(text.substr(i + 1, length - 1)) : "";
-    plain += referenced.empty() ? text.substr(i, 1) : referenced;
-    if (!referenced.empty()) i += length;
+  for (size_t at = text.find('&'); at != text.npos; at = text.find('&')) {
+    const size_t length = text.substr(at, kLongestReference).find(';');
+    const std::string referenced =
+        length != text.npos ? referenced_text(text.substr(at + 1, length - 1)) : "";
+    plain.append(text.substr(0, at)).append(referenced.empty() ? "&" : referenced);
+    text.remove_prefix(at + 1 + (referenced.empty() ? 0 : length));
   }
-  return plain;
+  return plain.append(text);
 }
 
 std::string escape_xml(std::string_view text) {

@@ -6,7 +6,7 @@ tenace_layer(mqi USES tenace_wire tenace_net EXCEPT ${c_exports} ${cobol_exports
 function(mqi_library name)
   cmake_parse_arguments(PARSE_ARGV 1 library "" "" "SOURCES;ALSO")
   add_library(${name} SHARED ${library_SOURCES})
-  target_link_libraries(${name} PRIVATE tenace_mqi)
+  target_link_libraries(${name} PRIVATE tenace_mqi tenace_without_icu)
   # It is never unloaded: its threads and its fork handlers would outlive it.
   target_link_options(${name} PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports/exported.map
                                       -Wl,--as-needed -Wl,-z,nodelete)
@@ -22,7 +22,7 @@ mqi_library(mqm_r SOURCES $<TARGET_OBJECTS:mqi_c_exports> ALSO mqm mqic mqic_r)
 mqi_library(mqmcb SOURCES ${cobol_exports} ALSO mqicb mqmcb_r mqicb_r)
 
 add_library(mqic_static STATIC $<TARGET_OBJECTS:mqi_c_exports>)
-foreach(layer base message wire net mqi)
+foreach(layer base message without_icu wire net mqi)
   target_sources(mqic_static PRIVATE $<TARGET_OBJECTS:tenace_${layer}>)
 endforeach()
 set_target_properties(mqic_static PROPERTIES OUTPUT_NAME mqic_r

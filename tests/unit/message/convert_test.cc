@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "base/text.h"
+#include "message/code_page.h"
 #include "message/dead_letter.h"
 #include "message/transmission.h"
 
@@ -20,6 +21,26 @@ TEST(Convert, TextBetweenCodePages) {
   EXPECT_EQ(to_hex(*convert_text("é", {}, {1200, 546})), "E900");
   EXPECT_EQ(convert_text("a", {4242}, {}).reason(), MQRC_SOURCE_CCSID_ERROR);
   EXPECT_EQ(convert_text("a", {}, {4242}).reason(), MQRC_TARGET_CCSID_ERROR);
+}
+
+TEST(Convert, APageIsTakenForEbcdicIfItsLetterAIsC1) {
+  for (int32_t ccsid = 1; ccsid < 6000; ++ccsid) {
+    const std::unique_ptr<CodePage> page = open_icu_page(ccsid);
+    const std::string letter = page ? page->encode(u"A") : "";
+    if (letter.size() != 1) continue;
+    EXPECT_EQ(is_ebcdic(ccsid), letter == "\xC1") << ccsid;
+  }
+}
+
+TEST(Convert, BothLibrariesSubstituteAndNoticeACutCharacter) {
+  for (const auto open : {open_icu_page, open_iconv_page}) {
+    EXPECT_EQ(open(819)->encode(u"a\U0001F4B6€b"), "a\032\032b");
+    EXPECT_EQ(to_hex(open(939)->encode(u"A日")), "C10E45620F");
+    EXPECT_TRUE(open(1208)->decode("a\xFFz").text == u"a\uFFFDz");
+    EXPECT_FALSE(open(1208)->decode("a\xFFz").is_cut);
+    EXPECT_TRUE(open(1208)->decode("a\xE2\x82").is_cut);
+    EXPECT_EQ(open(1208)->encode(open(37)->decode(std::string(50'000, '\x51')).text).size(), 100'000);
+  }
 }
 
 TEST(Convert, AChainOfHeadersGoesToEbcdicAndBack) {
