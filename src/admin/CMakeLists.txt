@@ -1,1 +1,1 @@
-tenace_layer(admin USES tenace_engine)
+tenace_layer(admin USES tenace_engine ICU::i18n ICU::uc)

@@ -1,73 +1,89 @@
 #include "admin/mqsc/script_text.h"
 
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
+
 #include <algorithm>
+#include <span>
 #include <utility>
 
-#include "base/byte_io.h"
-#include "base/text.h"
+#include "base/check.h"
 
 namespace tenace::admin {
 namespace {
 
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 constexpr char kDosEndOfFile = '\x1A';
+constexpr size_t kLeastBytesToDetect = 4;
+constexpr size_t kMostBytesToDetect = kMaxScriptLineBytes;
+constexpr int32_t kLeastConfidence = 20;  // ICU gives less to an encoding that nothing speaks for.
 
-void append_utf8(std::string& out, char32_t code) {
-  if (code < 0x80) return out.push_back(static_cast<char>(code));
-  const int trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out.push_back(static_cast<char>((0xFF80 >> trailing) | (code >> (6 * trailing))));
-  for (int left = trailing - 1; left >= 0; --left)
-    out.push_back(static_cast<char>(0x80 | ((code >> (6 * left)) & 0x3F)));
-}
-
-std::string from_windows_1252(std::string_view bytes) {
-  constexpr std::u16string_view kFrom0x80 = u"€\uFFFD‚ƒ„…†‡ˆ‰Š‹Œ\uFFFDŽ\uFFFD\uFFFD‘’“”•–—˜™š›œ\uFFFDžŸ";
-  static_assert(kFrom0x80.size() == 32);
-  std::string text;
-  for (const unsigned char byte : bytes)
-    append_utf8(text, byte >= 0x80 && byte < 0xA0 ? kFrom0x80[byte - 0x80] : byte);
-  return text;
+// Which of the manual's encodings ICU takes the bytes to be in.
+std::string_view encoding_of(std::string_view bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  ucsdet_setText(detector.getAlias(), bytes.data(),
+                 static_cast<int32_t>(std::min(bytes.size(), kMostBytesToDetect)), &status);
+  int32_t count = 0;
+  const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+  for (const UCharsetMatch* match : std::span(matches, static_cast<size_t>(count))) {
+    if (ucsdet_getConfidence(match, &status) < kLeastConfidence) break;
+    for (const std::string_view name : {"UTF-8", "UTF-16LE", "UTF-16BE"}) {
+      if (name == ucsdet_getName(match, &status)) return name;
+    }
+  }
+  return "windows-1252";
 }
 
 }  // namespace
 
-void LineDecoder::feed(std::string_view bytes) {
-  if (encoding_ == Encoding::kBytes) return split(bytes);
-  undecoded_.append(bytes);
-  if (encoding_ == Encoding::kUndecided) {
-    if (undecoded_.size() < 2) return;
-    // A script starts with an ASCII character, so without a mark a zero byte gives UTF-16 away.
-    if (undecoded_.starts_with("\xFF\xFE") || undecoded_[1] == '\0') {
-      encoding_ = Encoding::kUtf16Little;
-    } else if (undecoded_.starts_with("\xFE\xFF") || undecoded_[0] == '\0') {
-      encoding_ = Encoding::kUtf16Big;
-    } else {
-      encoding_ = Encoding::kBytes;
-      return split(std::exchange(undecoded_, {}));
-    }
+// A stream of bytes as UTF-8.
+class LineDecoder::Converter {
+ public:
+  explicit Converter(std::string_view encoding)
+      : from_(ucnv_open(std::string(encoding).c_str(), &status_)), to_(ucnv_open("UTF-8", &status_)) {
+    TENACE_CHECK(from_.isValid() && to_.isValid());
   }
-  decode_utf16();
+
+  std::string convert(std::string_view bytes, bool is_last) {
+    std::string text;
+    const char* in = bytes.data();
+    do {
+      char buffer[8192];
+      char* out = buffer;
+      status_ = U_ZERO_ERROR;
+      ucnv_convertEx(to_.getAlias(), from_.getAlias(), &out, std::end(buffer), &in,
+                     bytes.data() + bytes.size(), pivot_, &pivot_read_, &pivot_written_, std::end(pivot_), 0,
+                     static_cast<UBool>(is_last), &status_);
+      text.append(buffer, out);
+    } while (status_ == U_BUFFER_OVERFLOW_ERROR);
+    return text;
+  }
+
+ private:
+  UErrorCode status_ = U_ZERO_ERROR;
+  icu::LocalUConverterPointer from_;
+  icu::LocalUConverterPointer to_;
+  UChar pivot_[1024];
+  UChar* pivot_read_ = pivot_;
+  UChar* pivot_written_ = pivot_;
+};
+
+LineDecoder::LineDecoder(Sink sink) : sink_(std::move(sink)) {}
+LineDecoder::~LineDecoder() = default;
+
+void LineDecoder::feed(std::string_view bytes) {
+  if (has_started_) return wide_ ? split(wide_->convert(bytes, false)) : split(bytes);
+  start_.append(bytes);
+  if (start_.size() >= kLeastBytesToDetect) start();
 }
 
-void LineDecoder::decode_utf16() {
-  ByteReader in(undecoded_, encoding_ == Encoding::kUtf16Big ? ByteOrder::kBig : ByteOrder::kLittle);
-  std::string text;
-  size_t used = 0;
-  while (in.remaining() >= 2) {
-    char32_t code = in.u16();
-    if (code >= 0xD800 && code < 0xDC00) {
-      if (in.remaining() < 2) break;
-      ByteReader ahead = in;
-      if (const char32_t low = ahead.u16(); low >= 0xDC00 && low < 0xE000) {
-        code = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
-        in = ahead;
-      }
-    }
-    append_utf8(text, code >= 0xD800 && code < 0xE000 ? U'\uFFFD' : code);
-    used = in.position();
-  }
-  undecoded_.erase(0, used);
-  split(text);
+// Line ends are single bytes in all but UTF-16, so the others are decoded line by line, as they arrive.
+void LineDecoder::start() {
+  has_started_ = true;
+  if (const std::string_view name = encoding_of(start_); name.starts_with("UTF-16"))
+    wide_ = std::make_unique<Converter>(name);
+  feed(std::exchange(start_, {}));
 }
 
 void LineDecoder::split(std::string_view text) {
@@ -92,14 +108,16 @@ void LineDecoder::end_line() {
   // Files that were joined together have a mark in the middle too.
   if (line_.starts_with(kUtf8Mark)) line_.erase(0, kUtf8Mark.size());
   if (line_.ends_with(kDosEndOfFile)) line_.pop_back();
-  if (!is_utf8(line_)) line_ = from_windows_1252(line_);
+  if (std::ranges::any_of(line_, [](char c) { return (c & 0x80) != 0; }) && !wide_)
+    line_ = Converter(encoding_of(line_)).convert(line_, true);
   sink_(line_, too_long_);
   line_.clear();
   too_long_ = false;
 }
 
 void LineDecoder::finish() {
-  split(std::exchange(undecoded_, {}));
+  if (!has_started_) start();
+  if (wide_) split(wide_->convert("", true));
   if (!line_.empty()) end_line();
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -16,22 +17,24 @@ class LineDecoder {
   // A line longer than kMaxScriptLineBytes arrives cut, with `too_long` set.
   using Sink = std::function<void(std::string_view line, bool too_long)>;
 
-  explicit LineDecoder(Sink sink) : sink_(std::move(sink)) {}
+  explicit LineDecoder(Sink sink);
+  ~LineDecoder();
 
   // The bytes may be split anywhere. A line is delivered as soon as it ends.
   void feed(std::string_view bytes);
   void finish();
 
  private:
-  enum class Encoding { kUndecided, kBytes, kUtf16Little, kUtf16Big };
+  class Converter;
 
-  void decode_utf16();
+  void start();
   void split(std::string_view text);
   void end_line();
 
   Sink sink_;
-  Encoding encoding_ = Encoding::kUndecided;
-  std::string undecoded_;
+  bool has_started_ = false;
+  std::string start_;                // The first bytes, until there are enough to tell their encoding.
+  std::unique_ptr<Converter> wide_;  // Null unless the file is UTF-16.
   std::string line_;
   bool too_long_ = false;
   bool after_carriage_return_ = false;
