@@ -100,6 +100,7 @@ class Host:
     ("client", "scenarios"),
     [
         ("jakarta", "Soak"),
+        ("jakarta", "Selectors"),
         *product(["javax", "jakarta"], ["BaseClasses", "PointToPoint", "Topics", "Crashes"]),
     ],
 )

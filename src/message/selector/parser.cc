@@ -1,4 +1,8 @@
-#include "message/property.h"
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "message/selector/fields.h"
 #include "message/selector/tokens.h"
 
 namespace tenace::selection {
@@ -12,25 +16,29 @@ Expression operation(Kind kind, Expression first, std::string text = "") {
   return expression;
 }
 
-// A field can be anything, so it passes both.
-bool may_be_condition(const Expression& e) {
-  return e.kind == Kind::kLiteral ? std::holds_alternative<bool>(e.value) : e.kind != Kind::kArithmetic;
+enum class Type : uint8_t { kAny, kCondition, kNumber, kText, kBytes };
+
+// A field's type is known only in a message.
+Type type_of(const Expression& e) {
+  if (e.kind == Kind::kField) return Type::kAny;
+  if (e.kind == Kind::kArithmetic) return Type::kNumber;
+  if (e.kind != Kind::kLiteral || std::holds_alternative<bool>(e.value)) return Type::kCondition;
+  if (std::holds_alternative<std::string>(e.value)) return Type::kText;
+  return std::holds_alternative<Bytes>(e.value) ? Type::kBytes : Type::kNumber;
 }
-bool may_be_number(const Expression& e) {
-  return e.kind == Kind::kField || e.kind == Kind::kArithmetic || std::holds_alternative<int64_t>(e.value) ||
-         std::holds_alternative<double>(e.value);
-}
+
+bool may_be(Type type, const Expression& e) { return type_of(e) == type || type_of(e) == Type::kAny; }
 
 // Recursive descent. After the first error it sees only the end, so the functions need not check each other.
 class Parser {
  public:
   explicit Parser(std::vector<Token> tokens) : tokens_(std::move(tokens)) {}
 
-  Result<Expression> run() {
+  Result<Selection> run() {
     Expression expression = condition(disjunction());
     if (peek().kind != Token::Kind::kEnd) fail("an operator or the end is expected");
     TENACE_TRY(status_);
-    return expression;
+    return Selection{std::move(expression), std::move(names_)};
   }
 
  private:
@@ -54,13 +62,22 @@ class Parser {
   }
 
   Expression condition(Expression e) {
-    if (!may_be_condition(e)) fail("what comes before is not a condition");
+    if (!may_be(Type::kCondition, e)) fail("what comes before is not a condition");
     return e;
   }
 
   Expression number(Expression e) {
-    if (!may_be_number(e)) fail("what comes before is not a number");
+    if (!may_be(Type::kNumber, e)) fail("what comes before is not a number");
     return e;
+  }
+
+  Expression text(Expression e) {
+    if (!may_be(Type::kText, e)) fail("what comes before is not a string");
+    return e;
+  }
+
+  bool is_padded(const Expression& e) const {
+    return e.kind == Kind::kField && is_padded_field(names_[e.field]);
   }
 
   Expression nested(Level level) {
@@ -90,10 +107,7 @@ class Parser {
   Expression comparison() {
     Expression left = sum();
     for (const char* symbol : {"=", "<>", "<", ">", "<=", ">="}) {
-      if (!accept(symbol)) continue;
-      Expression compare = operation(Kind::kCompare, std::move(left), symbol);
-      compare.operands.push_back(sum());
-      return compare;
+      if (accept(symbol)) return compare(std::move(left), symbol);
     }
     const bool is_null_test = accept("IS");
     const bool negated = accept("NOT");
@@ -104,14 +118,30 @@ class Parser {
     } else if (accept("BETWEEN")) {
       test = between(std::move(left));
     } else if (accept("IN")) {
-      test = membership(std::move(left));
+      test = membership(text(std::move(left)));
     } else if (accept("LIKE")) {
-      test = operation(Kind::kLike, std::move(left), like_pattern());
+      test = like(text(std::move(left)));
     } else {
       if (negated) fail("BETWEEN, IN or LIKE is expected");
       return left;
     }
-    return negated ? operation(Kind::kNot, std::move(test)) : std::move(test);
+    test.is_negated = negated;
+    return test;
+  }
+
+  Expression compare(Expression left, const std::string& symbol) {
+    Expression right = sum();
+    if (symbol != "=" && symbol != "<>" && !(may_be(Type::kNumber, left) && may_be(Type::kNumber, right)))
+      fail("only numbers can be compared with '" + symbol + "'");
+    if (!may_be(type_of(left), right) && type_of(left) != Type::kAny)
+      fail("the two sides are of different types");
+    for (auto [field, other] : {std::pair(&left, &right), std::pair(&right, &left)}) {
+      auto* literal = std::get_if<std::string>(&other->value);
+      if (literal != nullptr && is_padded(*field)) literal->resize(unpadded(*literal).size());
+    }
+    Expression test = operation(Kind::kCompare, std::move(left), symbol);
+    test.operands.push_back(std::move(right));
+    return test;
   }
 
   Expression between(Expression subject) {
@@ -126,9 +156,11 @@ class Parser {
     Expression test = operation(Kind::kIn, std::move(subject));
     expect("(");
     do {
-      test.operands.push_back({Kind::kLiteral, string_literal()});
+      std::string& member = test.members.emplace_back(string_literal());
+      if (is_padded(test.operands.front())) member.resize(unpadded(member).size());
     } while (accept(","));
     expect(")");
+    std::ranges::sort(test.members);
     return test;
   }
 
@@ -142,19 +174,20 @@ class Parser {
     return *text;
   }
 
-  std::string like_pattern() {
+  Expression like(Expression subject) {
     const std::string written = string_literal();
     const bool has_escape = accept("ESCAPE");
     const std::string escape = has_escape ? string_literal() : "";
-    if (has_escape && escape.size() != 1) fail("ESCAPE takes one ASCII character");
-    std::string pattern;
-    for (size_t i = 0; i < written.size(); ++i) {
-      const bool is_escaped = escape.size() == 1 && written[i] == escape[0] && i + 1 < written.size();
-      i += is_escaped ? 1 : 0;
-      if (is_escaped || written[i] == '\\') pattern += '\\';
-      pattern += written[i];
+    if (has_escape && (escape.empty() || character_end(escape, 0) != escape.size()))
+      fail("ESCAPE takes one character");
+    Expression test = operation(Kind::kLike, std::move(subject));
+    test.pattern = Pattern(written, escape);
+    passes_ += test.pattern.passes();
+    if (passes_ > kMaxSelectorPasses) {
+      fail("its LIKE patterns would read a property more than " + std::to_string(kMaxSelectorPasses) +
+           " times. Use fewer, or shorten the parts that lie between two '%' and have a '_'");
     }
-    return pattern;
+    return test;
   }
 
   Expression arithmetic(const char* one, const char* other, Level level) {
@@ -176,6 +209,7 @@ class Parser {
   Expression factor() {
     if (accept("+")) return number(nested(&Parser::factor));
     if (accept("-")) {
+      tokens_[next_].needs_minus = false;
       Expression negative = operation(Kind::kArithmetic, {Kind::kLiteral, int64_t{0}}, "-");
       negative.operands.push_back(number(nested(&Parser::factor)));
       return negative;
@@ -185,9 +219,13 @@ class Parser {
       expect(")");
       return inner;
     }
+    if (peek().needs_minus) fail("the number is too large");
     if (peek().kind == Token::Kind::kLiteral) return {Kind::kLiteral, tokens_[next_++].value};
-    if (peek().kind == Token::Kind::kName)
-      return {Kind::kField, {}, canonical_property_name(tokens_[next_++].text)};
+    if (peek().kind == Token::Kind::kName) {
+      const auto [place, is_new] = places_.try_emplace(tokens_[next_++].text, names_.size());
+      if (is_new) names_.push_back(place->first);
+      return {.kind = Kind::kField, .field = place->second};
+    }
     fail("a name, a value or '(' is expected");
     return {};
   }
@@ -195,12 +233,15 @@ class Parser {
   std::vector<Token> tokens_;
   size_t next_ = 0;
   int depth_ = 0;
+  size_t passes_ = 0;
+  std::vector<std::string> names_;
+  std::map<std::string, size_t> places_;  // In names_.
   Status status_;
 };
 
 }  // namespace
 
-Result<Expression> parse_selector(std::string_view text) {
+Result<Selection> parse_selector(std::string_view text) {
   if (text.size() > kMaxSelectorLength) {
     return syntax_error(kMaxSelectorLength,
                         "it is longer than " + std::to_string(kMaxSelectorLength) + " bytes");

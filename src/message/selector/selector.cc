@@ -1,6 +1,10 @@
 #include "message/selector/selector.h"
 
+#include <algorithm>
 #include <compare>
+#include <forward_list>
+#include <map>
+#include <memory>
 
 #include "base/text.h"
 #include "message/properties.h"
@@ -10,13 +14,32 @@ namespace tenace {
 namespace selection {
 namespace {
 
-std::optional<double> real_of(const Datum& datum) {
+bool is_null(const DatumView& datum) { return datum.index() == 0; }
+
+bool is_truth(const DatumView& datum, bool truth) {
+  const bool* value = std::get_if<bool>(&datum);
+  return value != nullptr && *value == truth;
+}
+
+DatumView view_of(const Datum& datum) {
+  return std::visit(
+      []<typename T>(const T& value) -> DatumView {
+        if constexpr (std::is_same_v<T, Bytes>) {
+          return BytesView{value.value};
+        } else {
+          return value;
+        }
+      },
+      datum);
+}
+
+std::optional<double> real_of(const DatumView& datum) {
   if (const auto* integer = std::get_if<int64_t>(&datum)) return static_cast<double>(*integer);
   if (const auto* real = std::get_if<double>(&datum)) return *real;
   return std::nullopt;
 }
 
-Datum calculate(char symbol, const Datum& left, const Datum& right) {
+DatumView calculate(char symbol, const DatumView& left, const DatumView& right) {
   const auto* a = std::get_if<int64_t>(&left);
   const auto* b = std::get_if<int64_t>(&right);
   if (a != nullptr && b != nullptr) {
@@ -34,97 +57,119 @@ Datum calculate(char symbol, const Datum& left, const Datum& right) {
   return symbol == '+' ? *x + *y : symbol == '-' ? *x - *y : symbol == '*' ? *x * *y : *x / *y;
 }
 
-Datum compare(std::string_view symbol, const Datum& left, const Datum& right) {
-  if (left == Datum() || right == Datum()) return {};
+DatumView compare(std::string_view symbol, const DatumView& left, const DatumView& right) {
+  if (is_null(left) || is_null(right)) return {};
   if (!real_of(left) || !real_of(right)) {
     return left.index() == right.index() && (symbol == "=" ? left == right : symbol == "<>" && left != right);
   }
   const bool are_integers = std::holds_alternative<int64_t>(left) && std::holds_alternative<int64_t>(right);
   const std::partial_ordering order = are_integers ? std::get<int64_t>(left) <=> std::get<int64_t>(right)
                                                    : *real_of(left) <=> *real_of(right);
-  const char needed = std::is_lt(order) ? '<' : std::is_gt(order) ? '>' : std::is_eq(order) ? '=' : '?';
+  if (order == std::partial_ordering::unordered) return symbol == "<>";
+  const char needed = std::is_lt(order) ? '<' : std::is_gt(order) ? '>' : '=';
   return symbol.find(needed) != symbol.npos;
 }
 
-size_t character_end(std::string_view text, size_t at) {
-  while (++at < text.size() && (text[at] & 0xC0) == 0x80) continue;
-  return at;
+// AND is settled by a false operand and OR by a true one: that is `decisive`.
+DatumView combine(const DatumView& left, const DatumView& right, bool decisive) {
+  if (is_truth(left, decisive) || is_truth(right, decisive)) return decisive;
+  return is_truth(left, !decisive) && is_truth(right, !decisive) ? left : DatumView();
 }
 
-// Only the last '%' is ever tried again, so the time is at most the product of the two lengths.
-bool is_like(std::string_view text, std::string_view pattern) {
-  size_t t = 0;
-  size_t p = 0;
-  size_t retry_text = 0;
-  size_t retry_pattern = pattern.npos;
-  while (t < text.size()) {
-    const bool has_pattern = p < pattern.size();
-    const size_t literal = has_pattern && pattern[p] == '\\' ? p + 1 : p;
-    if (has_pattern && pattern[p] == '%') {
-      retry_pattern = ++p;
-      retry_text = t;
-    } else if (has_pattern && (pattern[p] == '_' || pattern[literal] == text[t])) {
-      t = pattern[p] == '_' ? character_end(text, t) : t + 1;
-      p = literal + 1;
-    } else if (retry_pattern != pattern.npos) {
-      p = retry_pattern;
-      t = retry_text = character_end(text, retry_text);
-    } else {
-      return false;
+struct Program {
+  explicit Program(Selection selection)
+      : condition(std::move(selection.condition)), fields(selection.names.begin(), selection.names.end()) {
+    for (size_t i = 0; i < fields.size(); ++i) {
+      if (!fields[i].property().empty()) fields_by_property.emplace(fields[i].property(), i);
     }
   }
-  return pattern.find_first_not_of('%', p) == pattern.npos;
-}
 
-// AND stops at false and OR at true: that is `decisive`.
-Datum combine(const Datum& left, const Datum& right, bool decisive) {
-  if (left == Datum(decisive) || right == Datum(decisive)) return decisive;
-  return left == Datum(!decisive) && right == left ? left : Datum();
-}
+  Expression condition;
+  std::vector<Field> fields;
+  std::multimap<std::string, size_t> fields_by_property;
+};
 
-Datum evaluate(const Expression& e, const MQMD& md, const Properties& properties) {
-  using Kind = Expression::Kind;
-  if (e.kind == Kind::kLiteral) return e.value;
-  if (e.kind == Kind::kField) return field_value(e.text, md, properties);
-  const auto operand = [&](size_t i) { return evaluate(e.operands[i], md, properties); };
-  Datum first = operand(0);
-  switch (e.kind) {
-    case Kind::kNot:
-      return std::holds_alternative<bool>(first) ? Datum(!std::get<bool>(first)) : Datum();
-    case Kind::kCompare:
-      return compare(e.text, first, operand(1));
-    case Kind::kBetween:
-      return combine(compare(">=", first, operand(1)), compare("<=", first, operand(2)), false);
-    case Kind::kIsNull:
-      return first == Datum();
-    case Kind::kIn:
-      for (size_t i = 1; i < e.operands.size(); ++i) {
-        if (first == e.operands[i].value) return true;
-      }
-      return first == Datum() ? Datum() : false;
-    case Kind::kLike:
-      if (const auto* text = std::get_if<std::string>(&first)) return is_like(*text, e.text);
-      return first == Datum() ? Datum() : false;
-    default:
-      for (size_t i = 1; i < e.operands.size(); ++i) {
-        first = e.kind == Kind::kArithmetic ? calculate(e.text[i - 1], first, operand(i))
-                                            : combine(first, operand(i), e.kind == Kind::kOr);
-      }
-      return first;
+// One selector on one message. It finds each field once, and reads the properties only if it comes to one.
+class Evaluation {
+ public:
+  Evaluation(const Program& program, const Message& message)
+      : program_(program), message_(message), values_(program.fields.size()) {}
+
+  DatumView evaluate(const Expression& e) {
+    using Kind = Expression::Kind;
+    if (e.kind == Kind::kLiteral) return view_of(e.value);
+    if (e.kind == Kind::kField) return field(e.field);
+    const auto operand = [&](size_t i) { return evaluate(e.operands[i]); };
+    DatumView first = operand(0);
+    switch (e.kind) {
+      case Kind::kNot:
+        return std::holds_alternative<bool>(first) ? DatumView(!std::get<bool>(first)) : DatumView();
+      case Kind::kCompare:
+        return compare(e.text, first, operand(1));
+      case Kind::kBetween:
+        return combine(compare(e.is_negated ? "<" : ">=", first, operand(1)),
+                       compare(e.is_negated ? ">" : "<=", first, operand(2)), e.is_negated);
+      case Kind::kIsNull:
+        return is_null(first) != e.is_negated;
+      case Kind::kIn:
+      case Kind::kLike:
+        if (const auto* text = std::get_if<std::string_view>(&first)) {
+          return e.is_negated != (e.kind == Kind::kLike
+                                      ? e.pattern.matches(*text)
+                                      : std::binary_search(e.members.begin(), e.members.end(), *text));
+        }
+        return is_null(first) ? DatumView() : false;  // With or without NOT, only a string passes.
+      case Kind::kArithmetic:
+        for (size_t i = 1; i < e.operands.size(); ++i) first = calculate(e.text[i - 1], first, operand(i));
+        return first;
+      default:
+        const bool decisive = e.kind == Kind::kOr;
+        for (size_t i = 1; i < e.operands.size() && !is_truth(first, decisive); ++i)
+          first = combine(first, operand(i), decisive);
+        return first;
+    }
   }
-}
+
+ private:
+  DatumView field(size_t place) {
+    const Field& field = program_.fields[place];
+    if (!properties_ && !field.property().empty()) find_properties();
+    if (!values_[place]) {
+      Datum value = field.value_in(message_);
+      const bool owns_text =
+          std::holds_alternative<std::string>(value) || std::holds_alternative<Bytes>(value);
+      values_[place] = view_of(owns_text ? texts_.emplace_front(std::move(value)) : value);
+    }
+    return *values_[place];
+  }
+
+  void find_properties() {
+    // A message whose MQRFH2 is malformed can still be selected by its descriptor.
+    Result<Properties> read = read_properties({format_of(message_.md()), message_.body()});
+    properties_ = read.ok() ? std::move(*read) : Properties();
+    for (const Property& property : *properties_) {
+      for (auto [user, end] = program_.fields_by_property.equal_range(property.name); user != end; ++user) {
+        if (!values_[user->second]) values_[user->second] = selection::view_of(property);
+      }
+    }
+  }
+
+  const Program& program_;
+  const Message& message_;
+  std::vector<std::optional<DatumView>> values_;  // By field. They point into the next two.
+  std::optional<Properties> properties_;
+  std::forward_list<Datum> texts_;
+};
 
 }  // namespace
 }  // namespace selection
 
 Result<MessageSelector> compile_selector(std::string_view text) {
   if (trim(text).empty()) return MessageSelector();
-  TENACE_ASSIGN(selection::Expression expression, selection::parse_selector(text));
-  return MessageSelector([expression = std::move(expression)](const Message& message) {
-    // A message whose MQRFH2 is malformed can still be selected by its descriptor.
-    Result<Properties> properties = read_properties({format_of(message.md()), message.body()});
-    if (!properties.ok()) properties = Properties();
-    return selection::evaluate(expression, message.md(), *properties) == selection::Datum(true);
+  TENACE_ASSIGN(selection::Selection parsed, selection::parse_selector(text));
+  return MessageSelector([program = std::make_shared<const selection::Program>(std::move(parsed))](
+                             const Message& message) {
+    return selection::is_truth(selection::Evaluation(*program, message).evaluate(program->condition), true);
   });
 }
 

@@ -36,7 +36,7 @@ size_t scan_bytes(std::string_view text, Token& token) {
   const size_t end = text.find('"', 3);
   const std::optional<std::string> bytes =
       end == text.npos ? std::nullopt : from_hex(text.substr(3, end - 3));
-  if (!bytes) return 0;
+  if (!bytes || bytes->empty()) return 0;
   token.value = Bytes{*bytes};
   return end + 1;
 }
@@ -49,11 +49,19 @@ size_t scan_number(std::string_view text, Token& token) {
   const int base = is_hex ? 16 : text[0] == '0' ? 8 : 10;
   const auto as_integer = std::from_chars(text.data() + (is_hex ? 2 : 0), end, integer, base);
   const auto as_real = std::from_chars(text.data(), end, real);
+  const bool has_real_suffix = as_real.ptr != end && std::string_view("fFdD").find(*as_real.ptr) != text.npos;
   const bool is_real =
-      !is_hex && std::string_view(text.data(), as_real.ptr).find_first_of(".eE") != text.npos;
+      !is_hex &&
+      (has_real_suffix || std::string_view(text.data(), as_real.ptr).find_first_of(".eE") != text.npos);
   const std::from_chars_result parsed = is_real ? as_real : as_integer;
   if (parsed.ec != std::errc() || (base == 10 && !is_real && integer > uint64_t{1} << 63)) return 0;
+  if (is_real && has_real_suffix && (*as_real.ptr | 0x20) == 'f') {
+    float narrow = 0;
+    if (std::from_chars(text.data(), end, narrow).ec != std::errc()) return 0;
+    real = narrow;
+  }
   token.value = is_real ? Datum(real) : Datum(static_cast<int64_t>(integer));
+  token.needs_minus = base == 10 && !is_real && integer == uint64_t{1} << 63;
   size_t length = parsed.ptr - text.data();
   if (text.find_first_of(is_real ? "fFdD" : "lL", length) == length) ++length;
   return length < text.size() && continues_name(text[length]) ? 0 : length;
@@ -75,7 +83,7 @@ size_t scan_word(std::string_view text, Token& token) {
 size_t scan_token(std::string_view text, Token& token) {
   token.kind = Token::Kind::kLiteral;
   if (text[0] == '\'') return scan_string(text, token);
-  if (text.starts_with("0x\"")) return scan_bytes(text, token);
+  if (text.starts_with("0x\"") || text.starts_with("0X\"")) return scan_bytes(text, token);
   if (is_digit(text[0]) || text[0] == '.') return scan_number(text, token);
   if (starts_name(text[0])) return scan_word(text, token);
   token.kind = Token::Kind::kSymbol;

@@ -13,6 +13,7 @@ struct Token {
   std::string text;
   Datum value;
   size_t position = 0;
+  bool needs_minus = false;  // The number is in range only if it is negative.
 };
 
 // The last is always kEnd.
