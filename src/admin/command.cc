@@ -51,6 +51,25 @@ constexpr std::pair<Reason, std::string_view> kMessageIds[] = {
     {MQRCCF_CHANNEL_NOT_ACTIVE, "AMQ9533W"},
 };
 
+void scan_in_slices(const QueueManager& manager, const Principal& principal, const Command& command,
+                    const std::function<void(Result<Reply>)>& finish) {
+  struct Kept {
+    Kept(const QueueManager& manager, Principal who, Command what)
+        : principal(std::move(who)), command(std::move(what)), request{manager, principal, command} {}
+    const Principal principal;
+    const Command command;
+    const Request request;
+  };
+  const auto kept = std::make_shared<Kept>(manager, principal, command);
+  Result<Scan> scan = command.spec->scan(kept->request);
+  if (!scan.ok()) return finish(scan.error());
+  manager.slices.run([kept, next = std::move(*scan), finish] {
+    std::optional<Result<Reply>> reply = next();
+    if (reply) finish(std::move(*reply));
+    return !reply;
+  });
+}
+
 }  // namespace
 
 const Value* find_value(const Record& record, Selector selector) {
@@ -116,10 +135,11 @@ void execute(const QueueManager& manager, const Principal& principal, const Comm
              std::function<void(Reply)> done) {
   const CommandSpec& spec = *command.spec;
   const auto finish = [&engine = manager.engine, &spec, done = std::move(done)](Result<Reply> result) {
-    Reply reply = result.ok() ? std::move(*result) : failure(result.error());
-    if (reply.note.id.empty()) reply.note = spec.success;
-    engine.when_durable([done, reply = std::move(reply)]() mutable { done(std::move(reply)); });
+    const auto reply = std::make_shared<Reply>(result.ok() ? std::move(*result) : failure(result.error()));
+    if (reply->note.id.empty()) reply->note = spec.success;
+    engine.when_durable([done, reply] { done(std::move(*reply)); });
   };
+  if (spec.scan) return scan_in_slices(manager, principal, command, finish);
   const Request request{manager, principal, command};
   if (spec.run) return finish(spec.run(request));
   const Completion completion = [finish](const Status& status) {

@@ -12,6 +12,7 @@
 #include "auth/principal.h"
 #include "base/clock.h"
 #include "base/logger.h"
+#include "base/slices.h"
 #include "catalog/attribute_rows.h"
 
 namespace tenace {
@@ -76,6 +77,9 @@ struct Reply {
   std::vector<Note> warnings;
   std::vector<Record> records;
   std::optional<std::string> script;  // Stands in place of the note.
+
+  // About how many objects it tells of.
+  size_t items() const { return records.size() + (script ? script->size() / 100 : 0); }
 };
 
 // A running queue manager, as its commands see it.
@@ -84,16 +88,21 @@ struct QueueManager {
   const Controls& controls;
   const Clock& clock;
   Logger& logger;
+  Slices& slices;
   int64_t started_wall_ms = 0;
   int32_t process_id = 0;
 };
 
-// Lasts only for the handler's call.
+// Lasts only for the handler's call, or until its Scan is over.
 struct Request {
   const QueueManager& manager;
   const Principal& principal;
   const Command& command;
 };
+
+// A command whose work grows with the number of objects. Each call deals with about one, and the last gives
+// the reply. Other work goes on between calls.
+using Scan = std::function<std::optional<Result<Reply>>()>;
 
 enum class NameRule : uint8_t {
   kNone,
@@ -122,6 +131,7 @@ struct CommandSpec {
   // One of these does the work, and makes its own authority check. `start` calls `done` unless it fails.
   Result<Reply> (*run)(const Request& request) = nullptr;
   Status (*start)(const Request& request, const Completion& done) = nullptr;
+  Result<Scan> (*scan)(const Request& request) = nullptr;
 };
 
 const std::vector<CommandSpec>& command_table();

@@ -66,12 +66,10 @@ Status check_topic_string(const Catalog& catalog, const Change& change) {
                  "TOPICSTR cannot be changed. Delete the topic and define it again."};
   }
   if (change.before || wanted.empty()) return {};
-  for (const auto& [name, topic] : catalog.all(ObjectType::kTopic)) {
-    if (topic.text(MQCA_TOPIC_STRING) != wanted) continue;
-    return Error{MQRCCF_TOPICSTR_ALREADY_EXISTS,
-                 fmt::format("The topic {} already has this TOPICSTR.", name)};
-  }
-  return {};
+  const Catalog::Names& others = catalog.named_by(Catalog::kTopicString, wanted);
+  if (others.empty()) return {};
+  return Error{MQRCCF_TOPICSTR_ALREADY_EXISTS,
+               fmt::format("The topic {} already has this TOPICSTR.", *others.begin())};
 }
 
 Selector persistence_selector(const Object& object) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "admin/command.h"
+#include "catalog/walk.h"
 
 // What the handlers of commands share.
 namespace tenace::admin {
@@ -68,6 +69,12 @@ class Listing {
   bool overflowed_ = false;
   Reply reply_;
 };
+
+// Calls `add_next` until it returns false, and then finishes the listing.
+Scan fill_listing(Listing listing, std::function<bool(Listing&)> add_next, Error if_empty);
+// The same, with a call of `add` for each object that the listing admits.
+Scan list_objects(Listing listing, CatalogWalk walk, std::function<void(Listing&, const Object&)> add,
+                  Error if_empty);
 
 // Fails unless the comparison suits the attribute.
 Status check_filter(const Filter& filter);

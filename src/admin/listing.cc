@@ -133,6 +133,9 @@ void Listing::add_if_passes(Record record) {
 
 Result<Reply> Listing::finish(const Error& if_empty) {
   if (overflowed_) {
+    // Freeing this many records takes a while.
+    request_.manager.slices.compute(
+        kMaxReplyRecords, [unwanted = std::move(reply_)] { return true; }, [](bool) {});
     return Error{MQRCCF_DATA_TOO_LARGE,
                  fmt::format("More than {} objects match. Narrow the name, or add WHERE.", kMaxReplyRecords)};
   }
@@ -143,6 +146,24 @@ Result<Reply> Listing::finish(const Error& if_empty) {
   if (first_hidden_)
     TENACE_TRY(authorize(request_, first_hidden_->first, first_hidden_->second, kDisplayRight));
   return if_empty;
+}
+
+Scan fill_listing(Listing listing, std::function<bool(Listing&)> add_next, Error if_empty) {
+  return [listing = std::move(listing), add_next = std::move(add_next),
+          if_empty = std::move(if_empty)]() mutable -> std::optional<Result<Reply>> {
+    if (add_next(listing)) return std::nullopt;
+    return listing.finish(if_empty);
+  };
+}
+
+Scan list_objects(Listing listing, CatalogWalk walk, std::function<void(Listing&, const Object&)> add,
+                  Error if_empty) {
+  auto add_next = [walk = std::move(walk), add = std::move(add)](Listing& filled) mutable {
+    const Object* object = walk.next();
+    if (object != nullptr && filled.admits(object->type(), object->name())) add(filled, *object);
+    return object != nullptr;
+  };
+  return fill_listing(std::move(listing), std::move(add_next), std::move(if_empty));
 }
 
 }  // namespace tenace::admin

@@ -55,13 +55,9 @@ Object cut_down(const Object& object) {
 
 }  // namespace
 
-std::vector<std::string> encode_snapshot(const Catalog& catalog, const LiveFacts& facts) {
-  std::vector<std::string> values = {encode_facts(facts)};
-  for (const ObjectType type : kTypesThatPlayAPart) {
-    for (const auto& [name, object] : catalog.all(type)) values.push_back(cut_down(object).encode());
-  }
-  return values;
-}
+std::string encode_snapshot_facts(const LiveFacts& facts) { return encode_facts(facts); }
+
+std::string encode_snapshot_object(const Object& object) { return cut_down(object).encode(); }
 
 Result<Site> decode_snapshot(const std::vector<std::string>& values) {
   const Error unreadable{

@@ -50,7 +50,7 @@ struct EventLoop::State {
       std::unique_lock lock(posting);
       const std::vector<Task> tasks = std::exchange(posted, {});
       lock.unlock();
-      ++post_count;
+      count(post_count);
       for (const Task& task : tasks) task();
     };
     ev_async_start(events, &mail.watcher);
@@ -65,12 +65,23 @@ struct EventLoop::State {
     ev_loop_destroy(events);
   }
 
+  void begin_turn() {
+    if (turn_start_us == 0) turn_start_us = stopwatch_us();
+  }
+
+  void count(uint64_t& events_of_kind) {
+    begin_turn();
+    ++events_of_kind;
+  }
+
   // Returns whether the hook is due again at once.
   bool end_batch() {
+    begin_turn();
     const int64_t deadline_ms = hook ? hook() : INT64_MAX;
     // By index, because a task may defer another.
     for (size_t i = 0; i < deferred.size(); ++i) std::exchange(deferred[i], nullptr)();
     deferred.clear();
+    turn_times.add(std::exchange(turn_start_us, 0), stopwatch_us());
     if (deadline_ms == INT64_MAX) return false;
     const int64_t now_ms = system_clock().steady_ms();
     if (deadline_ms <= now_ms) return true;
@@ -95,7 +106,7 @@ struct EventLoop::State {
     // By index, because a source may destroy or wake another.
     for (size_t i = 0; i < awake.size(); ++i) {
       if (awake[i] == nullptr || !awake[i]->is_ready()) continue;
-      ++event_count;
+      count(event_count);
       awake[i]->idle_sleeps_ = 0;
       awake[i]->serve();
     }
@@ -132,6 +143,8 @@ struct EventLoop::State {
   Spinner spinner{Spinner::kForNextCall};
   uint64_t event_count = 0;
   uint64_t post_count = 0;
+  int64_t turn_start_us = 0;  // 0 between turns.
+  TurnTimes turn_times;
   bool stopping = false;
 };
 
@@ -169,10 +182,12 @@ void EventLoop::after_each_batch(std::function<int64_t()> hook) { state_->hook =
 
 uint64_t EventLoop::event_count() const { return state_->event_count; }
 
+const TurnTimes& EventLoop::turn_times() const { return state_->turn_times; }
+
 void EventLoop::on_signal(int signal, Task handler) {
   WatchedTask<ev_signal>& watched = state_->signals.emplace_back();
   watched.fire = [state = state_.get(), handler = std::move(handler)] {
-    ++state->post_count;
+    state->count(state->post_count);
     handler();
   };
   ev_signal_set(&watched.watcher, signal);
@@ -203,7 +218,7 @@ struct Timer::State {
 
 Timer::Timer(EventLoop& loop) : state_(new State{*loop.state_}) {
   state_->watched.fire = [state = state_.get()] {
-    ++state->loop.event_count;
+    state->loop.count(state->loop.event_count);
     state->take_task()();
   };
 }
@@ -225,7 +240,7 @@ struct Watch::Direction {
     ev_io_set(&watched.watcher, descriptor, events);
     watched.fire = [this] {
       ev_io_stop(this->loop.events, &watched.watcher);
-      ++this->loop.event_count;
+      this->loop.count(this->loop.event_count);
       std::exchange(task, nullptr)();
     };
   }

@@ -4,6 +4,8 @@
 #include <functional>
 #include <memory>
 
+#include "net/turn_times.h"
+
 namespace tenace {
 
 // The server's one thread of events. Only post() and stop() may be called from another thread. The loop must
@@ -30,6 +32,7 @@ class EventLoop {
   void after_each_batch(std::function<int64_t()> hook);
   // How many turns sockets, sources and timers have had.
   uint64_t event_count() const;
+  const TurnTimes& turn_times() const;
   // `handler` runs on the loop each time the signal arrives.
   void on_signal(int signal, Task handler);
 

@@ -10,9 +10,12 @@ class Administration final : public Service {
  public:
   Administration(const admin::QueueManager& manager, ControlVerbs& verbs) : command_server_(manager) {
     verbs.add("mqsc", [&manager](const ControlRequest& request, const ControlDone& done) {
-      admin::run_mqsc(
-          manager, request.principal, request.args.empty() ? "" : request.args.front(),
-          [done](admin::MqscAnswer answer) { done({answer.reason, "", {std::move(answer.output)}}); });
+      admin::run_mqsc(manager, request.principal, request.args.empty() ? "" : request.args.front(),
+                      [done](admin::MqscAnswer answer) {
+                        ControlReply reply{answer.reason};
+                        reply.values.push_back(std::move(answer.output));
+                        done(std::move(reply));
+                      });
     });
   }
 

@@ -12,7 +12,7 @@ Parts::Parts(const Foundation& foundation, const DoorLimits& limits)
     : foundation_(foundation),
       alarms_(foundation.loop),
       executor_(foundation.executor),
-      manager_{foundation.engine,          controls_, foundation.clock, foundation.logger,
+      manager_{foundation.engine,          controls_, foundation.clock, foundation.logger, slices_,
                foundation.clock.wall_ms(), getpid()},
       trouble_(foundation.logger, alarms_),
       accounts_(foundation.engine, executor_),
@@ -24,7 +24,7 @@ Parts::Parts(const Foundation& foundation, const DoorLimits& limits)
   const auto& [paths, loop, engine, store, executor, clock, random, logger, automatic, allowed] = foundation_;
   doors_.offer_tls_with([this](std::unique_ptr<Stream> stream) { return tls_.offer(std::move(stream)); });
 
-  add_snapshot_verb(engine, verbs_);
+  add_snapshot_verb(manager_, verbs_);
   add(make_status_service(engine, paths, clock, alarms_, executor_, verbs_));
   add(make_service_manager_link(logger));
   add(make_administration(manager_, verbs_));

@@ -70,6 +70,7 @@ class Parts final : public Service {
   const Foundation foundation_;
   LoopAlarms alarms_;
   ScopedExecutor executor_;
+  Slices slices_{alarms_, executor_};
   ControlVerbs verbs_;
   Controls controls_;
   const admin::QueueManager manager_;

@@ -20,7 +20,7 @@ class ChannelTls;
 class Doors;
 class EventLoop;
 
-void add_snapshot_verb(Engine& engine, ControlVerbs& verbs);
+void add_snapshot_verb(const admin::QueueManager& manager, ControlVerbs& verbs);
 std::unique_ptr<Service> make_status_service(Engine& engine, const QueueManagerPaths& paths,
                                              const Clock& clock, Alarms& alarms, Executor& executor,
                                              ControlVerbs& verbs);

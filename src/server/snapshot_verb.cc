@@ -1,40 +1,63 @@
 // The verb behind `tenace explain` and `tenace audit`.
 #include "audit/snapshot.h"
 #include "auth/rights.h"
+#include "catalog/walk.h"
 #include "engine/engine.h"
 #include "server/services.h"
 
 namespace tenace {
 namespace {
 
-// A partial view would show sound routes as broken, so it is all or nothing.
-Status may_see_all_routes(Engine& engine, const Principal& principal) {
-  for (const ObjectType type :
-       {ObjectType::kQueueManager, ObjectType::kQueue, ObjectType::kChannel, ObjectType::kTopic}) {
-    for (const auto& [name, object] : engine.catalog().all(type)) {
-      TENACE_TRY(engine.authorize(principal, type, name, kDisplayRight));
-    }
-  }
-  return {};
-}
+// Takes a snapshot, one object at each step.
+class SnapshotTaker {
+ public:
+  SnapshotTaker(Engine& engine, Principal principal, ControlDone done)
+      : engine_(engine),
+        principal_(std::move(principal)),
+        done_(std::move(done)),
+        walk_(engine.catalog(),
+              {std::begin(audit::kTypesThatPlayAPart), std::end(audit::kTypesThatPlayAPart)}) {}
 
-ControlReply snapshot_for(Engine& engine, const Principal& principal) {
-  if (const Status allowed = may_see_all_routes(engine, principal); !allowed.ok()) {
-    return {allowed.reason(), allowed.error().text, {}};
+  bool operator()() {
+    const Object* object = walk_.next();
+    const Status taken = object != nullptr ? take(*object) : Status();
+    if (object != nullptr && taken.ok()) return true;
+    done_(taken.ok() ? finish() : ControlReply{taken.reason(), taken.error().text, {}});
+    return false;
   }
-  audit::LiveFacts facts{.defaulted_puts = engine.counters().defaulted_puts,
-                         .unstated_puts = engine.counters().unstated_puts};
-  for (const QueueStatus& queue : engine.queue_statuses()) {
-    if (queue.non_persistent_depth > 0) facts.non_persistent_depths[queue.name] = queue.non_persistent_depth;
+
+ private:
+  // A partial view would show sound routes as broken, so it is all or nothing.
+  Status take(const Object& object) {
+    if (object.type() != ObjectType::kSubscription && object.type() != ObjectType::kNamelist)
+      TENACE_TRY(engine_.authorize(principal_, object.type(), object.name(), kDisplayRight));
+    values_.push_back(audit::encode_snapshot_object(object));
+    const auto status = object.is_queue(MQQT_LOCAL) ? engine_.queue_status(object.name()) : std::nullopt;
+    if (status && status->non_persistent_depth > 0)
+      facts_.non_persistent_depths[object.name()] = status->non_persistent_depth;
+    return {};
   }
-  return {MQRC_NONE, "", audit::encode_snapshot(engine.catalog(), facts)};
-}
+
+  ControlReply finish() {
+    facts_.defaulted_puts = engine_.counters().defaulted_puts;
+    facts_.unstated_puts = engine_.counters().unstated_puts;
+    values_.front() = audit::encode_snapshot_facts(facts_);
+    return {MQRC_NONE, "", std::move(values_)};
+  }
+
+  Engine& engine_;
+  Principal principal_;
+  ControlDone done_;
+  CatalogWalk walk_;
+  audit::LiveFacts facts_;
+  std::vector<std::string> values_ = {""};  // The facts come first, and are known last.
+};
 
 }  // namespace
 
-void add_snapshot_verb(Engine& engine, ControlVerbs& verbs) {
-  verbs.add(audit::kSnapshotVerb, [&engine](const ControlRequest& request, const ControlDone& done) {
-    done(snapshot_for(engine, request.principal));
+void add_snapshot_verb(const admin::QueueManager& manager, ControlVerbs& verbs) {
+  verbs.add(audit::kSnapshotVerb, [&manager](const ControlRequest& request, const ControlDone& done) {
+    manager.slices.run(SnapshotTaker(manager.engine, request.principal, done));
   });
 }
 

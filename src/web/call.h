@@ -25,6 +25,7 @@ struct Backend {
   const admin::QueueManager& manager;
   const ControlVerbs& verbs;
   DiskStore& store;
+  const EventLoop& loop;
   Executor& executor;
   bool channels_start;  // False after strmqm -ns.
 };
@@ -52,10 +53,18 @@ class Call : public std::enable_shared_from_this<Call> {
   const admin::QueueManager& manager() const { return portal.backend.manager; }
   Engine& engine() const { return portal.engine(); }
   Exchange& exchange() const { return *exchange_; }
+  const std::shared_ptr<Exchange>& shared_exchange() const { return exchange_; }
   HttpRequest& request() const { return exchange_->request; }
 
   void reply(HttpResponse response) { exchange_->respond(std::move(response)); }
   void fail(const Error& error);
+  // Replies with what `make` returns. See Slices::compute(): it may run on another thread.
+  template <typename Make>
+  void reply_with(size_t items, Make make) {
+    manager().slices.compute(items, std::move(make), [self = shared_from_this()](HttpResponse response) {
+      self->reply(std::move(response));
+    });
+  }
   // True, after answering with the failure, if the engine's call failed.
   bool failed(const Outcome& outcome);
 

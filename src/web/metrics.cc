@@ -1,12 +1,14 @@
 #include "web/metrics.h"
 
 #include <algorithm>
+#include <deque>
 
 #include <fmt/core.h>
 
 #include "admin/command.h"
 #include "base/reason.h"
 #include "catalog/kinds.h"
+#include "catalog/walk.h"
 #include "store/open_store.h"
 #include "web/channel_survey.h"
 #include "web/handlers.h"
@@ -38,39 +40,45 @@ class Exposition {
     text_ += fmt::format("}} {}\n", value);
   }
 
+  void samples(const LatencyHistogram& latency) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < latency.counts.size(); ++i) {
+      const bool bounded = i < LatencyHistogram::kBoundsUs.size();
+      sample(count += latency.counts[i],
+             {{"le", bounded ? fmt::format("{}", LatencyHistogram::kBoundsUs[i] / 1e6) : "+Inf"}}, "_bucket");
+    }
+    sample(latency.total_us / 1e6, {}, "_sum");
+    sample(count, {}, "_count");
+  }
+
   std::string take() { return std::move(text_); }
 
  private:
   std::string queue_manager_, family_, text_;
 };
 
-void expose_queues(Exposition& out, const admin::QueueManager& manager, const Principal& principal) {
-  const Catalog& catalog = manager.engine.catalog();
-  std::vector<QueueStatus> queues = manager.engine.queue_statuses();
-  std::erase_if(queues, [&](const QueueStatus& queue) {
-    return !may_see(catalog, principal, ObjectType::kQueue, queue.name);
-  });
-  // Each temporary queue has a new name, and so would be a new time series.
-  std::erase_if(queues, [](const QueueStatus& queue) { return queue.temporary; });
+struct QueueFigures : QueueStatus {
+  int32_t max_depth = 0;
+  int32_t default_persistence = 0;
+};
+
+// It may run on another thread.
+void expose_queues(Exposition& out, const std::deque<QueueFigures>& queues, const std::string& dead_letters,
+                   int64_t now_ms) {
   const auto each = [&](std::string_view name, std::string_view help,
-                        const std::function<double(const QueueStatus&)>& value) {
+                        const std::function<double(const QueueFigures&)>& value) {
     out.family(name, help);
-    for (const QueueStatus& queue : queues) out.sample(value(queue), {{"queue", queue.name}});
-  };
-  const auto attribute = [&](Selector selector) {
-    return [&, selector](const QueueStatus& queue) {
-      return catalog.find(ObjectType::kQueue, queue.name)->number(selector);
-    };
+    for (const QueueFigures& queue : queues) out.sample(value(queue), {{"queue", queue.name}});
   };
   out.family("queue_depth", "Messages on the queue. A crash loses those that are not persistent.");
   for (const QueueStatus& queue : queues) {
     out.sample(queue.persistent_depth, {{"queue", queue.name}, {"persistence", "persistent"}});
     out.sample(queue.non_persistent_depth, {{"queue", queue.name}, {"persistence", "non_persistent"}});
   }
-  each("queue_max_depth", "MAXDEPTH.", attribute(MQIA_MAX_Q_DEPTH));
-  each("queue_default_persistent", "1 if DEFPSIST is YES.", attribute(MQIA_DEF_PERSISTENCE));
+  each("queue_max_depth", "MAXDEPTH.", &QueueFigures::max_depth);
+  each("queue_default_persistent", "1 if DEFPSIST is YES.", &QueueFigures::default_persistence);
   each("queue_oldest_message_age_seconds", "How long the oldest message has waited; 0 if there is none.",
-       [now_ms = manager.clock.wall_ms()](const QueueStatus& queue) {
+       [now_ms](const QueueStatus& queue) {
          return queue.oldest_put_wall_ms == 0
                     ? 0
                     : std::max<int64_t>(0, now_ms - queue.oldest_put_wall_ms) / 1000;
@@ -80,7 +88,6 @@ void expose_queues(Exposition& out, const admin::QueueManager& manager, const Pr
   each("queue_puts_total", "Messages put.", &QueueStatus::puts);
   each("queue_gets_total", "Messages got.", &QueueStatus::gets);
 
-  const std::string& dead_letters = catalog.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME);
   out.family("dead_letters", "Messages on the queue that DEADQ names.");
   if (const auto queue = std::ranges::find(queues, dead_letters, &QueueStatus::name); queue != queues.end()) {
     out.sample(queue->persistent_depth + queue->non_persistent_depth);
@@ -121,17 +128,16 @@ void expose_store(Exposition& out, const StoreStats& stats) {
   out.family("store_written_bytes_total", "Bytes written to the log.").sample(stats.log_bytes_written);
   out.family("store_checkpoints_total", "Checkpoints taken.").sample(stats.checkpoints);
 
-  out.family("store_sync_duration_seconds", "Time to write one batch of the log and sync it.", "histogram");
-  const LatencyHistogram& latency = stats.sync_latency;
-  uint64_t count = 0;
-  for (size_t i = 0; i < latency.counts.size(); ++i) {
-    const bool bounded = i < LatencyHistogram::kBoundsUs.size();
-    out.sample(count += latency.counts[i],
-               {{"le", bounded ? fmt::format("{}", LatencyHistogram::kBoundsUs[i] / 1e6) : "+Inf"}},
-               "_bucket");
-  }
-  out.sample(latency.total_us / 1e6, {}, "_sum");
-  out.sample(count, {}, "_count");
+  out.family("store_sync_duration_seconds", "Time to write one batch of the log and sync it.", "histogram")
+      .samples(stats.sync_latency);
+}
+
+void expose_loop(Exposition& out, const TurnTimes& turns) {
+  out.family("loop_longest_turn_seconds",
+             "The longest that all other work had to wait, over the last one to two minutes.")
+      .sample(turns.recent_longest_us() / 1e6);
+  out.family("loop_turn_duration_seconds", "Time for one turn of the event loop.", "histogram")
+      .samples(turns.all());
 }
 
 void expose_channels(Exposition& out, const std::vector<ChannelSummary>& channels) {
@@ -149,25 +155,54 @@ void expose_channels(Exposition& out, const std::vector<ChannelSummary>& channel
     out.sample(channel.in_doubt ? 1 : 0, {{"channel", channel.definition->name()}});
 }
 
-}  // namespace
-
-HttpResponse metrics_response(const Portal& portal, const Principal& principal) {
+void finish_metrics(const Portal& portal, const Principal& principal, std::deque<QueueFigures> queues,
+                    const std::shared_ptr<Exchange>& exchange) {
   const admin::QueueManager& manager = portal.backend.manager;
-  Exposition out(manager.engine.catalog().name());
+  const Catalog& catalog = manager.engine.catalog();
+  Exposition out(catalog.name());
   out.family("build_info", "1, under the version.").sample(1, {{"version", TENACE_VERSION}});
   out.family("start_time_seconds", "When the queue manager started, since 1970.")
       .sample(manager.started_wall_ms / 1e3);
-  expose_queues(out, manager, principal);
   expose_calls(out, portal, principal);
   expose_store(out, portal.backend.store.stats());
+  expose_loop(out, portal.backend.loop.turn_times());
   expose_channels(out, summarise_channels(manager, principal));
-  return content_response("text/plain; version=0.0.4; charset=utf-8", out.take());
+  const size_t items = queues.size();
+  auto add_queues = [out = std::move(out), queues = std::move(queues), now_ms = manager.clock.wall_ms(),
+                     dead_letters = catalog.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME)]() mutable {
+    expose_queues(out, queues, dead_letters, now_ms);
+    return content_response("text/plain; version=0.0.4; charset=utf-8", out.take());
+  };
+  manager.slices.compute(items, std::move(add_queues),
+                         [exchange](HttpResponse response) { exchange->respond(std::move(response)); });
+}
+
+}  // namespace
+
+void respond_with_metrics(const Portal& portal, const Principal& principal,
+                          const std::shared_ptr<Exchange>& exchange) {
+  const Engine& engine = portal.engine();
+  portal.backend.manager.slices.run([&portal, &engine, principal, exchange,
+                                     queues = std::deque<QueueFigures>(),
+                                     walk = CatalogWalk(engine.catalog(), {ObjectType::kQueue})]() mutable {
+    const Object* queue = walk.next();
+    if (queue == nullptr) {
+      finish_metrics(portal, principal, std::move(queues), exchange);
+      return false;
+    }
+    // Each temporary queue has a new name, and so would be a new time series.
+    const std::optional<QueueStatus> status = engine.queue_status(queue->name());
+    if (status && !status->temporary &&
+        may_see(engine.catalog(), principal, ObjectType::kQueue, queue->name()))
+      queues.push_back({*status, queue->number(MQIA_MAX_Q_DEPTH), queue->number(MQIA_DEF_PERSISTENCE)});
+    return exchange->open();
+  });
 }
 
 Status show_metrics(const CallPtr& call) {
   TENACE_TRY(call->engine().authorize(call->principal, ObjectType::kQueueManager,
                                       call->engine().catalog().name(), kDisplayRight));
-  call->reply(metrics_response(call->portal, call->principal));
+  respond_with_metrics(call->portal, call->principal, call->shared_exchange());
   return {};
 }
 

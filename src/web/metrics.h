@@ -5,6 +5,7 @@
 namespace tenace::web {
 
 // In Prometheus's text format. Queues and channels that the principal may not see are left out.
-HttpResponse metrics_response(const Portal& portal, const Principal& principal);
+void respond_with_metrics(const Portal& portal, const Principal& principal,
+                          const std::shared_ptr<Exchange>& exchange);
 
 }  // namespace tenace::web

@@ -33,7 +33,7 @@ class WebService final : public Service {
         portal_{backend, server_, !options_.keys.empty() || options_.behind_proxy, std::move(logins)},
         server_(loop, backend.manager.clock, [this](const auto& exchange) { serve(exchange); }),
         metrics_server_(loop, backend.manager.clock,
-                        [this](const auto& exchange) { serve_open_metrics(*exchange); }) {}
+                        [this](const auto& exchange) { serve_open_metrics(exchange); }) {}
 
   Status start() override {
     if (!options_.keys.empty()) TENACE_TRY(load_keys());
@@ -110,11 +110,11 @@ class WebService final : public Service {
     dispatch(portal_, exchange);
   }
 
-  void serve_open_metrics(Exchange& exchange) const {
-    if (exchange.request.method != "GET" || exchange.request.path != std::vector<std::string>{"metrics"}) {
-      return exchange.respond(failure_response({kNoSuchResource, "This address has only GET /metrics."}));
+  void serve_open_metrics(const std::shared_ptr<Exchange>& exchange) const {
+    if (exchange->request.method != "GET" || exchange->request.path != std::vector<std::string>{"metrics"}) {
+      return exchange->respond(failure_response({kNoSuchResource, "This address has only GET /metrics."}));
     }
-    exchange.respond(metrics_response(portal_, {.owner = true}));
+    respond_with_metrics(portal_, {.owner = true}, exchange);
   }
 
   EventLoop& loop_;
@@ -154,7 +154,8 @@ Result<Endpoint> parse_http_address(std::string_view text) {
 
 std::unique_ptr<Service> make_web_service(Parts& parts, WebOptions options) {
   const Foundation& base = parts.foundation();
-  const Backend backend{parts.manager(), parts.verbs(), base.store, parts.executor(), base.start_services};
+  const Backend backend{parts.manager(), parts.verbs(),    base.store,
+                        base.loop,       parts.executor(), base.start_services};
   return std::make_unique<WebService>(backend,
                                       Logins(base.engine, parts.passwords(), base.clock, base.random),
                                       base.loop, std::move(options));

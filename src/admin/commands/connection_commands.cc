@@ -87,11 +87,13 @@ RecordBuilder identify(const Engine& engine, ConnectionId id, int32_t view) {
 }
 
 // The connection's own record, then one for each handle.
-std::vector<Record> describe_connection(const Engine& engine, const ConnectionStatus& connection) {
+std::vector<Record> describe_connection(const Engine& engine, const ConnectionStatus& connection,
+                                        bool with_handles) {
   RecordBuilder own = identify(engine, connection.id, MQIACF_CONN_INFO_CONN);
   add_application_fields(own, connection.request);
   own.add(MQIACF_UOW_STATE, connection.uncommitted > 0 ? MQUOWST_ACTIVE : MQUOWST_NONE);
   std::vector<Record> records{own.take()};
+  if (!with_handles) return records;
   for (const HandleStatus& handle : connection.handles) {
     std::vector<int32_t> options;
     for (const Word& option : kOpenOptions) {
@@ -117,28 +119,27 @@ bool names_connection(const Command& command, ConnectionId id) {
 
 Error no_connection() { return {MQRCCF_CONNECTION_ID_ERROR, "Connection identifier not found."}; }
 
-Result<Reply> display_connections(const Request& request) {
-  TENACE_TRY(authorize_on_queue_manager(request, kDisplayRight));
-  const Engine& engine = request.manager.engine;
+void list_connection(const Request& request, const ConnectionStatus& connection, Listing& listing) {
+  if (!names_connection(request.command, connection.id)) return;
   const int32_t view = request.command.number(MQIACF_CONN_INFO_TYPE, MQIACF_CONN_INFO_CONN);
+  std::vector<Record> records =
+      describe_connection(request.manager.engine, connection, view != MQIACF_CONN_INFO_CONN);
+  // Under TYPE(ALL), a match on the connection shows all its handles, and a match on a handle shows its
+  // owner.
+  const bool all = view == MQIACF_CONN_INFO_ALL;
+  const bool whole = all && listing.passes(records.front());
+  const bool any = std::ranges::any_of(records, [&](const Record& record) { return listing.passes(record); });
+  for (Record& record : records) {
+    if (whole || listing.passes(record) || (all && any && &record == &records.front()))
+      listing.add(std::move(record));
+  }
+}
+
+Result<Scan> display_connections(const Request& request) {
+  TENACE_TRY(authorize_on_queue_manager(request, kDisplayRight));
   Listing listing(request, {kConnectionNumber, kConnectionPrefix, MQBACF_CONNECTION_ID, MQIACF_CONN_INFO_TYPE,
                             MQCACF_OBJECT_NAME, MQIACF_OBJECT_TYPE});
-  for (const ConnectionStatus& connection : engine.connections()) {
-    if (!names_connection(request.command, connection.id)) continue;
-    std::vector<Record> records = describe_connection(engine, connection);
-    if (view == MQIACF_CONN_INFO_CONN) records.resize(1);
-    // Under TYPE(ALL), a match on the connection shows all its handles, and a match on a handle shows its
-    // owner.
-    const bool all = view == MQIACF_CONN_INFO_ALL;
-    const bool whole = all && listing.passes(records.front());
-    const bool any =
-        std::ranges::any_of(records, [&](const Record& record) { return listing.passes(record); });
-    for (Record& record : records) {
-      if (whole || listing.passes(record) || (all && any && &record == &records.front()))
-        listing.add(std::move(record));
-    }
-  }
-  return listing.finish(no_connection());
+  return list_connections(request, std::move(listing), list_connection, no_connection());
 }
 
 Result<Reply> stop_connection(const Request& request) {
@@ -158,6 +159,17 @@ Result<Reply> stop_connection(const Request& request) {
 
 }  // namespace
 
+Scan list_connections(const Request& request, Listing listing,
+                      void (*add)(const Request&, const ConnectionStatus&, Listing&), Error if_empty) {
+  auto add_next = [&request, add, all = request.manager.engine.connections(),
+                   next = size_t{0}](Listing& filled) mutable {
+    if (next == all.size()) return false;
+    add(request, std::exchange(all[next++], {}), filled);
+    return true;
+  };
+  return fill_listing(std::move(listing), std::move(add_next), std::move(if_empty));
+}
+
 void add_connection_commands(std::vector<CommandSpec>& table) {
   table.push_back({.verb = "DISPLAY",
                    .noun = "CONN",
@@ -169,7 +181,7 @@ void add_connection_commands(std::vector<CommandSpec>& table) {
                    .pcf_name = MQBACF_CONNECTION_ID,
                    .pcf_requested = MQIACF_CONNECTION_ATTRS,
                    .success = {"AMQ8276I", "Display Connection details."},
-                   .run = display_connections});
+                   .scan = display_connections});
   table.push_back({.verb = "STOP",
                    .noun = "CONN",
                    .options = kStopConnectionOptions,

@@ -18,4 +18,8 @@ inline void add_application_fields(RecordBuilder& record, const ConnectRequest& 
   record.add(MQCACF_USER_IDENTIFIER, application.principal.user);
 }
 
+// Fills the listing with a call of `add` for each connection that there is now.
+Scan list_connections(const Request& request, Listing listing,
+                      void (*add)(const Request&, const ConnectionStatus&, Listing&), Error if_empty);
+
 }  // namespace tenace::admin

@@ -160,23 +160,30 @@ Kinds dumped_kinds(const Command& command) {
   return all;
 }
 
-// A dump that silently lacked objects would be taken for a whole one, so one refusal fails it.
-Result<Reply> dump_definitions(const Request& request) {
-  TENACE_TRY(authorize_on_queue_manager(request, kDisplayRight));
+Reply finish_dump(const Request& request, std::string script) {
   const Kinds wanted = dumped_kinds(request.command);
-  std::string script = dump_header(request);
-  for (const ObjectType type : kDumpOrder) {
-    for (const auto& [name, object] : request.manager.engine.catalog().all(type)) {
-      if ((object.kind().bit & wanted) == 0 || !request.command.covers(name) || !is_worth_defining(object))
-        continue;
-      TENACE_TRY(authorize(request, type, name, kDisplayRight));
-      script += dump_object(request, object);
-    }
-  }
   const Catalog& catalog = request.manager.engine.catalog();
   if ((wanted & kChlauth) != 0) script += dump_access(request.command, channel_rule_lines(catalog));
   if ((wanted & kAuthrec) != 0) script += dump_access(request.command, authority_lines(catalog));
-  return Reply{.script = std::move(script)};
+  return {.script = std::move(script)};
+}
+
+// A dump that silently lacked objects would be taken for a whole one, so one refusal fails it.
+Result<Scan> dump_definitions(const Request& request) {
+  TENACE_TRY(authorize_on_queue_manager(request, kDisplayRight));
+  CatalogWalk walk(request.manager.engine.catalog(), {std::begin(kDumpOrder), std::end(kDumpOrder)},
+                   request.command.name);
+  return Scan([&request, walk, wanted = dumped_kinds(request.command),
+               script = dump_header(request)]() mutable -> std::optional<Result<Reply>> {
+    const Object* object = walk.next();
+    if (object == nullptr) return finish_dump(request, std::move(script));
+    if ((object->kind().bit & wanted) == 0 || !is_worth_defining(*object)) return std::nullopt;
+    if (const Status allowed = authorize(request, object->type(), object->name(), kDisplayRight);
+        !allowed.ok())
+      return allowed.error();
+    script += dump_object(request, *object);
+    return std::nullopt;
+  });
 }
 
 }  // namespace
@@ -186,7 +193,7 @@ void add_dump_command(std::vector<CommandSpec>& table) {
                    .noun = "CONFIG",
                    .name_rule = NameRule::kOptional,
                    .options = kDumpOptions,
-                   .run = dump_definitions});
+                   .scan = dump_definitions});
 }
 
 }  // namespace tenace::admin

@@ -214,7 +214,8 @@ std::vector<const Attribute*> fields_of(Kinds of) {
 
 // DEFINE, ALTER, DELETE and DISPLAY, in that order.
 std::vector<CommandSpec> basic_commands(const Family& family, std::string_view noun, Kinds of) {
-  const auto spec = [&](std::string_view verb, int32_t pcf_command, Note success, auto* run) {
+  const auto spec = [&](std::string_view verb, int32_t pcf_command, Note success,
+                        decltype(CommandSpec::run) run) {
     return CommandSpec{.verb = verb,
                        .noun = noun,
                        .kinds = of,
@@ -241,8 +242,9 @@ std::vector<CommandSpec> basic_commands(const Family& family, std::string_view n
   remove.options = options_for(of, kDeleteOptions);
   if (of == kSub) remove.name_rule = NameRule::kOptional;
 
-  CommandSpec display = spec("DISPLAY", family.pcf.inquire,
-                             {family.details, "Display " + title + " details."}, display_objects);
+  CommandSpec display =
+      spec("DISPLAY", family.pcf.inquire, {family.details, "Display " + title + " details."}, nullptr);
+  display.scan = display_objects;
   display.name_rule = of == kSub ? NameRule::kOptional : NameRule::kGeneric;  // SUBID can stand for the name.
   display.options = display_options_for(of);
   display.fields = fields_of(of);
@@ -265,7 +267,7 @@ void add_family(std::vector<CommandSpec>& table, const Family& family) {
     names.fields =
         fields_from(keep_rows({text("", family.pcf.names, kAny, names.fields.front()->max).list_of(0),
                                count("", family.pcf.subtypes).list_of(0)}));
-    names.run = list_object_names;
+    names.scan = list_object_names;
     table.push_back(std::move(names));
   }
 
@@ -330,7 +332,7 @@ void add_object_commands(std::vector<CommandSpec>& table) {
                    .pcf_command = MQCMD_INQUIRE_Q_MGR,
                    .pcf_requested = MQIACF_Q_MGR_ATTRS,
                    .success = {"AMQ8408I", "Display Queue Manager details."},
-                   .run = display_objects});
+                   .scan = display_objects});
 }
 
 }  // namespace tenace::admin

@@ -15,28 +15,19 @@ int32_t live_value(const QueueStatus& status, Selector selector) {
   return static_cast<int32_t>(status.persistent_depth + status.non_persistent_depth);
 }
 
-// The objects of the command's kinds that the listing admits, by name.
-std::vector<const Object*> admitted_objects(const Request& request, Listing& listing) {
-  const Command& command = request.command;
-  const std::string_view prefix = std::string_view(command.name).substr(0, command.name.rfind('*'));
+// Only channels have two types, those for clients being apart.
+CatalogWalk walk_over_kinds(const Request& request) {
   std::vector<ObjectType> types;
   for (const Kind& kind : all_kinds()) {
-    if ((kind.bit & command.spec->kinds) != 0 && std::ranges::count(types, kind.type) == 0) {
+    if ((kind.bit & request.command.spec->kinds) != 0 && std::ranges::count(types, kind.type) == 0) {
       types.push_back(kind.type);
     }
   }
-  std::vector<const Object*> found;
-  for (const ObjectType type : types) {
-    const Catalog::Objects& objects = request.manager.engine.catalog().all(type);
-    for (auto at = objects.lower_bound(prefix); at != objects.end() && at->first.starts_with(prefix); ++at) {
-      if ((at->second.kind().bit & command.spec->kinds) != 0 && listing.admits(type, at->first)) {
-        found.push_back(&at->second);
-      }
-    }
-  }
-  if (types.size() > 1) std::ranges::stable_sort(found, {}, &Object::name);
-  return found;
+  const bool named = request.command.spec->name_rule != NameRule::kNone;
+  return {request.manager.engine.catalog(), std::move(types), named ? request.command.name : "*"};
 }
+
+bool has_two_types(const Command& command) { return (command.spec->kinds & kinds::kClntconn) != 0; }
 
 }  // namespace
 
@@ -57,36 +48,57 @@ Record describe_object(const QueueManager& manager, const Object& object) {
   return record;
 }
 
-Result<Reply> display_objects(const Request& request) {
+Result<Scan> display_objects(const Request& request) {
   std::vector<Selector> always;
   for (const Attribute* field : request.command.spec->fields) {
     const bool identifies = field->role == Role::kName || field->role == Role::kSubtype ||
                             field->selector == MQIA_TOPIC_TYPE || field->selector == MQBACF_SUB_ID;
     if (identifies) always.push_back(field->selector);
   }
-  Listing listing(request, std::move(always));
-  for (const Object* object : admitted_objects(request, listing)) {
-    listing.add_if_passes(describe_object(request.manager, *object));
-  }
-  return listing.finish(not_found(request.command));
+  const auto add = [&request](Listing& listing, const Object& object) {
+    if ((object.kind().bit & request.command.spec->kinds) != 0)
+      listing.add_if_passes(describe_object(request.manager, object));
+  };
+  Scan scan = list_objects(Listing(request, std::move(always)), walk_over_kinds(request), add,
+                           not_found(request.command));
+  if (!has_two_types(request.command)) return scan;
+  return Scan([scan = std::move(scan)] {
+    std::optional<Result<Reply>> reply = scan();
+    if (reply && reply->ok()) {
+      std::ranges::stable_sort((*reply)->records, {},
+                               [](const Record& record) -> const Value& { return record.front().value; });
+    }
+    return reply;
+  });
 }
 
-Result<Reply> list_object_names(const Request& request) {
+Result<Scan> list_object_names(const Request& request) {
   const Command& command = request.command;
   const Attribute* subtype = subtype_attribute(command.spec->kinds);
   const Kind* only =
       subtype ? kind_with_subtype(command.spec->kinds, command.number(subtype->selector)) : nullptr;
-  Listing listing(request, {});
-  std::vector<std::string> names;
-  std::vector<int32_t> subtypes;
-  for (const Object* object : admitted_objects(request, listing)) {
-    if (only && only != &object->kind()) continue;
-    names.push_back(object->name());
-    subtypes.push_back(object->subtype());
-  }
-  Record record{{command.spec->fields.front(), std::move(names)}};
-  if (subtype) record.push_back({command.spec->fields.back(), std::move(subtypes)});
-  return Reply{.records = {std::move(record)}};
+  using Found = std::vector<std::pair<std::string, int32_t>>;
+  return Scan([&command, subtype, wanted = only ? only->bit : command.spec->kinds,
+               listing = Listing(request, {}), walk = walk_over_kinds(request),
+               found = Found()]() mutable -> std::optional<Result<Reply>> {
+    if (const Object* object = walk.next()) {
+      if ((object->kind().bit & wanted) != 0 && listing.admits(object->type(), object->name()))
+        found.emplace_back(object->name(), object->subtype());
+      return std::nullopt;
+    }
+    if (has_two_types(command)) std::ranges::sort(found);
+    std::vector<std::string> names;
+    std::vector<int32_t> subtypes;
+    for (auto& [name, its_subtype] : found) {
+      names.push_back(std::move(name));
+      subtypes.push_back(its_subtype);
+    }
+    Reply reply;
+    Record& record = reply.records.emplace_back();
+    record.push_back({command.spec->fields.front(), std::move(names)});
+    if (subtype) record.push_back({command.spec->fields.back(), std::move(subtypes)});
+    return reply;
+  });
 }
 
 }  // namespace tenace::admin

@@ -118,36 +118,35 @@ Record describe_queue_handle(const ConnectionStatus& connection, const HandleSta
   return record.take();
 }
 
-Result<Reply> display_queue_handles(const Request& request) {
-  const Engine& engine = request.manager.engine;
+void list_queue_handles(const Request& request, const ConnectionStatus& connection, Listing& listing) {
   const int32_t open_type = request.command.number(MQIACF_OPEN_TYPE, MQQSOT_ALL);
-  Listing listing(request, {MQCA_Q_NAME, MQIACF_Q_STATUS_TYPE});
-  for (const ConnectionStatus& connection : engine.connections()) {
-    for (const HandleStatus& handle : connection.handles) {
-      if (handle.resolved_queue.empty() || !listing.admits(ObjectType::kQueue, handle.resolved_queue))
-        continue;
-      const int32_t input = input_type(engine.catalog(), handle);
-      if (open_type == MQQSOT_INPUT && input == MQQSO_NO) continue;
-      if (open_type == MQQSOT_OUTPUT && (handle.options & MQOO_OUTPUT) == 0) continue;
-      listing.add_if_passes(describe_queue_handle(connection, handle, input));
-    }
+  for (const HandleStatus& handle : connection.handles) {
+    if (handle.resolved_queue.empty() || !listing.admits(ObjectType::kQueue, handle.resolved_queue)) continue;
+    const int32_t input = input_type(request.manager.engine.catalog(), handle);
+    if (open_type == MQQSOT_INPUT && input == MQQSO_NO) continue;
+    if (open_type == MQQSOT_OUTPUT && (handle.options & MQOO_OUTPUT) == 0) continue;
+    listing.add_if_passes(describe_queue_handle(connection, handle, input));
   }
-  const bool known = request.command.name.ends_with('*') || engine.queue_status(request.command.name);
-  return listing.finish(known ? Error{MQRCCF_Q_STATUS_NOT_FOUND, "Queue Status not found: no handle matches."}
+}
+
+Scan display_queue_handles(const Request& request) {
+  const bool known =
+      request.command.name.ends_with('*') || request.manager.engine.queue_status(request.command.name);
+  return list_connections(request, Listing(request, {MQCA_Q_NAME, MQIACF_Q_STATUS_TYPE}), list_queue_handles,
+                          known
+                              ? Error{MQRCCF_Q_STATUS_NOT_FOUND, "Queue Status not found: no handle matches."}
                               : not_found(request.command));
 }
 
-Result<Reply> display_queue_status(const Request& request) {
+Result<Scan> display_queue_status(const Request& request) {
   if (request.command.number(MQIACF_Q_STATUS_TYPE) == MQIACF_Q_HANDLE) return display_queue_handles(request);
-  const Engine& engine = request.manager.engine;
-  Listing listing(request, {MQCA_Q_NAME, MQIACF_Q_STATUS_TYPE, MQIA_CURRENT_Q_DEPTH});
-  for (const auto& [name, queue] : engine.catalog().all(ObjectType::kQueue)) {
-    if (!queue.is_queue(MQQT_LOCAL) || !listing.admits(ObjectType::kQueue, name)) continue;
-    if (const auto status = engine.queue_status(name)) {
-      listing.add_if_passes(describe_queue(*status, request.manager.clock.wall_ms()));
-    }
-  }
-  return listing.finish(not_found(request.command));
+  const auto add = [&manager = request.manager](Listing& listing, const Object& queue) {
+    if (const auto status = manager.engine.queue_status(queue.name()))
+      listing.add_if_passes(describe_queue(*status, manager.clock.wall_ms()));
+  };
+  return list_objects(Listing(request, {MQCA_Q_NAME, MQIACF_Q_STATUS_TYPE, MQIA_CURRENT_Q_DEPTH}),
+                      {request.manager.engine.catalog(), {ObjectType::kQueue}, request.command.name}, add,
+                      not_found(request.command));
 }
 
 Result<Reply> display_queue_manager_status(const Request& request) {
@@ -195,7 +194,7 @@ void add_status_commands(std::vector<CommandSpec>& table) {
                    .pcf_name = MQCA_Q_NAME,
                    .pcf_requested = MQIACF_Q_STATUS_ATTRS,
                    .success = {"AMQ8450I", "Display queue status details."},
-                   .run = display_queue_status});
+                   .scan = display_queue_status});
   table.push_back({.verb = "DISPLAY",
                    .noun = "QMSTATUS",
                    .name_rule = NameRule::kNone,

@@ -1,4 +1,3 @@
-#include <set>
 
 #include <fmt/core.h>
 
@@ -48,69 +47,80 @@ std::vector<const Attribute*> fields_with(std::span<const Row> own, Kinds of,
   return fields;
 }
 
-Result<Reply> display_subscription_status(const Request& request) {
-  const Engine& engine = request.manager.engine;
-  Listing listing(request, {MQCACF_SUB_NAME, MQBACF_SUB_ID});
-  for (const auto& [name, subscription] : engine.catalog().all(ObjectType::kSubscription)) {
-    const std::optional<SubscriptionStatus> status = engine.subscription_status(name);
-    if (!status || !listing.admits(ObjectType::kSubscription, name)) continue;
-    Record record;
-    for (const Selector selector : kSubscriptionFacts) {
-      const Attribute* attribute = find_attribute(subscription.kind(), selector);
-      record.push_back({attribute, value_of(subscription, *attribute)});
-    }
-    RecordBuilder live(kSubscriptionStatusFields);
-    live.add(MQBACF_CONNECTION_ID, status->active_connection == 0
-                                       ? std::string(MQ_CONNECTION_ID_LENGTH, '\0')
-                                       : connection_id(engine.catalog().name(), status->active_connection));
-    live.add_time(MQCACF_LAST_MSG_DATE, MQCACF_LAST_MSG_TIME, status->last_publication_wall_ms);
-    live.add_count(MQIACF_MESSAGE_COUNT, status->publications);
-    for (Parameter& field : live.take()) record.push_back(std::move(field));
-    listing.add_if_passes(std::move(record));
+Record describe_subscription(const Catalog& catalog, const Object& subscription,
+                             const SubscriptionStatus& status) {
+  Record record;
+  for (const Selector selector : kSubscriptionFacts) {
+    const Attribute* attribute = find_attribute(subscription.kind(), selector);
+    record.push_back({attribute, value_of(subscription, *attribute)});
   }
-  return listing.finish(
+  RecordBuilder live(kSubscriptionStatusFields);
+  live.add(MQBACF_CONNECTION_ID, status.active_connection == 0
+                                     ? std::string(MQ_CONNECTION_ID_LENGTH, '\0')
+                                     : connection_id(catalog.name(), status.active_connection));
+  live.add_time(MQCACF_LAST_MSG_DATE, MQCACF_LAST_MSG_TIME, status.last_publication_wall_ms);
+  live.add_count(MQIACF_MESSAGE_COUNT, status.publications);
+  for (Parameter& field : live.take()) record.push_back(std::move(field));
+  return record;
+}
+
+Result<Scan> display_subscription_status(const Request& request) {
+  const Engine& engine = request.manager.engine;
+  const auto add = [&engine](Listing& listing, const Object& subscription) {
+    if (const std::optional<SubscriptionStatus> status = engine.subscription_status(subscription.name()))
+      listing.add_if_passes(describe_subscription(engine.catalog(), subscription, *status));
+  };
+  return list_objects(
+      Listing(request, {MQCACF_SUB_NAME, MQBACF_SUB_ID}),
+      {engine.catalog(), {ObjectType::kSubscription}, request.command.name}, add,
       {MQRC_NO_SUBSCRIPTION, fmt::format("Subscription {} not found.", request.command.name)});
 }
 
-// A name that ends in '#' stands for the strings of the topics and subscriptions that start like it.
-std::set<std::string> topic_strings_named(const Catalog& catalog, const std::string& name) {
-  if (!name.ends_with('#')) return {name};
-  std::set<std::string> strings;
-  for (const ObjectType type : {ObjectType::kTopic, ObjectType::kSubscription}) {
-    for (const auto& [object_name, object] : catalog.all(type)) {
-      const std::string& topic_string = object.text(MQCA_TOPIC_STRING);
-      if ((topic_string + "/").starts_with(std::string_view(name).substr(0, name.size() - 1)))
-        strings.insert(topic_string);
-    }
+Status list_topic_string(const Catalog& catalog, const std::string& topic_string, int32_t subscribers,
+                         Listing& listing) {
+  const Route route = resolve_topic(catalog, "", topic_string);
+  TENACE_TRY(route.status);
+  const Object& governing = route.first();
+  if (!listing.may_display(ObjectType::kTopic, governing.name())) return {};
+  RecordBuilder own(kTopicStatusFields);
+  own.add(MQCA_TOPIC_STRING, topic_string);
+  own.add(MQCA_ADMIN_TOPIC_NAME, governing.text(MQCA_TOPIC_STRING) == topic_string ? governing.name() : "");
+  own.add(MQIA_SUB_COUNT, subscribers);
+  Record record = own.take();
+  for (const Selector selector : kInheritedFacts) {
+    record.push_back(
+        {find_attribute(governing.kind(), selector), *topic_that_sets(route, selector).find(selector)});
   }
-  strings.erase("");
-  return strings;
+  listing.add_if_passes(std::move(record));
+  return {};
 }
 
-Result<Reply> display_topic_status(const Request& request) {
+// A name that ends in '#' stands for the strings of the topics and subscriptions that start like it.
+bool names_topic_string(std::string_view name, const std::string& topic_string) {
+  if (!name.ends_with('#')) return name == topic_string;
+  return !topic_string.empty() && (topic_string + "/").starts_with(name.substr(0, name.size() - 1));
+}
+
+// First it finds the strings and counts their subscribers, then it lists them.
+Result<Scan> display_topic_status(const Request& request) {
   const Catalog& catalog = request.manager.engine.catalog();
-  std::map<std::string_view, int32_t> subscribers;
-  for (const auto& [name, subscription] : catalog.all(ObjectType::kSubscription)) {
-    ++subscribers[subscription.text(MQCA_TOPIC_STRING)];
-  }
-  Listing listing(request, {MQCA_TOPIC_STRING});
-  for (const std::string& topic_string : topic_strings_named(catalog, request.command.name)) {
-    const Route route = resolve_topic(catalog, "", topic_string);
-    TENACE_TRY(route.status);
-    const Object& governing = route.first();
-    if (!listing.may_display(ObjectType::kTopic, governing.name())) continue;
-    RecordBuilder own(kTopicStatusFields);
-    own.add(MQCA_TOPIC_STRING, topic_string);
-    own.add(MQCA_ADMIN_TOPIC_NAME, governing.text(MQCA_TOPIC_STRING) == topic_string ? governing.name() : "");
-    own.add(MQIA_SUB_COUNT, subscribers.contains(topic_string) ? subscribers.at(topic_string) : 0);
-    Record record = own.take();
-    for (const Selector selector : kInheritedFacts) {
-      record.push_back(
-          {find_attribute(governing.kind(), selector), *topic_that_sets(route, selector).find(selector)});
+  const std::string& name = request.command.name;
+  std::map<std::string, int32_t> found;
+  if (!name.ends_with('#')) found[name] = 0;
+  return Scan([&catalog, &name, found, listing = Listing(request, {MQCA_TOPIC_STRING}),
+               walk = CatalogWalk(catalog, {ObjectType::kTopic, ObjectType::kSubscription})]() mutable
+                  -> std::optional<Result<Reply>> {
+    if (const Object* object = walk.next()) {
+      const std::string& topic_string = object->text(MQCA_TOPIC_STRING);
+      if (names_topic_string(name, topic_string))
+        found[topic_string] += object->type() == ObjectType::kSubscription ? 1 : 0;
+      return std::nullopt;
     }
-    listing.add_if_passes(std::move(record));
-  }
-  return listing.finish({MQRCCF_TOPIC_STRING_NOT_FOUND, "Topic string not found."});
+    if (found.empty()) return listing.finish({MQRCCF_TOPIC_STRING_NOT_FOUND, "Topic string not found."});
+    const auto next = found.extract(found.begin());
+    const Status listed = list_topic_string(catalog, next.key(), next.mapped(), listing);
+    return listed.ok() ? std::nullopt : std::optional<Result<Reply>>(listed.error());
+  });
 }
 
 Result<Reply> clear_topic_string(const Request& request) {
@@ -135,7 +145,7 @@ void add_topic_commands(std::vector<CommandSpec>& table) {
                    .pcf_name = MQCACF_SUB_NAME,
                    .pcf_requested = MQIACF_SUB_STATUS_ATTRS,
                    .success = {"AMQ8099I", "Display subscription status details."},
-                   .run = display_subscription_status});
+                   .scan = display_subscription_status});
   table.push_back({.verb = "DISPLAY",
                    .noun = "TPSTATUS",
                    .options = kTopicStatusOptions,
@@ -144,7 +154,7 @@ void add_topic_commands(std::vector<CommandSpec>& table) {
                    .pcf_name = MQCA_TOPIC_STRING,
                    .pcf_requested = MQIACF_TOPIC_STATUS_ATTRS,
                    .success = {"AMQ8754I", "Display topic status details."},
-                   .run = display_topic_status});
+                   .scan = display_topic_status});
   table.push_back({.verb = "CLEAR",
                    .noun = "TOPICSTR",
                    .options = kClearOptions,

@@ -46,6 +46,14 @@ void run_next(const std::shared_ptr<ScriptRun>& run) {
   run->manager.engine.when_durable([run] { run->done(std::move(run->outcome)); });
 }
 
+MqscAnswer answer_for(const Reply& reply) {
+  std::string output = format_reply(reply);
+  if (output.size() <= kMaxReplyBytes) return {reply.reason, std::move(output)};
+  const Error error{MQRCCF_DATA_TOO_LARGE,
+                    fmt::format("The output is longer than {} MiB. Narrow the name.", kMaxReplyBytes >> 20)};
+  return {error.reason, format_reply(failure(error))};
+}
+
 }  // namespace
 
 void run_mqsc(const QueueManager& manager, const Principal& principal, std::string_view text,
@@ -63,13 +71,11 @@ void run_mqsc(const QueueManager& manager, const Principal& principal, std::stri
           done({MQRCCF_PARM_SYNTAX_ERROR, output});
         });
   }
-  execute(manager, principal, parsed.command, [done = std::move(done)](const Reply& reply) {
-    std::string output = format_reply(reply);
-    if (output.size() <= kMaxReplyBytes) return done({reply.reason, std::move(output)});
-    const Error error{MQRCCF_DATA_TOO_LARGE, fmt::format("The output is longer than {} MiB. Narrow the name.",
-                                                         kMaxReplyBytes >> 20)};
-    done({error.reason, format_reply(failure(error))});
-  });
+  execute(manager, principal, parsed.command,
+          [&slices = manager.slices, done = std::move(done)](Reply reply) {
+            const size_t items = reply.items();
+            slices.compute(items, [reply = std::move(reply)] { return answer_for(reply); }, done);
+          });
 }
 
 void run_script(const QueueManager& manager, const Principal& principal, std::string_view script,

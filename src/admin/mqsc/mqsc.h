@@ -8,7 +8,7 @@
 
 #include "admin/command.h"
 
-// Runs MQSC text on a running queue manager. Each `done` runs once, from Engine::poll().
+// Runs MQSC text on a running queue manager. Each `done` runs once, never inside the call.
 namespace tenace::admin {
 
 inline constexpr size_t kMaxReplyBytes = size_t{64} << 20;

@@ -30,7 +30,7 @@ Status analyse(const CallPtr& call, const Analysis& analysis) {
                                     ++call->portal.analyses;
                                     const auto response = std::make_shared<HttpResponse>();
                                     call->portal.backend.executor.run(
-                                        Lane::kBackground,
+                                        Lane::kReports,
                                         [response, analysis, values = std::move(snapshot.values)] {
                                           *response = analyse_snapshot(values, analysis);
                                         },

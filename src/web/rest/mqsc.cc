@@ -57,8 +57,9 @@ Status run_command(const CallPtr& call) {
         command_response({command.reason(), {"AMQ8405I", "Syntax error. " + command.error().text}}, as_json));
     return {};
   }
-  admin::execute(call->manager(), call->principal, *command, [call, as_json](const admin::Reply& reply) {
-    call->reply(command_response(reply, as_json));
+  admin::execute(call->manager(), call->principal, *command, [call, as_json](admin::Reply reply) {
+    const size_t items = reply.items();
+    call->reply_with(items, [reply = std::move(reply), as_json] { return command_response(reply, as_json); });
   });
   return {};
 }

@@ -1,9 +1,11 @@
 // The console's lists. Queues are filtered, sorted and paged here, so that a browser polls only what it
 // shows.
 #include <algorithm>
+#include <deque>
 
 #include "catalog/kinds.h"
 #include "catalog/resolve.h"
+#include "catalog/walk.h"
 #include "web/channel_survey.h"
 #include "web/handlers.h"
 #include "web/limits.h"
@@ -14,7 +16,7 @@ namespace {
 constexpr int64_t kDefaultQueuePage = 100;
 
 struct QueueRow {
-  const Object* definition;
+  Object definition;
   std::optional<QueueStatus> status;  // Of a local queue.
 
   uint64_t depth() const { return status ? status->persistent_depth + status->non_persistent_depth : 0; }
@@ -22,7 +24,7 @@ struct QueueRow {
     return status ? status->non_persistent_depth + status->non_persistent_held : 0;
   }
   uint64_t lost_by_clean_stop() const {
-    const bool kept = status && !status->temporary && definition->number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
+    const bool kept = status && !status->temporary && definition.number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
     return kept ? 0 : lost_by_crash();
   }
 };
@@ -35,7 +37,7 @@ std::string target_of(const Object& queue) {
 }
 
 Json queue_row_json(const QueueRow& row, int64_t now_wall_ms) {
-  const Object& queue = *row.definition;
+  const Object& queue = row.definition;
   Json json = Json::object({{"name", queue.name()},
                             {"type", queue.kind().noun},
                             {"description", queue.text(MQCA_Q_DESC)},
@@ -59,33 +61,60 @@ Json queue_row_json(const QueueRow& row, int64_t now_wall_ms) {
       .set("writers", status.output_handles);
 }
 
-Json totals_json(const std::vector<QueueRow>& rows, const std::string& dead_letter_queue) {
-  uint64_t persistent = 0, depth = 0, crash = 0, clean_stop = 0, dead_letters = 0;
-  for (const QueueRow& row : rows) {
-    if (row.status) persistent += row.status->persistent_depth;
-    if (row.definition->name() == dead_letter_queue) dead_letters = row.depth();
-    depth += row.depth();
-    crash += row.lost_by_crash();
-    clean_stop += row.lost_by_clean_stop();
+// The queues that the principal may see: the totals of all, and the rows of those that the request wants.
+class QueueSurvey {
+ public:
+  QueueSurvey(const Catalog& catalog, const HttpRequest& request)
+      : queue_manager_(catalog.name()),
+        dead_letter_queue_(catalog.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME)),
+        part_(to_upper(request.parameter_or_empty("find"))),
+        with_system_(request.parameter("system") != nullptr) {
+    if (const std::string* name = request.parameter("name")) exactly_ = *name;
   }
-  return Json::object({{"persistent", persistent},
-                       {"non_persistent", depth - persistent},
-                       {"lost_by_crash", crash},
-                       {"lost_by_clean_stop", clean_stop},
-                       {"dead_letters", dead_letters}});
-}
 
-void keep_wanted(std::vector<QueueRow>& rows, const HttpRequest& request) {
-  const std::string* exactly = request.parameter("name");
-  const std::string part = to_upper(request.parameter_or_empty("find"));
-  const bool with_system = request.parameter("system") != nullptr;
-  std::erase_if(rows, [&](const QueueRow& row) {
-    const std::string& name = row.definition->name();
-    if (exactly != nullptr) return name != *exactly;
-    return (!with_system && row.depth() == 0 && name.starts_with("SYSTEM.")) ||
-           (!part.empty() && to_upper(name).find(part) == std::string::npos);
-  });
-}
+  void add(QueueRow row) {
+    if (row.status) persistent_ += row.status->persistent_depth;
+    if (row.definition.name() == dead_letter_queue_) dead_letters_ = row.depth();
+    depth_ += row.depth();
+    lost_by_crash_ += row.lost_by_crash();
+    lost_by_clean_stop_ += row.lost_by_clean_stop();
+    if (is_wanted(row)) rows_.push_back(std::move(row));
+  }
+
+  size_t size() const { return rows_.size(); }
+
+  Json page(const std::string& order, size_t offset, size_t limit, int64_t now_wall_ms) {
+    if (order == "depth" || order == "loss")
+      std::ranges::stable_sort(rows_, std::greater(),
+                               order == "depth" ? &QueueRow::depth : &QueueRow::lost_by_crash);
+    Json shown = Json::array();
+    for (size_t i = offset; i < std::min(rows_.size(), offset + limit); ++i)
+      shown.push(queue_row_json(rows_[i], now_wall_ms));
+    const Json totals = Json::object({{"persistent", persistent_},
+                                      {"non_persistent", depth_ - persistent_},
+                                      {"lost_by_crash", lost_by_crash_},
+                                      {"lost_by_clean_stop", lost_by_clean_stop_},
+                                      {"dead_letters", dead_letters_}});
+    Json json = Json::object(
+        {{"qmgr", queue_manager_}, {"dead_letter_queue", dead_letter_queue_}, {"totals", totals}});
+    json.set("matching", rows_.size()).set("queues", std::move(shown));
+    return json;
+  }
+
+ private:
+  bool is_wanted(const QueueRow& row) const {
+    const std::string& name = row.definition.name();
+    if (exactly_) return name == *exactly_;
+    return (with_system_ || row.depth() > 0 || !name.starts_with("SYSTEM.")) &&
+           (part_.empty() || to_upper(name).find(part_) != std::string::npos);
+  }
+
+  std::string queue_manager_, dead_letter_queue_, part_;
+  std::optional<std::string> exactly_;
+  bool with_system_;
+  uint64_t persistent_ = 0, depth_ = 0, lost_by_crash_ = 0, lost_by_clean_stop_ = 0, dead_letters_ = 0;
+  std::deque<QueueRow> rows_;
+};
 
 }  // namespace
 
@@ -97,25 +126,20 @@ Status survey_queues(const CallPtr& call) {
     return bad_request("sort must be name, depth or loss.");
 
   const Catalog& catalog = call->engine().catalog();
-  std::vector<QueueRow> rows;
-  for (const auto& [name, queue] : catalog.all(ObjectType::kQueue)) {
-    if (may_see(catalog, call->principal, ObjectType::kQueue, name))
-      rows.push_back({&queue, call->engine().queue_status(name)});
-  }
-  const std::string& dead_letter_queue = catalog.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME);
-  Json json = Json::object({{"qmgr", catalog.name()},
-                            {"dead_letter_queue", dead_letter_queue},
-                            {"totals", totals_json(rows, dead_letter_queue)}});
-  keep_wanted(rows, call->request());
-  if (order == "depth" || order == "loss") {
-    std::ranges::stable_sort(rows, std::greater(),
-                             order == "depth" ? &QueueRow::depth : &QueueRow::lost_by_crash);
-  }
-  Json page = Json::array();
-  for (size_t i = offset; i < std::min(rows.size(), offset + limit); ++i) {
-    page.push(queue_row_json(rows[i], call->manager().clock.wall_ms()));
-  }
-  call->reply(json_response(json.set("matching", rows.size()).set("queues", std::move(page))));
+  call->manager().slices.run([=, &catalog, walk = CatalogWalk(catalog, {ObjectType::kQueue}),
+                              survey = QueueSurvey(catalog, call->request())]() mutable {
+    if (const Object* queue = walk.next()) {
+      if (may_see(catalog, call->principal, ObjectType::kQueue, queue->name()))
+        survey.add({*queue, call->engine().queue_status(queue->name())});
+      return call->exchange().open();
+    }
+    const size_t items = survey.size();
+    call->reply_with(items, [order, offset, limit, survey = std::move(survey),
+                             now_ms = call->manager().clock.wall_ms()]() mutable {
+      return json_response(survey.page(order, offset, limit, now_ms));
+    });
+    return false;
+  });
   return {};
 }
 

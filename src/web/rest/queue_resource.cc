@@ -118,7 +118,7 @@ std::string noun_of_existing(const Call& call) {
   return queue != nullptr ? std::string(queue->kind().noun) : "qlocal";
 }
 
-Status issue(const CallPtr& call, const Json& json, std::function<void(const admin::Reply&)> then) {
+Status issue(const CallPtr& call, const Json& json, std::function<void(admin::Reply)> then) {
   TENACE_ASSIGN(std::string text, mqsc_from_json(json));
   TENACE_ASSIGN(const admin::Command command, parse_command(std::move(text)));
   admin::execute(call->manager(), call->principal, command, std::move(then));
@@ -153,14 +153,18 @@ Status show_queues(const CallPtr& call) {
                              {"qualifier", noun},
                              {"name", name},
                              {"responseParameters", Json::array().push("all")}}),
-               [call](const admin::Reply& reply) {
+               [call](admin::Reply reply) {
                  const bool none_match = reply.reason == MQRC_UNKNOWN_OBJECT_NAME && call->name.empty();
                  if (reply.reason != MQRC_NONE && !none_match)
                    return call->fail({reply.reason, reply.note.text});
-                 Json queues = Json::array();
-                 for (const admin::Record& record : reply.records)
-                   queues.push(queue_resource(record_to_json(record), call->request()));
-                 call->reply(json_response(Json::object({{"queue", std::move(queues)}})));
+                 const size_t items = reply.items();
+                 call->reply_with(items, [records = std::move(reply.records), request = call->request()] {
+                   Json queues = Json::array();
+                   for (const admin::Record& record : records)
+                     queues.push(queue_resource(record_to_json(record), request));
+                   Json json = Json::object();
+                   return json_response(json.set("queue", std::move(queues)));
+                 });
                });
 }
 

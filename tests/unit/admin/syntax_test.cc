@@ -134,7 +134,7 @@ TEST(CommandTable, HasNoTwoCommandsOfOneName) {
   for (const CommandSpec& spec : command_table()) {
     EXPECT_TRUE(spec.verb.empty() || words.emplace(spec.verb, spec.noun).second) << spec.verb << spec.noun;
     EXPECT_TRUE(spec.pcf_command == MQCMD_NONE || codes.insert(spec.pcf_command).second) << spec.pcf_command;
-    EXPECT_NE(spec.run == nullptr, spec.start == nullptr);
+    EXPECT_EQ((spec.run != nullptr) + (spec.start != nullptr) + (spec.scan != nullptr), 1);
   }
 }
 
