@@ -64,3 +64,26 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "Calls to {{ $labels.qmgr }} keep failing with {{ $labels.name }}."}
+
+      - alert: TenaceGroupHasNoActiveInstance
+        expr: max by(qmgr) (tenace_group_active) == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations: {summary: "No instance of {{ $labels.qmgr }} is active. See 'tenace status' on each."}
+
+      - alert: TenaceGroupMemberOutOfSync
+        expr: tenace_group_member_in_sync == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "Instance {{ $labels.member }} of {{ $labels.qmgr }} could not take over."}
+
+      - alert: TenaceGroupMemberLagging
+        expr: tenace_group_member_backlog_bytes > 64 * 1024 * 1024
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "Instance {{ $labels.member }} of {{ $labels.qmgr }} is {{ $value | humanize1024 }}B behind."}
+
+      - alert: TenaceGroupKeepsElecting
+        expr: max by(qmgr) (increase(tenace_group_elections_total[15m])) > 3
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.qmgr }} keeps changing its active instance. Check the network and the disks."}

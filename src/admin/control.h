@@ -15,6 +15,8 @@
 // definition lasts only for the call. Connections are listed and stopped through the engine.
 namespace tenace {
 
+class GroupControl;
+
 // Runs exactly once on the engine thread, inside the call or later. An error has an MQRCCF_* reason.
 using Completion = std::function<void(Status)>;
 
@@ -127,7 +129,8 @@ struct Controls {
   MessageChannelControl* message_channels = nullptr;  // SDR, SVR, RCVR and RQSTR.
   ChannelControl* client_channels = nullptr;          // SVRCONN.
   ListenerControl* listeners = nullptr;
-  ServiceControl* services = nullptr;  // Null unless the queue manager was started with services allowed.
+  ServiceControl* services = nullptr;   // Null unless the queue manager was started with services allowed.
+  const GroupControl* group = nullptr;  // Null for a lone queue manager.
   // A user with its groups, wherever it is defined.
   std::function<Principal(const std::string& name)> principal_named;
 };

@@ -83,6 +83,11 @@ std::string explanation_json(const Estate& estate, const Question& question, con
            Json::object({{"MQPER_PERSISTENCE_AS_Q_DEF", fate_json(journey, MQPER_PERSISTENCE_AS_Q_DEF)},
                          {"MQPER_PERSISTENT", fate_json(journey, MQPER_PERSISTENT)},
                          {"MQPER_NOT_PERSISTENT", fate_json(journey, MQPER_NOT_PERSISTENT)}}));
+  if (const auto& live = question.site->live) {
+    json.set("copies", Json::object({{"before_acknowledgement", live->copies_before_acknowledgement()},
+                                     {"in_sync", live->instances_in_sync},
+                                     {"instances", live->instances}}));
+  }
   if (!journey.instances.empty()) {
     Json instances = Json::array();
     for (const Held& instance : journey.instances) instances.push(definition_json(instance));

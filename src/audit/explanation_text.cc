@@ -162,6 +162,22 @@ void write_advice(Page& page, const Journey& journey, const std::vector<Subscrib
   page.line(2, {alter(*first.object) + " DEFPSIST(YES)"});
 }
 
+// Definitions in files do not say whether their queue manager is replicated.
+void write_copies(Page& page, const Journey& journey) {
+  for (const auto& leg : journey.legs) {
+    if (!leg.site->live) continue;
+    const LiveFacts& facts = *leg.site->live;
+    page.blank();
+    page.paragraph(
+        0, facts.instances == 1
+               ? fmt::format("On {}, a persistent message has 1 copy.", leg.site->name())
+               : fmt::format("On {}, a persistent message is synced on {} of {} instances before the put "
+                             "returns; {} are in sync now. A failover purges a non-persistent one.",
+                             leg.site->name(), facts.copies_before_acknowledgement(), facts.instances,
+                             facts.instances_in_sync));
+  }
+}
+
 std::string heading_of(const Question& question, const Journey& journey) {
   const std::string& site = question.site->name();
   if (question.topic) {
@@ -213,6 +229,7 @@ std::string explanation_text(const Estate& estate, const Question& question, con
                    fate_row(journey, "MQPER_PERSISTENT", MQPER_PERSISTENT),
                    fate_row(journey, "MQPER_NOT_PERSISTENT", MQPER_NOT_PERSISTENT)});
     write_advice(page, journey, listeners);
+    write_copies(page, journey);
   }
   if (journey.ending == Ending::kBroken) {
     page.blank();

@@ -51,6 +51,11 @@ struct LiveFacts {
   std::map<std::pair<std::string, std::string>, uint64_t> defaulted_puts;
   // REST puts without a persistence header since the start, by user and queue.
   std::map<std::pair<std::string, std::string>, uint64_t> unstated_puts;
+  // Of its replicated group; 1 for a lone queue manager.
+  uint32_t instances = 1;
+  uint32_t instances_in_sync = 1;
+
+  uint32_t copies_before_acknowledgement() const { return instances / 2 + 1; }
 };
 
 // A command that bears on routes, and that a queue manager would refuse.

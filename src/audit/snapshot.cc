@@ -24,6 +24,8 @@ std::string encode_facts(const LiveFacts& facts) {
       out.u64(count);
     }
   }
+  out.u32(facts.instances);
+  out.u32(facts.instances_in_sync);
   return bytes;
 }
 
@@ -41,6 +43,8 @@ std::optional<LiveFacts> decode_facts(std::string_view bytes) {
       (*puts)[{caller, queue}] = in.u64();
     }
   }
+  facts.instances = in.u32();
+  facts.instances_in_sync = in.u32();
   return in.ok() ? std::optional(std::move(facts)) : std::nullopt;
 }
 

@@ -20,6 +20,7 @@ struct QueueManagerPaths {
   // It can be longer than a sockaddr_un allows.
   std::string socket() const { return folder + "/socket"; }
   std::string shared_socket() const { return folder + "/socket-shared"; }  // Hands out shared memory.
+  std::string group_socket() const { return folder + "/socket-group"; }    // Tells the status of its group.
   std::string lock() const { return folder + "/lock"; }
   std::string last_status() const { return folder + "/status.json"; }
   std::string start_scripts() const { return folder + "/start-scripts"; }  // Holds the path of crtmqm -ic.

@@ -1,5 +1,7 @@
 #include "net/address.h"
 
+#include <arpa/inet.h>
+
 #include <fmt/core.h>
 
 #include "base/text.h"
@@ -37,6 +39,13 @@ Result<std::vector<Endpoint>> parse_connection_name(std::string_view name) {
     if (comma == std::string_view::npos) return endpoints;
     rest.remove_prefix(comma + 1);
   }
+}
+
+bool is_loopback_host(const std::string& host) {
+  in_addr v4{};
+  in6_addr v6{};
+  if (inet_pton(AF_INET, host.c_str(), &v4) == 1) return ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET;
+  return host == "localhost" || (inet_pton(AF_INET6, host.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6));
 }
 
 std::string Peer::text() const {

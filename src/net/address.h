@@ -23,6 +23,9 @@ struct Endpoint {
 // A CONNAME: "host", "host(port)", or several of these with commas between. Never empty. Fails with 2538.
 Result<std::vector<Endpoint>> parse_connection_name(std::string_view name);
 
+// "localhost", or a loopback address. It asks no name service.
+bool is_loopback_host(const std::string& host);
+
 struct TlsInfo {
   std::string cipher;    // By its name in SSLCIPH.
   std::string protocol;  // "TLSv1.2" or "TLSv1.3".

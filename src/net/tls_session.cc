@@ -62,6 +62,10 @@ std::string subject_of(const X509* certificate) {
 
 }  // namespace
 
+std::string own_subject(const TlsContext& context) {
+  return format_peer_name(parts_of(X509_get_subject_name(SSL_CTX_get0_certificate(context.get()))));
+}
+
 TlsSession::TlsSession(ssl_st* ssl, TlsDemands demands) : ssl_(ssl, SSL_free), demands_(std::move(demands)) {}
 
 Result<TlsSession> TlsSession::create(const TlsContext& context, TlsDemands demands) {

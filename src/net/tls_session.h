@@ -18,6 +18,9 @@ struct TlsDemands {
   std::string peer_pattern;  // Empty for any certificate that is trusted.
 };
 
+// The subject of this end's own certificate, without its serial number. Requires has_own_certificate().
+std::string own_subject(const TlsContext& context);
+
 // One TLS connection as a filter of bytes, with no socket. For one thread at a time. A certificate that the
 // peer shows must be trusted and current; the answering end asks for one, but does not insist.
 class TlsSession {

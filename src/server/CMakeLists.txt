@@ -1,5 +1,6 @@
 tenace_layer(server
   USES
+    inih
     tenace_admin
     tenace_audit
     tenace_channel

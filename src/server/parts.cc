@@ -21,9 +21,11 @@ Parts::Parts(const Foundation& foundation, const DoorLimits& limits)
       tls_(foundation.engine, foundation.paths),
       doors_({foundation.engine, admission_, verbs_, trouble_, alarms_, foundation.clock, foundation.random},
              limits) {
-  const auto& [paths, loop, engine, store, executor, clock, random, logger, automatic, allowed] = foundation_;
+  const auto& [paths, loop, engine, store, executor, clock, random, logger, automatic, allowed, group] =
+      foundation_;
   doors_.offer_tls_with([this](std::unique_ptr<Stream> stream) { return tls_.offer(std::move(stream)); });
 
+  controls_.group = group;
   add_snapshot_verb(manager_, verbs_);
   add(make_status_service(engine, paths, clock, alarms_, executor_, verbs_));
   add(make_service_manager_link(logger));
@@ -67,6 +69,10 @@ void Parts::quiesce() {
 
 void Parts::stop() {
   for (size_t i = started_; i-- > 0;) services_[i]->stop();
+}
+
+void Parts::abandon() {
+  for (size_t i = started_; i-- > 0;) services_[i]->abandon();
 }
 
 bool Parts::quiesced() const { return all_started(&Service::quiesced); }

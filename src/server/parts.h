@@ -33,6 +33,7 @@ struct Foundation {
   Logger& logger;
   bool start_services = true;   // False for strmqm -ns: listeners and channels do not start by themselves.
   bool allow_services = false;  // Whether SERVICE objects may run their programs.
+  const GroupControl* group = nullptr;
 };
 
 // All that serves an engine: doors, access control, administration and channels. It wires them together and
@@ -56,6 +57,7 @@ class Parts final : public Service {
   bool quiesced() const override;
   void stop() override;
   bool stopped() const override;
+  void abandon() override;
 
   // For whoever wires up such a part. No part holds on to Parts itself.
   const Foundation& foundation() const { return foundation_; }

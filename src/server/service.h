@@ -25,6 +25,9 @@ class Service {
   virtual void stop() {}
   // The store closes once this holds for every part, or after kStopLimitMs.
   virtual bool stopped() const { return true; }
+  // Another instance takes over, and this part is about to be destroyed. The outcome of the calls under way
+  // is unknown, so they get no answer, as in a crash.
+  virtual void abandon() {}
 };
 
 inline constexpr int64_t kStopLimitMs = 10'000;

@@ -60,7 +60,10 @@ class ServicePrograms final : public Service, public ServiceControl {
     return {};
   }
 
+  void abandon() override { stop(); }
+
   void stop() override {
+    if (std::exchange(stopped_, true)) return;
     for (const auto& [name, service] : manager_.engine.catalog().all(ObjectType::kService)) {
       const bool controlled = service.number(MQIA_SERVICE_CONTROL) == MQSVC_CONTROL_Q_MGR;
       const bool is_command = service.number(MQIA_SERVICE_TYPE) == MQSVC_TYPE_COMMAND;
@@ -152,6 +155,7 @@ class ServicePrograms final : public Service, public ServiceControl {
   const QueueManagerPaths& paths_;
   const bool automatic_, allowed_;
   const std::unique_ptr<Alarm> reaper_;
+  bool stopped_ = false;
   std::vector<ServiceStatus> children_;  // Only the program of a SERVTYPE(SERVER) service has a name.
 };
 

@@ -1,4 +1,5 @@
 // The verb behind `tenace explain` and `tenace audit`.
+#include "admin/group_status.h"
 #include "audit/snapshot.h"
 #include "auth/rights.h"
 #include "catalog/walk.h"
@@ -11,12 +12,17 @@ namespace {
 // Takes a snapshot, one object at each step.
 class SnapshotTaker {
  public:
-  SnapshotTaker(Engine& engine, Principal principal, ControlDone done)
+  SnapshotTaker(Engine& engine, const GroupControl* group, Principal principal, ControlDone done)
       : engine_(engine),
         principal_(std::move(principal)),
         done_(std::move(done)),
         walk_(engine.catalog(),
-              {std::begin(audit::kTypesThatPlayAPart), std::end(audit::kTypesThatPlayAPart)}) {}
+              {std::begin(audit::kTypesThatPlayAPart), std::end(audit::kTypesThatPlayAPart)}) {
+    if (group == nullptr) return;
+    const GroupStatus status = group->status();
+    facts_.instances = status.instances.size();
+    facts_.instances_in_sync = status.in_sync_count();
+  }
 
   bool operator()() {
     const Object* object = walk_.next();
@@ -57,7 +63,7 @@ class SnapshotTaker {
 
 void add_snapshot_verb(const admin::QueueManager& manager, ControlVerbs& verbs) {
   verbs.add(audit::kSnapshotVerb, [&manager](const ControlRequest& request, const ControlDone& done) {
-    manager.slices.run(SnapshotTaker(manager.engine, request.principal, done));
+    manager.slices.run(SnapshotTaker(manager.engine, manager.controls.group, request.principal, done));
   });
 }
 

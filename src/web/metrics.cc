@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "admin/command.h"
+#include "admin/group_status.h"
 #include "base/reason.h"
 #include "catalog/kinds.h"
 #include "catalog/walk.h"
@@ -155,12 +156,49 @@ void expose_channels(Exposition& out, const std::vector<ChannelSummary>& channel
     out.sample(channel.in_doubt ? 1 : 0, {{"channel", channel.definition->name()}});
 }
 
+// A lone queue manager has the families, and no samples.
+void expose_group(Exposition& out, const GroupControl* control) {
+  const GroupStatus group = control != nullptr ? control->status() : GroupStatus();
+  const bool active = group.own().role == MQNHAROLE_ACTIVE;
+  const auto own = [&](std::string_view name, std::string_view help, double value) {
+    out.family(name, help);
+    if (control != nullptr) out.sample(value, {{"member", group.instance}});
+  };
+  own("group_active", "1 on the active instance, 0 on a replica.", active ? 1 : 0);
+  own("group_members", "Instances that qm.ini names.", group.instances.size());
+  own("group_members_in_sync", "Instances that could take over, with the active one.", group.in_sync_count());
+  own("group_term", "The term of office; each election raises it.", group.term);
+  own("group_elections_total", "Elections that this instance has seen won.", group.elections);
+  const auto each = [&](std::string_view name, std::string_view help,
+                        double (*value)(const InstanceStatus&)) {
+    out.family(name, help);
+    for (const InstanceStatus& one : group.instances) {
+      if (active && value(one) >= 0) out.sample(value(one), {{"member", one.name}});
+    }
+  };
+  each("group_member_in_sync", "1 if the active instance finds the member in sync.",
+       [](const InstanceStatus& one) { return one.in_sync ? 1.0 : 0.0; });
+  each("group_member_backlog_bytes",
+       "What the active instance has written and the member has not acknowledged.",
+       [](const InstanceStatus& one) { return static_cast<double>(one.backlog_bytes); });
+}
+
+Exposition begin_exposition(const std::string& queue_manager, const GroupControl* group) {
+  Exposition out(queue_manager);
+  out.family("build_info", "1, under the version.").sample(1, {{"version", TENACE_VERSION}});
+  expose_group(out, group);
+  return out;
+}
+
+HttpResponse exposition_response(Exposition& out) {
+  return content_response("text/plain; version=0.0.4; charset=utf-8", out.take());
+}
+
 void finish_metrics(const Portal& portal, const Principal& principal, std::deque<QueueFigures> queues,
                     const std::shared_ptr<Exchange>& exchange) {
   const admin::QueueManager& manager = portal.backend.manager;
   const Catalog& catalog = manager.engine.catalog();
-  Exposition out(catalog.name());
-  out.family("build_info", "1, under the version.").sample(1, {{"version", TENACE_VERSION}});
+  Exposition out = begin_exposition(catalog.name(), manager.controls.group);
   out.family("start_time_seconds", "When the queue manager started, since 1970.")
       .sample(manager.started_wall_ms / 1e3);
   expose_calls(out, portal, principal);
@@ -171,13 +209,18 @@ void finish_metrics(const Portal& portal, const Principal& principal, std::deque
   auto add_queues = [out = std::move(out), queues = std::move(queues), now_ms = manager.clock.wall_ms(),
                      dead_letters = catalog.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME)]() mutable {
     expose_queues(out, queues, dead_letters, now_ms);
-    return content_response("text/plain; version=0.0.4; charset=utf-8", out.take());
+    return exposition_response(out);
   };
   manager.slices.compute(items, std::move(add_queues),
                          [exchange](HttpResponse response) { exchange->respond(std::move(response)); });
 }
 
 }  // namespace
+
+HttpResponse replica_metrics_response(const std::string& queue_manager, const GroupControl& group) {
+  Exposition out = begin_exposition(queue_manager, &group);
+  return exposition_response(out);
+}
 
 void respond_with_metrics(const Portal& portal, const Principal& principal,
                           const std::shared_ptr<Exchange>& exchange) {

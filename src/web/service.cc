@@ -1,7 +1,5 @@
 #include "web/service.h"
 
-#include <arpa/inet.h>
-
 #include "net/acceptor.h"
 #include "net/tls_stream.h"
 #include "server/parts.h"
@@ -11,31 +9,26 @@
 namespace tenace::web {
 namespace {
 
-bool is_loopback_host(const std::string& host) {
-  in_addr v4{};
-  in6_addr v6{};
-  if (inet_pton(AF_INET, host.c_str(), &v4) == 1) return ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET;
-  return host == "localhost" || (inet_pton(AF_INET6, host.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6));
-}
-
 std::string url_of(const Endpoint& address, bool tls) {
   const std::string host =
       address.host.find(':') == std::string::npos ? address.host : "[" + address.host + "]";
   return (tls ? "https://" : "http://") + host + ":" + std::to_string(address.port) + "/";
 }
 
-class WebService final : public Service {
+// The two addresses, and their TLS.
+class WebPorts {
  public:
-  WebService(const Backend& backend, Logins logins, EventLoop& loop, WebOptions options)
-      : loop_(loop),
-        logger_(backend.manager.logger),
-        options_(std::move(options)),
-        portal_{backend, server_, !options_.keys.empty() || options_.behind_proxy, std::move(logins)},
-        server_(loop, backend.manager.clock, [this](const auto& exchange) { serve(exchange); }),
-        metrics_server_(loop, backend.manager.clock,
-                        [this](const auto& exchange) { serve_open_metrics(exchange); }) {}
+  using Handler = std::function<void(const std::shared_ptr<Exchange>&)>;
 
-  Status start() override {
+  WebPorts(EventLoop& loop, const Clock& clock, WebOptions options, Handler handler, Handler metrics)
+      : loop_(loop),
+        options_(std::move(options)),
+        handler_(std::move(handler)),
+        metrics_(std::move(metrics)),
+        server_(loop, clock, [this](const auto& exchange) { serve(exchange); }),
+        metrics_server_(loop, clock, [this](const auto& exchange) { serve_open_metrics(exchange); }) {}
+
+  Status open() {
     if (!options_.keys.empty()) TENACE_TRY(load_keys());
     if (options_.address) {
       TENACE_TRY(listen(*options_.address, "--http",
@@ -46,27 +39,15 @@ class WebService final : public Service {
                   [this](std::unique_ptr<Stream> stream) { metrics_server_.add(std::move(stream)); });
   }
 
-  void ready() override {
-    portal_.ready = true;
-    if (options_.address) logger_.info("TEN8001", "Started web server at " + options_.url());
-    if (options_.open_metrics) {
-      logger_.info("TEN8002",
-                   "Metrics need no login at " + url_of(*options_.open_metrics, false) + "metrics");
-    }
-  }
-
-  void quiesce() override { portal_.ready = false; }
-
-  void stop() override {
-    portal_.ready = false;
+  void close() {
     acceptors_.clear();
-    for (const auto& [connection, handle] : portal_.waiting_gets)
-      portal_.engine().cancel_get(connection, handle);
     server_.close_all();
     metrics_server_.close_all();
   }
 
-  bool stopped() const override { return server_.connection_count() == 0; }
+  const WebOptions& options() const { return options_; }
+  HttpServer& server() { return server_; }
+  bool idle() const { return server_.connection_count() == 0; }
 
  private:
   Status listen(Endpoint& address, const std::string& flag,
@@ -107,24 +88,86 @@ class WebService final : public Service {
     if (!peer.tls && !(options_.keys.empty() && (peer.loopback || options_.behind_proxy))) {
       return exchange->respond(failure_response(bad_request("This address takes HTTPS only.")));
     }
-    dispatch(portal_, exchange);
+    handler_(exchange);
   }
 
   void serve_open_metrics(const std::shared_ptr<Exchange>& exchange) const {
     if (exchange->request.method != "GET" || exchange->request.path != std::vector<std::string>{"metrics"}) {
       return exchange->respond(failure_response({kNoSuchResource, "This address has only GET /metrics."}));
     }
-    respond_with_metrics(portal_, {.owner = true}, exchange);
+    metrics_(exchange);
   }
 
   EventLoop& loop_;
-  Logger& logger_;
   WebOptions options_;
+  const Handler handler_;
+  const Handler metrics_;
   KeyRepository keys_;
   TlsContext tls_;
-  Portal portal_;  // Outlives the servers, whose connections use it as they end.
   HttpServer server_, metrics_server_;
   std::vector<std::unique_ptr<Acceptor>> acceptors_;
+};
+
+class WebService final : public Service {
+ public:
+  WebService(const Backend& backend, Logins logins, EventLoop& loop, const WebOptions& options)
+      : logger_(backend.manager.logger),
+        ports_(std::make_unique<WebPorts>(
+            loop, backend.manager.clock, options,
+            [this](const auto& exchange) { dispatch(portal_, exchange); },
+            [this](const auto& exchange) { respond_with_metrics(portal_, {.owner = true}, exchange); })),
+        portal_{backend, ports_->server(), !options.keys.empty() || options.behind_proxy, std::move(logins)} {
+  }
+  // Connections use the portal as they end.
+  ~WebService() override { ports_.reset(); }
+
+  Status start() override { return ports_->open(); }
+
+  void ready() override {
+    portal_.ready = true;
+    const WebOptions& options = ports_->options();
+    if (options.address) logger_.info("TEN8001", "Started web server at " + options.url());
+    if (options.open_metrics) {
+      logger_.info("TEN8002", "Metrics need no login at " + url_of(*options.open_metrics, false) + "metrics");
+    }
+  }
+
+  void quiesce() override { portal_.ready = false; }
+
+  void stop() override {
+    portal_.ready = false;
+    for (const auto& [connection, handle] : portal_.waiting_gets)
+      portal_.engine().cancel_get(connection, handle);
+    ports_->close();
+  }
+
+  bool stopped() const override { return ports_->idle(); }
+
+ private:
+  Logger& logger_;
+  std::unique_ptr<WebPorts> ports_;
+  Portal portal_;
+};
+
+class ReplicaWebService final : public Service {
+ public:
+  ReplicaWebService(EventLoop& loop, const std::string& queue_manager, const GroupControl& group,
+                    const WebOptions& options)
+      : ports_(loop, system_clock(), options, answer, [queue_manager, &group](const auto& exchange) {
+          exchange->respond(replica_metrics_response(queue_manager, group));
+        }) {}
+
+  Status start() override { return ports_.open(); }
+
+ private:
+  static void answer(const std::shared_ptr<Exchange>& exchange) {
+    exchange->respond(exchange->request.path == std::vector<std::string>{"healthz"}
+                          ? content_response("text/plain", "ok\n")
+                          : failure_response({MQRC_Q_MGR_NOT_AVAILABLE,
+                                              "This instance is a replica. Use the active one."}));
+  }
+
+  WebPorts ports_;
 };
 
 }  // namespace
@@ -152,13 +195,17 @@ Result<Endpoint> parse_http_address(std::string_view text) {
   return Endpoint{std::string(host), static_cast<uint16_t>(port)};
 }
 
-std::unique_ptr<Service> make_web_service(Parts& parts, WebOptions options) {
+std::unique_ptr<Service> make_web_service(Parts& parts, const WebOptions& options) {
   const Foundation& base = parts.foundation();
   const Backend backend{parts.manager(), parts.verbs(),    base.store,
                         base.loop,       parts.executor(), base.start_services};
-  return std::make_unique<WebService>(backend,
-                                      Logins(base.engine, parts.passwords(), base.clock, base.random),
-                                      base.loop, std::move(options));
+  return std::make_unique<WebService>(
+      backend, Logins(base.engine, parts.passwords(), base.clock, base.random), base.loop, options);
+}
+
+std::unique_ptr<Service> make_replica_web_service(EventLoop& loop, const std::string& queue_manager,
+                                                  const GroupControl& group, const WebOptions& options) {
+  return std::make_unique<ReplicaWebService>(loop, queue_manager, group, options);
 }
 
 }  // namespace tenace::web

@@ -9,8 +9,10 @@
 #include "server/service.h"
 
 namespace tenace {
+class EventLoop;
+class GroupControl;
 class Parts;
-}
+}  // namespace tenace
 
 namespace tenace::web {
 
@@ -30,6 +32,9 @@ Result<Endpoint> parse_http_address(std::string_view text);
 
 // It listens from the start, and answers only /healthz and the console's files until the queue manager is
 // ready.
-std::unique_ptr<Service> make_web_service(Parts& parts, WebOptions options);
+std::unique_ptr<Service> make_web_service(Parts& parts, const WebOptions& options);
+// What a replica has at the same addresses: /healthz, the open metrics, and 503 for the rest.
+std::unique_ptr<Service> make_replica_web_service(EventLoop& loop, const std::string& queue_manager,
+                                                  const GroupControl& group, const WebOptions& options);
 
 }  // namespace tenace::web

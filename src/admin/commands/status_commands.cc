@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "admin/commands/connection_fields.h"
+#include "admin/group_status.h"
 #include "auth/rights.h"
 #include "engine/engine.h"
 
@@ -14,13 +15,25 @@ using namespace rows;
 
 constexpr Selector kFailedCallCount = 1992;
 constexpr Selector kFailedCallsByReason = 3991;
+constexpr Selector kQuorum = -1;  // PCF has its two numbers apart.
 
 constexpr Word kQueueStatusTypes[] = {{"QUEUE", MQIACF_Q_STATUS}, {"HANDLE", MQIACF_Q_HANDLE}};
 constexpr Word kOpenTypes[] = {{"ALL", MQQSOT_ALL}, {"INPUT", MQQSOT_INPUT}, {"OUTPUT", MQQSOT_OUTPUT}};
 constexpr Word kInputTypes[] = {{"NO", MQQSO_NO}, {"SHARED", MQQSO_SHARED}, {"EXCL", MQQSO_EXCLUSIVE}};
 constexpr Word kQueueManagerStates[] = {{"RUNNING", MQQMSTA_RUNNING}, {"QUIESCING", MQQMSTA_QUIESCING}};
 constexpr Word kPartStates[] = {{"RUNNING", MQSVC_STATUS_RUNNING}, {"STOPPED", MQSVC_STATUS_STOPPED}};
-constexpr Word kQueueManagerInformation[] = {{"QMGR", MQIACF_Q_MGR_STATUS_INFO_Q_MGR}};
+constexpr Word kQueueManagerInformation[] = {{"QMGR", MQIACF_Q_MGR_STATUS_INFO_Q_MGR},
+                                             {"NATIVEHA", MQIACF_Q_MGR_STATUS_INFO_NHA}};
+constexpr Word kNativeHaTypes[] = {
+    {"INSTANCE", MQNHATYPE_INSTANCE}, {"GROUP", MQNHATYPE_GROUP}, {"ALL", MQNHATYPE_ALL}};
+constexpr Word kInstanceRoles[] = {
+    {"UNKNOWN", MQNHAROLE_UNKNOWN}, {"ACTIVE", MQNHAROLE_ACTIVE}, {"REPLICA", MQNHAROLE_REPLICA}};
+constexpr Word kInstanceStates[] = {
+    {"UNKNOWN", MQNHASTATUS_UNKNOWN},          {"NORMAL", MQNHASTATUS_NORMAL},
+    {"CHECKING", MQNHASTATUS_CHECKING},        {"SYNCHRONIZING", MQNHASTATUS_SYNCHRONIZING},
+    {"REBASING", MQNHASTATUS_REBASING},        {"DISKFULL", MQNHASTATUS_DISK_FULL},
+    {"DISCONNECTED", MQNHASTATUS_DISCONNECTED}};
+constexpr Word kUnknownBacklog[] = {{"UNKNOWN", MQNHABACKLOG_UNKNOWN}};
 
 constexpr Row kQueueStatusOptions[] = {
     choice("TYPE", MQIACF_Q_STATUS_TYPE, kAny, kQueueStatusTypes),
@@ -58,7 +71,8 @@ constexpr Row kQueueStatusFields[] = {
 };
 
 constexpr Row kQueueManagerStatusOptions[] = {
-    choice("TYPE", MQIACF_Q_MGR_STATUS_INFO_TYPE, kAny, kQueueManagerInformation)};
+    choice("TYPE", MQIACF_Q_MGR_STATUS_INFO_TYPE, kAny, kQueueManagerInformation),
+    choice("NHATYPE", MQIACF_NHA_TYPE, kAny, kNativeHaTypes)};
 
 constexpr std::string_view kUncollectedOfQueueManager[] = {
     "ARCHLOG",  "CURRLOG", "HOSTNAME", "INSTDESC", "INSTNAME", "INSTPATH", "LDAPCONN",
@@ -74,6 +88,21 @@ constexpr Row kQueueManagerStatusFields[] = {
     text("FAILURES", kFailedCallsByReason, kAny, 32).list_of(0),
     text("STARTDA", MQCACF_Q_MGR_START_DATE, kAny, MQ_DATE_LENGTH),
     text("STARTTI", MQCACF_Q_MGR_START_TIME, kAny, MQ_TIME_LENGTH),
+    choice("TYPE", MQIACF_Q_MGR_STATUS_INFO_TYPE, kAny, kQueueManagerInformation),
+    text("INSTANCE", MQCACF_NHA_INSTANCE_NAME, kAny, MQ_NHA_INSTANCE_NAME_LENGTH),
+    text("QUORUM", kQuorum, kAny, 3),
+    count("", MQIACF_NHA_IN_SYNC_INSTANCES),
+    count("", MQIACF_NHA_TOTAL_INSTANCES),
+    text("GRPLSN", MQCACF_NHA_GROUP_LSN, kAny, 32),
+    choice("NHATYPE", MQIACF_NHA_TYPE, kAny, kNativeHaTypes),
+    choice("ROLE", MQIACF_NHA_INSTANCE_ROLE, kAny, kInstanceRoles),
+    text("REPLADDR", MQCACF_NHA_REPL_ADDRESS, kAny, MQ_NHA_REPL_ADDRESS_LENGTH),
+    choice("CONNACTV", MQIACF_NHA_INSTANCE_ACTV_CONNS, kAny, kNoYes),
+    choice("INSYNC", MQIACF_NHA_INSTANCE_IN_SYNC, kAny, kNoYes),
+    count("BACKLOG", MQIACF_NHA_INSTANCE_BACKLOG).or_words(kUnknownBacklog),
+    text("ACKLSN", MQCACF_NHA_ACKNOWLEDGED_LSN, kAny, 32),
+    choice("HASTATUS", MQIACF_NHA_INSTANCE_STATUS, kAny, kInstanceStates),
+    text("SYNCTIME", MQCACF_NHA_SYNC_ISOTIME, kAny, 32),
 };
 
 Record describe_queue(const QueueStatus& status, int64_t now_ms) {
@@ -149,8 +178,42 @@ Result<Scan> display_queue_status(const Request& request) {
                       not_found(request.command));
 }
 
+Result<Reply> display_group_instances(const Request& request) {
+  const GroupControl* group = request.manager.controls.group;
+  if (group == nullptr)
+    return Error{MQRCCF_NHA_NOT_AVAILABLE, "The queue manager is not an instance of a replicated group."};
+  Listing listing(request, {MQCACF_NHA_INSTANCE_NAME, MQIACF_NHA_TYPE, MQIACF_NHA_INSTANCE_ROLE});
+  for (const InstanceStatus& one : group->status().instances) {
+    RecordBuilder record(kQueueManagerStatusFields);
+    record.add(MQCACF_NHA_INSTANCE_NAME, one.name);
+    record.add(MQIACF_Q_MGR_STATUS_INFO_TYPE, MQIACF_Q_MGR_STATUS_INFO_NHA);
+    record.add(MQIACF_NHA_TYPE, MQNHATYPE_INSTANCE);
+    record.add(MQIACF_NHA_INSTANCE_ROLE, one.role);
+    record.add(MQCACF_NHA_REPL_ADDRESS, one.address);
+    record.add(MQIACF_NHA_INSTANCE_ACTV_CONNS, one.linked_to_active);
+    record.add(MQIACF_NHA_INSTANCE_IN_SYNC, one.in_sync);
+    record.add(MQIACF_NHA_INSTANCE_BACKLOG,
+               static_cast<int32_t>(std::min<int64_t>(one.backlog_kib(), INT32_MAX)));
+    record.add(MQCACF_NHA_ACKNOWLEDGED_LSN, format_log_position(one.acknowledged));
+    record.add(MQIACF_NHA_INSTANCE_STATUS, one.state);
+    record.add(MQCACF_NHA_SYNC_ISOTIME, one.in_sync_time());
+    listing.add_if_passes(record.take());
+  }
+  return listing.finish({MQRCCF_Q_MGR_STATUS_NOT_FOUND, "No instance matches."});
+}
+
+void add_group_fields(RecordBuilder& record, const GroupStatus& group) {
+  record.add(MQCACF_NHA_INSTANCE_NAME, group.instance);
+  record.add(kQuorum, fmt::format("{}/{}", group.in_sync_count(), group.instances.size()));
+  record.add_count(MQIACF_NHA_IN_SYNC_INSTANCES, group.in_sync_count());
+  record.add_count(MQIACF_NHA_TOTAL_INSTANCES, group.instances.size());
+  record.add(MQCACF_NHA_GROUP_LSN, format_log_position(group.committed));
+}
+
 Result<Reply> display_queue_manager_status(const Request& request) {
   TENACE_TRY(authorize_on_queue_manager(request, kDisplayRight));
+  if (request.command.number(MQIACF_Q_MGR_STATUS_INFO_TYPE) == MQIACF_Q_MGR_STATUS_INFO_NHA)
+    return display_group_instances(request);
   const Engine& engine = request.manager.engine;
   const auto state = [](bool running) { return running ? MQSVC_STATUS_RUNNING : MQSVC_STATUS_STOPPED; };
   const auto command_queue = engine.queue_status(std::string(kCommandQueue));
@@ -170,6 +233,8 @@ Result<Reply> display_queue_manager_status(const Request& request) {
   record.add_count(kFailedCallCount, failure_count);
   record.add(kFailedCallsByReason, std::move(failures));
   record.add_time(MQCACF_Q_MGR_START_DATE, MQCACF_Q_MGR_START_TIME, request.manager.started_wall_ms);
+  record.add(MQIACF_Q_MGR_STATUS_INFO_TYPE, MQIACF_Q_MGR_STATUS_INFO_Q_MGR);
+  if (const GroupControl* group = request.manager.controls.group) add_group_fields(record, group->status());
   Listing listing(request, {MQCA_Q_MGR_NAME, MQIACF_Q_MGR_STATUS});
   listing.add_if_passes(record.take());
   return listing.finish({MQRCCF_Q_MGR_STATUS_NOT_FOUND, "The queue manager's status does not match."});

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/environment.h"
 #include "base/home.h"
 #include "base/text.h"
@@ -179,12 +180,28 @@ Result<ConnectPlan> plan_connection(const std::string& queue_manager, const void
   return plan;
 }
 
+// A machine that is down says nothing, and must not keep the client from one that is up.
 Result<Connected> follow_plan(const ConnectPlan& plan) {
+  constexpr int64_t kFirstRoundMs = 1500;  // Enough for TCP to repeat a lost first packet.
+  size_t addresses = 0;
+  for (const ConnectTarget& target : plan.targets) {
+    if (target.channel) addresses += split(target.channel->connection_name, ',').size();
+  }
+  if (addresses > 1) {
+    const int64_t started_ms = system_clock().steady_ms();
+    Result<Connected> first = try_each_target(plan, kFirstRoundMs);
+    const bool met_silence = system_clock().steady_ms() - started_ms >= kFirstRoundMs;
+    if (first.ok() || first.reason() == MQRC_NOT_AUTHORIZED || !met_silence) return first;
+  }
+  return try_each_target(plan, INT64_MAX);
+}
+
+Result<Connected> try_each_target(const ConnectPlan& plan, int64_t reach_ms) {
   Error failure{MQRC_HOST_NOT_AVAILABLE};
   for (const ConnectTarget& target : plan.targets) {
     const bool is_fallback = !target.channel && plan.targets.size() > 1;
     if (is_fallback && failure.reason != MQRC_Q_MGR_NAME_ERROR) break;
-    auto link = Link::connect(target);
+    auto link = Link::connect(target, reach_ms);
     if (link.ok()) return Connected{std::move(*link), &target};
     if (is_fallback || failure.reason == MQRC_HOST_NOT_AVAILABLE || link.reason() == MQRC_NOT_AUTHORIZED)
       failure = link.error();

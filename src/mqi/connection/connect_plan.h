@@ -28,6 +28,8 @@ struct Connected {
   const ConnectTarget* target;  // In the plan.
 };
 Result<Connected> follow_plan(const ConnectPlan& plan);
+// One round of it, which gives each address `reach_ms` to answer.
+Result<Connected> try_each_target(const ConnectPlan& plan, int64_t reach_ms);
 
 Reconnect reconnect_policy(const ConnectTarget& target);
 

@@ -46,17 +46,22 @@ Result<std::unique_ptr<BlockingStream>> dial_local(const std::string& queue_mana
   }
   auto stream = connect_local(paths.socket(), connect_timeout_ms());
   if (stream.reason() != MQRC_Q_MGR_NOT_AVAILABLE) return stream;
+  if (connect_local(paths.group_socket(), connect_timeout_ms()).ok()) {
+    return Error{MQRC_STANDBY_Q_MGR, "this instance of " + paths.name +
+                                         " is a replica; to find the active one: dspmq -o nativeha -x -m " +
+                                         paths.name};
+  }
   return Error{MQRC_Q_MGR_NOT_AVAILABLE,
                "queue manager " + paths.name + " is not running; start it with: strmqm " + paths.name};
 }
 
-Result<std::unique_ptr<BlockingStream>> dial_channel(const ConnectTarget& target, const Endpoint& endpoint) {
+Result<std::unique_ptr<BlockingStream>> dial_channel(const ConnectTarget& target, const Endpoint& endpoint,
+                                                     int64_t timeout_ms) {
   const ClientChannel& channel = *target.channel;
-  if (channel.cipher.empty() && channel.peer_pattern.empty())
-    return connect_tcp(endpoint, connect_timeout_ms());
+  if (channel.cipher.empty() && channel.peer_pattern.empty()) return connect_tcp(endpoint, timeout_ms);
   TENACE_ASSIGN(TlsSession session, client_tls_session(channel, target.keys));
-  TENACE_ASSIGN(auto stream, connect_tcp(endpoint, connect_timeout_ms()));
-  return call_over_tls(std::move(stream), std::move(session), connect_timeout_ms());
+  TENACE_ASSIGN(auto stream, connect_tcp(endpoint, timeout_ms));
+  return call_over_tls(std::move(stream), std::move(session), timeout_ms);
 }
 
 }  // namespace tenace

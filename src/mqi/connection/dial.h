@@ -13,6 +13,7 @@ int64_t connect_timeout_ms();
 
 // An application gets shared memory if there is any.
 Result<std::unique_ptr<BlockingStream>> dial_local(const std::string& queue_manager, bool for_application);
-Result<std::unique_ptr<BlockingStream>> dial_channel(const ConnectTarget& target, const Endpoint& endpoint);
+Result<std::unique_ptr<BlockingStream>> dial_channel(const ConnectTarget& target, const Endpoint& endpoint,
+                                                     int64_t timeout_ms);
 
 }  // namespace tenace

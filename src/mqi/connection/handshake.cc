@@ -50,13 +50,14 @@ InitialData proposal_for(const ConnectTarget& target) {
 
 }  // namespace
 
-Result<std::unique_ptr<Link>> Link::connect(const ConnectTarget& target) {
+Result<std::unique_ptr<Link>> Link::connect(const ConnectTarget& target, int64_t reach_ms) {
   if (!target.channel) return greet(dial_local(target.queue_manager, true), target, true);
   TENACE_ASSIGN(const std::vector<Endpoint> endpoints,
                 parse_connection_name(target.channel->connection_name));
   Error failure{MQRC_HOST_NOT_AVAILABLE};
   for (const Endpoint& endpoint : endpoints) {
-    auto link = greet(dial_channel(target, endpoint), target, true);
+    auto link = greet(dial_channel(target, endpoint, std::min(reach_ms, connect_timeout_ms())), target, true,
+                      reach_ms);
     // A refused password is not shown to more hosts.
     if (link.ok() || link.reason() == MQRC_NOT_AUTHORIZED) return link;
     // What a queue manager said tells more than a host that could not be reached.
@@ -70,10 +71,13 @@ Result<std::unique_ptr<Link>> Link::connect_for_control(const std::string& queue
 }
 
 Result<std::unique_ptr<Link>> Link::greet(Result<std::unique_ptr<BlockingStream>> stream,
-                                          const ConnectTarget& target, bool as_application) {
+                                          const ConnectTarget& target, bool as_application,
+                                          int64_t reach_ms) {
   TENACE_TRY(stream);
   auto link = std::make_unique<Link>(std::move(*stream));
+  link->silence_limit_ms_ = std::min(reach_ms, connect_timeout_ms());
   Status status = link->negotiate_with(target);
+  link->silence_limit_ms_ = connect_timeout_ms();
   if (status.ok() && as_application) status = link->introduce(target);
   if (!target.channel && status.reason() == MQRC_CONNECTION_BROKEN) {
     return Error{MQRC_Q_MGR_NOT_AVAILABLE, "the queue manager ended while the connection was being made"};

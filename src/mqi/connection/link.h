@@ -19,7 +19,8 @@ namespace tenace {
 class Link {
  public:
   // Tries each address of the target in turn, up to and including MQCONN.
-  static Result<std::unique_ptr<Link>> connect(const ConnectTarget& target);
+  // An address that has not answered in `reach_ms`, or in connect_timeout_ms(), is given up.
+  static Result<std::unique_ptr<Link>> connect(const ConnectTarget& target, int64_t reach_ms = INT64_MAX);
   // A local connection without MQCONN.
   static Result<std::unique_ptr<Link>> connect_for_control(const std::string& queue_manager);
 
@@ -70,7 +71,8 @@ class Link {
   static constexpr ByteOrder kOrder = ByteOrder::kLittle;
 
   static Result<std::unique_ptr<Link>> greet(Result<std::unique_ptr<BlockingStream>> stream,
-                                             const ConnectTarget& target, bool as_application);
+                                             const ConnectTarget& target, bool as_application,
+                                             int64_t reach_ms = INT64_MAX);
   Status negotiate_with(const ConnectTarget& target);
   Status introduce(const ConnectTarget& target);
 

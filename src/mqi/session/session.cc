@@ -10,7 +10,8 @@
 namespace tenace {
 namespace {
 
-constexpr int64_t kFirstRetryMs = 250;
+constexpr int64_t kFirstRetryMs = 20;
+constexpr int64_t kFirstReachMs = 500;
 constexpr int64_t kLongestRetryMs = 5000;
 
 int64_t reconnect_timeout_ms() {
@@ -145,28 +146,32 @@ Status MqiSession::ensure_connected() {
 }
 
 Status MqiSession::reconnect() {
-  const int64_t deadline_ms = system_clock().steady_ms() + reconnect_timeout_ms();
+  const int64_t started_ms = system_clock().steady_ms();
+  const int64_t deadline_ms = started_ms + reconnect_timeout_ms();
   int64_t delay_ms = 0;
   while (true) {
     consumers_.announce(CallResult::warning(MQRC_RECONNECTING), static_cast<int32_t>(delay_ms));
     if (!gate_.sleep(delay_ms)) return Error{MQRC_CONNECTION_STOPPED};
-    reconnection_error_ = try_to_reconnect().reason();
+    // The machine that failed may be silent. A slow one gets more time in each round.
+    const int64_t reach_ms = std::max(kFirstReachMs, (system_clock().steady_ms() - started_ms) / 2);
+    reconnection_error_ = try_to_reconnect(reach_ms).reason();
     if (reconnection_error_ == MQRC_NONE) return {};
     if (!worth_retrying(reconnection_error_)) break;
     if (system_clock().steady_ms() >= deadline_ms) {
       reconnection_error_ = MQRC_RECONNECT_TIMED_OUT;
       break;
     }
-    // The random part keeps the clients of a restarted queue manager from arriving all at once.
-    delay_ms = std::clamp(delay_ms * 3 / 2, kFirstRetryMs, kLongestRetryMs) +
-               static_cast<int64_t>(system_random().below(kFirstRetryMs));
+    // A failover is over in a moment, so the wait grows slowly. Its random part keeps the clients of a
+    // restarted queue manager from arriving all at once.
+    delay_ms = std::clamp(delay_ms, kFirstRetryMs, kLongestRetryMs);
+    delay_ms += static_cast<int64_t>(system_random().below(delay_ms / 2));
   }
   consumers_.announce(Error{MQRC_RECONNECT_FAILED});
   return Error{MQRC_RECONNECT_FAILED};
 }
 
-Status MqiSession::try_to_reconnect() {
-  TENACE_ASSIGN(Connected connected, follow_plan(plan_));
+Status MqiSession::try_to_reconnect(int64_t reach_ms) {
+  TENACE_ASSIGN(Connected connected, try_each_target(plan_, reach_ms));
   if (reconnect_ == Reconnect::kSameQueueManager &&
       connected.link->agreed().queue_manager_id != queue_manager_id_) {
     return Error{MQRC_RECONNECT_QMID_MISMATCH};

@@ -74,7 +74,7 @@ class MqiSession {
  private:
   Status ensure_connected();
   Status reconnect();
-  Status try_to_reconnect();
+  Status try_to_reconnect(int64_t reach_ms);
   // Whether the unit of work can only be backed out. Asking ends it.
   bool take_work_doomed();
 

@@ -53,6 +53,10 @@ void Doors::stop() {
     session.end_after_calls({StatusCode::kQueueManagerEnding, "", "the queue manager is ending", invitation});
 }
 
+void Doors::abandon() {
+  for (SocketSession& session : sessions_) session.close();
+}
+
 bool Doors::stopped() const { return sessions_.size() == ended_.size(); }
 
 AcceptHandlers Doors::accept_handlers() {

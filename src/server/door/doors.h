@@ -67,6 +67,7 @@ class Doors final : public Service {
   void quiesce() override;
   void stop() override;
   bool stopped() const override;
+  void abandon() override;
 
   // Those that have ended stay in the list until the end of the batch.
   std::list<SocketSession>& sessions() { return sessions_; }

@@ -33,6 +33,8 @@ class SocketSession final : private StreamHandler {
   // Backs out the work of every conversation, tells the peer why, and closes. The object lasts until the end
   // of the batch.
   void end(const Dismissal& dismissal);
+  // The same, without a word.
+  void close();
   // Answers the calls under way first, and starts no other. A waiting get is given up.
   void end_after_calls(Dismissal dismissal);
   // Calls that say FAIL_IF_QUIESCING and new conversations get 2202; the rest carry on.
@@ -93,7 +95,6 @@ class SocketSession final : private StreamHandler {
   void hand_to_message_channel(const InitialData& proposal);
   Status on_socket_action(const Segment& segment);
   void on_status(const Segment& segment);
-  void close();
 
   void watch_for_stall(bool received, bool delivered, bool called);
   void keep_alive(bool received, bool sent);

@@ -23,6 +23,10 @@
  *   summary: {errors: number, warnings: number, infos: number}}} Audit
  * @typedef {{name: string, type: string, state: string, running: number, in_doubt: boolean, messages: number,
  *   connection_name: string, transmission_queue: string, waiting: ?number}} Channel
+ * @typedef {{name: string, address: string, role: string, state: string, in_sync: boolean,
+ *   backlog_bytes: ?number}} Instance
+ * @typedef {{active: string, in_sync: number, majority: number, term: number, elections: number,
+ *   instances: Instance[]}} Group
  */
 
 const IBM = "ibmmq/rest/v3";
@@ -67,6 +71,8 @@ export const explain = (queue) => request("GET", `${OWN}/explain/${part(queue)}`
 export const audit = () => request("GET", `${OWN}/audit`);
 /** @type {() => Promise<Channel[]>} */
 export const channels = async () => (await request("GET", `${OWN}/channels`)).channels;
+/** @type {() => Promise<?Group>} */
+export const group = async () => (await request("GET", `${OWN}/group`)).group;
 
 /** @type {(queue: string, query: Record<string, string>) => Promise<Message[]>} */
 export const messages = async (queue, query) =>

@@ -6,6 +6,7 @@ import { deadLettersPage } from "./dead-letters.js";
 import { h } from "./dom.js";
 import { queuePage } from "./queue.js";
 import { queuesPage } from "./queues.js";
+import { replicationPage } from "./replication.js";
 import { button, field, form } from "./widgets.js";
 
 /**
@@ -20,6 +21,7 @@ const SECTIONS = [
   ["channels", "Channels", channelsPage],
   ["dead-letters", "Dead letters", deadLettersPage],
   ["audit", "Audit", auditPage],
+  ["replication", "Replication", replicationPage],
 ];
 
 const app = /** @type {HTMLElement} */ (document.getElementById("app"));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "admin/group_status.h"
 #include "catalog/kinds.h"
 #include "catalog/resolve.h"
 #include "catalog/walk.h"
@@ -18,13 +19,15 @@ constexpr int64_t kDefaultQueuePage = 100;
 struct QueueRow {
   Object definition;
   std::optional<QueueStatus> status;  // Of a local queue.
+  bool replicated;
 
   uint64_t depth() const { return status ? status->persistent_depth + status->non_persistent_depth : 0; }
   uint64_t lost_by_crash() const {
     return status ? status->non_persistent_depth + status->non_persistent_held : 0;
   }
   uint64_t lost_by_clean_stop() const {
-    const bool kept = status && !status->temporary && definition.number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
+    const bool kept =
+        !replicated && status && !status->temporary && definition.number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
     return kept ? 0 : lost_by_crash();
   }
 };
@@ -130,7 +133,8 @@ Status survey_queues(const CallPtr& call) {
                               survey = QueueSurvey(catalog, call->request())]() mutable {
     if (const Object* queue = walk.next()) {
       if (may_see(catalog, call->principal, ObjectType::kQueue, queue->name()))
-        survey.add({*queue, call->engine().queue_status(queue->name())});
+        survey.add(
+            {*queue, call->engine().queue_status(queue->name()), call->manager().controls.group != nullptr});
       return call->exchange().open();
     }
     const size_t items = survey.size();
@@ -163,6 +167,15 @@ Status survey_channels(const CallPtr& call) {
          {"waiting", shown ? Json(waiting->persistent_depth + waiting->non_persistent_depth) : Json()}}));
   }
   call->reply(json_response(Json::object({{"channels", std::move(channels)}})));
+  return {};
+}
+
+Status survey_group(const CallPtr& call) {
+  TENACE_TRY(call->engine().authorize(call->principal, ObjectType::kQueueManager,
+                                      call->engine().catalog().name(), kDisplayRight));
+  const GroupControl* group = call->manager().controls.group;
+  call->reply(
+      json_response(Json::object({{"group", group != nullptr ? group_to_json(group->status()) : Json()}})));
   return {};
 }
 

@@ -1,0 +1,363 @@
+#include "server/node/qm_ini.h"
+
+#include <ini.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include <fmt/core.h>
+
+#include "admin/mqsc/script_text.h"
+#include "base/peer_name.h"
+#include "base/text.h"
+#include "net/cipher_spec.h"
+#include "server/runtime/plain_files.h"
+
+namespace tenace {
+namespace {
+
+static_assert(kMaxIniLineBytes < admin::kMaxScriptLineBytes);
+
+constexpr char kLocalStanza[] = "NativeHALocalInstance";
+constexpr char kMemberStanza[] = "NativeHAInstance";
+
+// Ignoring one of these would let in what its author meant to keep out.
+constexpr std::string_view kRestrictingIniKeys[] = {"AllowedCipherSpecs", "MinimumRSAKeySize",
+                                                    "CDPCheckExtensions"};
+constexpr std::string_view kIdleLocalKeys[] = {"CertificateLabel", "InitialKeyFile", "GroupName",
+                                               "QuorumConnectivityTimeout", "CompressionThreshold"};
+
+struct IniSetting {
+  size_t line;
+  std::string key, value;
+};
+
+struct IniStanza {
+  size_t line;
+  std::string name;
+  std::vector<IniSetting> settings;
+};
+
+bool same_ini_word(std::string_view left, std::string_view right) {
+  return to_upper(left) == to_upper(right);
+}
+
+bool is_among(std::string_view word, const auto& words) {
+  return std::ranges::any_of(words, [&](std::string_view other) { return same_ini_word(word, other); });
+}
+
+// Line 0 is the file as a whole.
+Error ini_error(size_t line, const std::string& problem) {
+  return {MQRC_OPTIONS_ERROR, (line == 0 ? "" : fmt::format(":{}", line)) + ": " + printable(problem)};
+}
+
+// To inih, the heading "Name:" is a key with no value. So the lines are handed over one by one, which also
+// gives each setting its number.
+class StanzaReader {
+ public:
+  explicit StanzaReader(std::string_view text) {
+    admin::LineDecoder decoder([this](std::string_view line, bool) { lines_.emplace_back(line); });
+    decoder.feed(text);
+    decoder.finish();
+  }
+
+  Result<std::vector<IniStanza>> read() {
+    for (size_t i = 0; i < lines_.size(); ++i) {
+      if (lines_[i].find('\0') != std::string_view::npos)
+        return ini_error(0, "it is not plain text. Save it as UTF-8");
+      if (lines_[i].size() > kMaxIniLineBytes)
+        return ini_error(i + 1, fmt::format("the line is longer than {} bytes", kMaxIniLineBytes));
+    }
+    [[maybe_unused]] static const bool configured = [] {
+      ini_allow_multiline = false;        // Settings are indented.
+      ini_allow_inline_comments = false;  // A password may hold a semicolon.
+      ini_max_line = kMaxIniLineBytes + 3;
+      return true;
+    }();
+    if (const int line = ini_parse_stream(next_line, this, take, this); line != 0) {
+      return ini_error(line, "expected a heading such as 'NativeHAInstance:', or Key=value under one");
+    }
+    return std::move(stanzas_);
+  }
+
+ private:
+  static char* next_line(char* buffer, int room, void* user) {
+    auto& self = *static_cast<StanzaReader*>(user);
+    if (self.line_ == self.lines_.size()) return nullptr;
+    buffer[self.lines_[self.line_++].copy(buffer, room - 1)] = '\0';
+    return buffer;
+  }
+
+  static int take(void* user, const char* section, const char* key, const char* value) {
+    auto& self = *static_cast<StanzaReader*>(user);
+    const std::string_view line = self.lines_[self.line_ - 1];
+    const bool heading = line[line.find_first_of(":=")] == ':';
+    if (*section != '\0' || (heading ? *value != '\0' : self.stanzas_.empty())) return 0;
+    if (heading) {
+      self.stanzas_.push_back({self.line_, key});
+    } else {
+      self.stanzas_.back().settings.push_back({self.line_, key, value});
+    }
+    return 1;
+  }
+
+  std::vector<std::string> lines_;
+  size_t line_ = 0;
+  std::vector<IniStanza> stanzas_;
+};
+
+Result<std::string> instance_name_in(const IniSetting& setting) {
+  if (is_instance_name(setting.value)) return setting.value;
+  return ini_error(
+      setting.line,
+      "'" + setting.value + "' is not an instance name: use 1 to 48 characters from A-Z a-z 0-9 . _ - / %");
+}
+
+Result<int64_t> milliseconds_in(const IniSetting& setting, int64_t least, int64_t most) {
+  const std::optional<int64_t> number = parse_integer(setting.value);
+  if (number && *number >= least && *number <= most) return *number;
+  return ini_error(setting.line,
+                   fmt::format("{} takes milliseconds, from {} to {}", setting.key, least, most));
+}
+
+class SettingsBuilder {
+ public:
+  Result<QmIni> build(const std::vector<IniStanza>& stanzas) {
+    bool grouped = false;
+    for (const IniStanza& stanza : stanzas) {
+      if (same_ini_word(stanza.name, kLocalStanza)) {
+        for (const IniSetting& setting : stanza.settings) TENACE_TRY(take_local(setting));
+      } else if (same_ini_word(stanza.name, kMemberStanza)) {
+        TENACE_TRY(take_member(stanza));
+      } else {
+        TENACE_TRY(pass_over(stanza));
+        continue;
+      }
+      grouped = true;
+    }
+    if (!grouped) return QmIni{std::nullopt, warnings_};
+    TENACE_TRY(complete());
+    return QmIni{group_, warnings_};
+  }
+
+ private:
+  Status pass_over(const IniStanza& stanza) {
+    if (to_upper(stanza.name).starts_with("NATIVE")) {
+      return ini_error(stanza.line,
+                       fmt::format("Tenace has no stanza {}. It has {} and {}, and no replication "
+                                   "between groups",
+                                   stanza.name, kLocalStanza, kMemberStanza));
+    }
+    for (const IniSetting& setting : stanza.settings) {
+      if (!is_among(setting.key, kRestrictingIniKeys)) continue;
+      return ini_error(setting.line,
+                       "Tenace cannot enforce " + setting.key + ". To run without it, remove the line");
+    }
+    warn(stanza.line, "the stanza " + stanza.name);
+    return {};
+  }
+
+  void warn(size_t line, const std::string& what) {
+    warnings_.push_back(ini_error(line, what + " has no effect").text);
+  }
+
+  Status take_local(const IniSetting& setting) {
+    const auto is = [&](std::string_view key) { return same_ini_word(setting.key, key); };
+    if (is("Name")) {
+      if (!group_.instance.empty() && group_.instance != setting.value)
+        return ini_error(setting.line, "this instance is already named " + group_.instance);
+      TENACE_ASSIGN(group_.instance, instance_name_in(setting));
+    } else if (is("LocalAddress")) {
+      local_address_ = setting;
+    } else if (is("KeyRepository")) {
+      group_.key_repository = setting.value;
+    } else if (is("KeyRepositoryPassword")) {
+      group_.key_password = setting.value;
+    } else if (is("CipherSpec")) {
+      if (const auto ciphers = cipher_lists(setting.value); !ciphers.ok())
+        return ini_error(setting.line, ciphers.error().text);
+      group_.cipher_spec = setting.value;
+      cipher_line_ = setting.line;
+    } else if (is("HeartbeatInterval")) {
+      TENACE_ASSIGN(group_.heartbeat_ms, milliseconds_in(setting, 20, 60'000));
+    } else if (is("HeartbeatTimeout")) {
+      TENACE_ASSIGN(timeout_ms_, milliseconds_in(setting, 200, 120'000));
+    } else if (is("RetryInterval")) {
+      TENACE_ASSIGN(group_.retry_ms, milliseconds_in(setting, 20, 120'000));
+    } else if (is_among(setting.key, kIdleLocalKeys) ||
+               (is("GroupRole") && same_ini_word(setting.value, "Live"))) {
+      warn(setting.line, setting.key);
+    } else {
+      return ini_error(
+          setting.line,
+          fmt::format("{} has no setting '{}'. It takes Name, LocalAddress, KeyRepository, "
+                      "KeyRepositoryPassword, CipherSpec, HeartbeatInterval, HeartbeatTimeout and "
+                      "RetryInterval",
+                      kLocalStanza, setting.key));
+    }
+    return {};
+  }
+
+  Status take_member(const IniStanza& stanza) {
+    MemberSettings member;
+    for (const IniSetting& setting : stanza.settings) {
+      const auto is = [&](std::string_view key) { return same_ini_word(setting.key, key); };
+      if (is("Name") && member.name.empty()) {
+        TENACE_ASSIGN(member.name, instance_name_in(setting));
+      } else if (is("ReplicationAddress") && member.address.host.empty()) {
+        const Result<Endpoint> address = parse_replication_address(setting.value);
+        if (!address.ok()) return ini_error(setting.line, address.error().text);
+        member.address = *address;
+      } else if (is("PeerName") && member.peer_name.empty()) {
+        if (const Status valid = check_peer_pattern(setting.value); !valid.ok())
+          return ini_error(setting.line, valid.error().text);
+        member.peer_name = setting.value;
+      } else {
+        return ini_error(setting.line,
+                         fmt::format("'{}' does not belong here. Each {} stanza takes one Name, "
+                                     "ReplicationAddress and PeerName",
+                                     setting.key, kMemberStanza));
+      }
+    }
+    if (member.name.empty() || member.address.host.empty())
+      return ini_error(stanza.line, "the stanza needs a Name and a ReplicationAddress");
+    for (const MemberSettings& other : group_.members) {
+      if (other.name != member.name && other.address != member.address) continue;
+      return ini_error(stanza.line, fmt::format("this repeats the name or the address of {}, at {}",
+                                                other.name, other.address.text()));
+    }
+    if (group_.members.size() == 5) return ini_error(stanza.line, "a group has three or five members");
+    group_.members.push_back(std::move(member));
+    return {};
+  }
+
+  Status complete() {
+    if (group_.instance.empty())
+      return ini_error(0, fmt::format("{} must give this instance's Name", kLocalStanza));
+    if (group_.members.size() != 3 && group_.members.size() != 5) {
+      return ini_error(0,
+                       fmt::format("a group has three or five members, and this names {}. For each, this one "
+                                   "too, add a stanza '{}:' with Name= and ReplicationAddress=host({})",
+                                   group_.members.size(), kMemberStanza, kDefaultReplicationPort));
+    }
+    std::ranges::sort(group_.members, {}, &MemberSettings::name);
+    if (group_.find(group_.instance) == nullptr)
+      return ini_error(
+          0, fmt::format("no {} stanza has this instance's name, {}", kMemberStanza, group_.instance));
+    group_.heartbeat_timeout_ms =
+        timeout_ms_.value_or(std::max(group_.heartbeat_timeout_ms, 2 * group_.heartbeat_ms));
+    if (group_.heartbeat_timeout_ms < 2 * group_.heartbeat_ms)
+      return ini_error(0, "HeartbeatTimeout must be at least twice HeartbeatInterval");
+    TENACE_TRY(choose_local_address());
+    return group_.key_repository.empty() ? check_plain_links() : Status();
+  }
+
+  // LocalAddress is "[host][(port)]".
+  Status choose_local_address() {
+    Endpoint& local = group_.local_address = group_.find(group_.instance)->address;
+    if (!is_loopback_host(local.host)) local.host.clear();
+    if (!local_address_ || local_address_->value.empty()) return {};
+    const std::string& text = local_address_->value;
+    const bool has_host = !text.starts_with('(');
+    const Result<Endpoint> given = parse_replication_address(has_host ? text : "any" + text);
+    if (!given.ok()) return ini_error(local_address_->line, "LocalAddress takes host, (port) or host(port)");
+    if (has_host) local.host = given->host;
+    if (text.ends_with(')')) local.port = given->port;
+    return {};
+  }
+
+  Status check_plain_links() const {
+    if (cipher_line_ != 0) return ini_error(cipher_line_, "CipherSpec needs a KeyRepository");
+    std::vector<Endpoint> addresses;
+    for (const MemberSettings& member : group_.members) addresses.push_back(member.address);
+    addresses.push_back(group_.local_address);
+    for (const Endpoint& address : addresses) {
+      if (is_loopback_host(address.host)) continue;
+      return ini_error(0, fmt::format("{} is not a loopback address, so the links need TLS. Under {}, set "
+                                      "KeyRepository to this instance's key and certificates",
+                                      address.text(), kLocalStanza));
+    }
+    return {};
+  }
+
+  GroupSettings group_;
+  std::vector<std::string> warnings_;
+  std::optional<IniSetting> local_address_;
+  std::optional<int64_t> timeout_ms_;
+  size_t cipher_line_ = 0;
+};
+
+}  // namespace
+
+const MemberSettings* GroupSettings::find(std::string_view name) const {
+  const auto found = std::ranges::find(members, name, &MemberSettings::name);
+  return found == members.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> GroupSettings::names() const {
+  std::vector<std::string> all;
+  for (const MemberSettings& member : members) all.push_back(member.name);
+  return all;
+}
+
+std::string qm_ini_path(const QueueManagerPaths& paths) { return paths.folder + "/qm.ini"; }
+
+Result<QmIni> parse_qm_ini(std::string_view text, const std::string& origin) {
+  const auto stanzas = StanzaReader(text).read();
+  Result<QmIni> ini = stanzas.ok() ? SettingsBuilder().build(*stanzas) : stanzas.error();
+  if (!ini.ok()) return Error{ini.reason(), origin + ini.error().text};
+  for (std::string& warning : ini->warnings) warning.insert(0, origin);
+  return ini;
+}
+
+Result<QmIni> read_qm_ini(const QueueManagerPaths& paths) {
+  const std::string path = qm_ini_path(paths);
+  if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) return QmIni{};
+  TENACE_ASSIGN(const std::string text, read_plain_file(path, kMaxIniBytes));
+  TENACE_ASSIGN(QmIni ini, parse_qm_ini(text, path));
+  if (ini.group && !ini.group->key_repository.empty() && !ini.group->key_repository.starts_with('/'))
+    ini.group->key_repository.insert(0, paths.folder + "/");
+  return ini;
+}
+
+std::string configured_instance(const QueueManagerPaths& paths) {
+  const Result<std::string> text = read_plain_file(qm_ini_path(paths), kMaxIniBytes);
+  const auto stanzas = text.ok() ? StanzaReader(*text).read() : text.error();
+  if (!stanzas.ok()) return "";
+  for (const IniStanza& stanza : *stanzas) {
+    for (const IniSetting& setting : stanza.settings) {
+      if (same_ini_word(stanza.name, kLocalStanza) && same_ini_word(setting.key, "Name"))
+        return setting.value;
+    }
+  }
+  return "";
+}
+
+bool is_instance_name(std::string_view name) {
+  std::string plain(name);
+  std::ranges::replace(plain, '-', '_');
+  return is_object_name(plain, MQ_NHA_INSTANCE_NAME_LENGTH);
+}
+
+Result<Endpoint> parse_replication_address(std::string_view text) {
+  const auto parsed = parse_connection_name(text);
+  // One colon is "host:port", which would otherwise fail much later, as an unknown host.
+  if (!parsed.ok() || parsed->size() != 1 || std::ranges::count(text, ':') == 1 || printable(text) != text ||
+      text.find_first_of("\"'") != std::string_view::npos) {
+    return Error{MQRC_OPTIONS_ERROR, fmt::format("'{}' is not an address: write host(port), such as mq1({})",
+                                                 printable(text), kDefaultReplicationPort)};
+  }
+  return Endpoint{parsed->front().host,
+                  trim(text).ends_with(')') ? parsed->front().port : kDefaultReplicationPort};
+}
+
+std::string local_instance_stanza(const std::string& instance) {
+  return fmt::format("{}:\n   Name={}\n", kLocalStanza, instance);
+}
+
+std::string member_stanza(const std::string& name, const Endpoint& address) {
+  return fmt::format("{}:\n   Name={}\n   ReplicationAddress={}\n", kMemberStanza, name, address.text());
+}
+
+}  // namespace tenace
