@@ -12,3 +12,5 @@ foreach(layer ${layers})
   set_target_properties(${layer}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
   add_dependencies(unit_tests ${layer}_test)
 endforeach()
+# The channel tests run whole simulated queue managers.
+target_link_libraries(channel_test tenace_sim)

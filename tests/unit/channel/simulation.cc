@@ -1,9 +1,9 @@
 #include "simulation.h"
 
 #include <algorithm>
-#include <list>
 
 #include "base/text.h"
+#include "sim/server.h"
 #include "store/open_store.h"
 #include "support/manual_executor.h"
 
@@ -12,95 +12,20 @@ namespace {
 
 constexpr const char* kSimulatedStore = "/store";
 
-struct AlarmSetting {
-  int64_t due_ms = INT64_MAX;
-  std::function<void()> task;
-};
-
-// A dial that is under way is just an alarm.
-class SimulatedAlarm final : public Alarm, public Dialer {
- public:
-  SimulatedAlarm(const Clock& clock, std::vector<std::weak_ptr<AlarmSetting>>& all) : clock_(clock) {
-    all.push_back(setting_);
-  }
-  void start(int64_t delay_ms, std::function<void()> task) override {
-    *setting_ = {clock_.steady_ms() + delay_ms, std::move(task)};
-  }
-  void cancel() override { *setting_ = {}; }
-
- private:
-  const Clock& clock_;
-  std::shared_ptr<AlarmSetting> setting_ = std::make_shared<AlarmSetting>();
-};
-
-// Does what the listener does: reads the first segment, then hands the connection over.
-class Doorway final : StreamHandler {
- public:
-  Doorway(ChannelManager& channels, std::unique_ptr<Stream> stream)
-      : channels_(channels), stream_(std::move(stream)) {
-    stream_->start(*this);
-  }
-
- private:
-  void on_data(std::string_view bytes) override {
-    const auto segment = reader_.next(bytes);
-    if (*segment) channels_.accept(std::move(stream_), *read_initial_data(**segment));
-  }
-  void on_closed(const Status&) override { stream_.reset(); }
-
-  ChannelManager& channels_;
-  std::unique_ptr<Stream> stream_;
-  SegmentReader reader_;
-};
-
 }  // namespace
 
 // All that a crash loses.
-struct SimulatedManager::Process final : ChannelHost {
+struct SimulatedManager::Process {
   explicit Process(SimulatedManager& owner)
-      : simulation(owner.simulation_),
-        store(open_store(*owner.disk_, kSimulatedStore, executor, owner.logger_)),
-        engine(*store, simulation.clock_, simulation.random_, owner.logger_) {}
+      : store(open_store(*owner.disk_, kSimulatedStore, executor, owner.logger_)),
+        server(*store, {executor, owner.simulation_.clock_, owner.simulation_.random_, owner.logger_,
+                        [&simulation = owner.simulation_](const std::string& host) {
+                          return simulation.managers_.contains(host) ? simulation.call(host) : nullptr;
+                        }}) {}
 
-  std::unique_ptr<Alarm> make_alarm() override {
-    return std::make_unique<SimulatedAlarm>(simulation.clock_, alarms);
-  }
-
-  std::unique_ptr<Dialer> dial(const Object&, const Endpoint& endpoint, Dialer::Done done) override {
-    auto alarm = std::make_unique<SimulatedAlarm>(simulation.clock_, alarms);
-    alarm->start(0, [this, endpoint, done = std::move(done)] {
-      if (!simulation.managers_.contains(endpoint.host))
-        return done(Error{MQRC_HOST_NOT_AVAILABLE, "no such host"});
-      done(simulation.call(endpoint.host));
-    });
-    return alarm;
-  }
-
-  Result<Principal> admit(const Object&, const PartnerIdentity&) override {
-    return Principal{"mqm", {}, true};
-  }
-
-  // Returns when the next action is due if there is none now.
-  int64_t add_actions(std::vector<SimulatedNetwork::Action>& actions) {
-    const int64_t now = simulation.clock_.steady_ms();
-    int64_t next_ms = engine.next_deadline_ms();
-    if (!executor.idle()) actions.emplace_back([this] { executor.step(simulation.random_); });
-    std::erase_if(alarms, [](const auto& alarm) { return alarm.expired(); });
-    for (const auto& alarm : alarms) {
-      const int64_t due_ms = alarm.lock()->due_ms;
-      next_ms = std::min(next_ms, due_ms);
-      if (due_ms <= now) actions.emplace_back([alarm] { std::exchange(*alarm.lock(), {}).task(); });
-    }
-    return next_ms;
-  }
-
-  Simulation& simulation;
-  std::vector<std::weak_ptr<AlarmSetting>> alarms;
   ManualExecutor executor;
   std::unique_ptr<DiskStore> store;
-  Engine engine;
-  std::unique_ptr<ChannelManager> channels;
-  std::list<Doorway> doorways;
+  sim::Server server;
 };
 
 SimulatedManager::SimulatedManager(Simulation& simulation, std::string name)
@@ -114,10 +39,7 @@ void SimulatedManager::boot(const std::vector<Object>& initial) {
     TENACE_CHECK(create_store(*disk_, kSimulatedStore, simulation_.random_, 64 << 10).ok());
   }
   process_ = std::make_unique<Process>(*this);
-  TENACE_CHECK(process_->engine.recover(initial).ok());
-  process_->channels = std::make_unique<ChannelManager>(
-      ChannelServices{process_->engine, *process_, simulation_.clock_, simulation_.random_, logger_});
-  process_->channels->resume();
+  TENACE_CHECK(process_->server.start(initial).ok());
 }
 
 void SimulatedManager::crash(bool power_cut) {
@@ -204,34 +126,36 @@ Status SimulatedManager::command(const std::string& channel,
 }
 
 Status SimulatedManager::start(const std::string& channel) {
-  return command(channel,
-                 [&](const Object& object, Completion done) { process_->channels->start(object, done); });
+  return command(channel, [&](const Object& object, Completion done) {
+    process_->server.channels().start(object, done);
+  });
 }
 
 Status SimulatedManager::stop(const std::string& channel, const StopChannelRequest& request) {
   return command(channel, [&](const Object& object, Completion done) {
-    process_->channels->stop(object, request, done);
+    process_->server.channels().stop(object, request, done);
   });
 }
 
 Status SimulatedManager::ping(const std::string& channel) {
-  return command(channel,
-                 [&](const Object& object, Completion done) { process_->channels->ping(object, 16, done); });
+  return command(channel, [&](const Object& object, Completion done) {
+    process_->server.channels().ping(object, 16, done);
+  });
 }
 
 Status SimulatedManager::reset(const std::string& channel, int32_t sequence) {
   return command(channel, [&](const Object& object, Completion done) {
-    process_->channels->reset(object, sequence, done);
+    process_->server.channels().reset(object, sequence, done);
   });
 }
 
 Status SimulatedManager::resolve(const std::string& channel, bool commit) {
   return command(channel, [&](const Object& object, Completion done) {
-    process_->channels->resolve(object, commit, done);
+    process_->server.channels().resolve(object, commit, done);
   });
 }
 
-Engine& SimulatedManager::engine() { return process_->engine; }
+Engine& SimulatedManager::engine() { return process_->server.engine(); }
 
 uint64_t SimulatedManager::depth(const std::string& queue) {
   const QueueStatus status = *engine().queue_status(queue);
@@ -239,7 +163,7 @@ uint64_t SimulatedManager::depth(const std::string& queue) {
 }
 
 ChannelStatus SimulatedManager::status(const std::string& channel) {
-  for (const ChannelStatus& status : process_->channels->statuses()) {
+  for (const ChannelStatus& status : process_->server.channels().statuses()) {
     if (status.name == channel) return status;
   }
   return {};
@@ -259,12 +183,14 @@ void Simulation::restart(uint64_t seed) {
 }
 
 void Simulation::step() {
-  std::vector<SimulatedNetwork::Action> actions;
+  std::vector<sim::SimulatedNetwork::Action> actions;
   int64_t next_ms = INT64_MAX;
   // As in the server, every event is followed by a poll.
   for (const auto& [name, manager] : managers_) manager->engine().poll();
   for (const auto& [name, manager] : managers_) {
-    next_ms = std::min(next_ms, manager->process_->add_actions(actions));
+    SimulatedManager::Process& process = *manager->process_;
+    if (!process.executor.idle()) actions.emplace_back([&] { process.executor.step(random_); });
+    next_ms = std::min(next_ms, process.server.add_actions(actions));
   }
   network_.add_actions(actions, random_);
   if (actions.empty()) {
@@ -293,8 +219,8 @@ void Simulation::run_for(int64_t ms) {
 
 std::unique_ptr<Stream> Simulation::call(const std::string& name) {
   SimulatedManager::Process& process = *managers_.at(name)->process_;
-  SimulatedNetwork::Ends ends = network_.connect();
-  process.doorways.emplace_back(*process.channels, std::move(ends.answerer));
+  sim::SimulatedNetwork::Ends ends = network_.connect();
+  process.server.accept_channel(std::move(ends.answerer));
   return std::move(ends.caller);
 }
 

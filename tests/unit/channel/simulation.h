@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "channel/manager.h"
-#include "simulated_network.h"
+#include "sim/simulated_network.h"
 #include "support/fakes.h"
 #include "support/simulated_disk.h"
 
@@ -78,7 +78,7 @@ class Simulation {
   // A connection to the queue manager, as from outside the simulation.
   std::unique_ptr<Stream> call(const std::string& name);
 
-  SimulatedNetwork& network() { return network_; }
+  sim::SimulatedNetwork& network() { return network_; }
   Random& random() { return random_; }
   const Clock& clock() const { return clock_; }
 
@@ -87,7 +87,7 @@ class Simulation {
 
   SeededRandom random_;
   ManualClock clock_;
-  SimulatedNetwork network_;
+  sim::SimulatedNetwork network_;
   std::map<std::string, std::unique_ptr<SimulatedManager>> managers_;
   bool idle_ = false;
 };

@@ -1,6 +1,6 @@
-#include "simulated_network.h"
+#include "sim/simulated_network.h"
 
-namespace tenace::mca {
+namespace tenace::sim {
 
 // One end's view of a connection.
 struct SimulatedNetwork::Side {
@@ -30,7 +30,7 @@ struct SimulatedNetwork::Side {
 
 class SimulatedNetwork::End final : public Stream {
  public:
-  explicit End(std::shared_ptr<Side> side) : side_(std::move(side)) {}
+  End(std::shared_ptr<Side> side, Peer peer) : side_(std::move(side)), peer_(std::move(peer)) {}
   ~End() override { finish(); }
 
   void start(StreamHandler& handler) override { side_->handler = &handler; }
@@ -47,16 +47,16 @@ class SimulatedNetwork::End final : public Stream {
 
  private:
   std::shared_ptr<Side> side_;
-  Peer peer_{.remote = {"127.0.0.1"}, .loopback = true};
+  const Peer peer_;
 };
 
-SimulatedNetwork::Ends SimulatedNetwork::connect() {
+SimulatedNetwork::Ends SimulatedNetwork::connect(const Peer& peer) {
   const auto caller = sides_.emplace_back(std::make_shared<Side>());
   const auto answerer = sides_.emplace_back(std::make_shared<Side>());
   caller->is_caller = true;
   caller->other = answerer;
   answerer->other = caller;
-  return {std::make_unique<End>(caller), std::make_unique<End>(answerer)};
+  return {std::make_unique<End>(caller, peer), std::make_unique<End>(answerer, peer)};
 }
 
 void SimulatedNetwork::add_actions(std::vector<Action>& actions, Random& random) {
@@ -75,4 +75,4 @@ void SimulatedNetwork::cut(bool tell_callers, bool tell_answerers) {
   }
 }
 
-}  // namespace tenace::mca
+}  // namespace tenace::sim

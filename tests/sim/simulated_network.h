@@ -10,7 +10,7 @@
 #include "base/random.h"
 #include "net/stream.h"
 
-namespace tenace::mca {
+namespace tenace::sim {
 
 // Connections in memory. Nothing arrives until its action is run, so a test chooses the order of all events.
 class SimulatedNetwork {
@@ -21,7 +21,8 @@ class SimulatedNetwork {
     std::unique_ptr<Stream> caller;
     std::unique_ptr<Stream> answerer;
   };
-  Ends connect();
+  // Each end has `peer` for its peer.
+  Ends connect(const Peer& peer = {.remote = {"127.0.0.1"}, .loopback = true});
 
   // Adds one action for each direction that has something to deliver: a write, part of one, or the close.
   void add_actions(std::vector<Action>& actions, Random& random);
@@ -36,4 +37,4 @@ class SimulatedNetwork {
   std::vector<std::shared_ptr<Side>> sides_;
 };
 
-}  // namespace tenace::mca
+}  // namespace tenace::sim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "sim/mqi/hosting.h"
+
+// One seed's run. A Plan says which features it has. Applications and an Administrator make calls and
+// commands at random, among faults, and the Model judges each answer. Then the faults end, every queue is
+// emptied, and the model must be able to account for each message. A Hosting supplies the queue managers.
+namespace tenace::sim::mqi {
+
+// What one turn of the loop may do, however deep the queues are: a call, an event or a poll.
+inline constexpr Effort kTurnBudget = {.steps = 2500, .reads = 1200, .store_calls = 2500};
+
+// Another thread or process may read these while the run goes on.
+struct Tallies {
+  std::atomic<uint64_t> turns;
+  std::atomic<uint64_t> letters;
+  std::atomic<uint64_t> messages_seen;
+  std::atomic<uint64_t> crashes;
+  std::atomic<uint64_t> full_disks;
+};
+
+// With `tracing`, it prints each call, answer, fault and log entry.
+std::optional<Violation> run_seed(const Plan& plan, const HostingFactory& host, Tallies& tallies,
+                                  bool tracing = false);
+
+}  // namespace tenace::sim::mqi
