@@ -10,7 +10,7 @@
 // The bytes of batches and records. docs/store-format.md describes them.
 namespace tenace {
 
-inline constexpr uint16_t kFormatVersion = 1;
+inline constexpr uint16_t kFormatVersion = 2;
 
 // The reasons of errors in what a file holds.
 inline constexpr Reason kDamaged = MQRC_OBJECT_DAMAGED;

@@ -48,7 +48,7 @@ Result<Sealed> read_sealed(File& file, const std::string& path, FileKind kind) {
   TENACE_ASSIGN(std::string body, file.read_string(kSealHeaderBytes, body_bytes));
   if (checksum(body) != body_checksum)
     return damage_at(path, kSealHeaderBytes, "the checksum does not match");
-  return Sealed{identity, std::move(body)};
+  return Sealed{identity, std::move(body), version};
 }
 
 Status write_and_sync(FileSystem& files, const std::string& path, std::string_view bytes) {

@@ -17,6 +17,7 @@ inline constexpr size_t kSealHeaderBytes = 36;
 struct Sealed {
   uint64_t identity = 0;
   std::string body;
+  uint16_t version = 0;
 };
 
 std::string seal(FileKind kind, uint64_t identity, std::string_view body);

@@ -53,7 +53,7 @@ Status SegmentSupply::secure(Position needed) {
   return status;
 }
 
-std::optional<std::string> SegmentSupply::surrender(Position needed) {
+std::optional<std::string> SegmentSupply::give_up(Position needed) {
   if (limit() - directory_.segment_bytes < needed) return std::nullopt;
   if (spares_.empty()) {
     if (activating_ || ready_.erase(next_segment_ - 1) == 0) return std::nullopt;

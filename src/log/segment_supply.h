@@ -49,7 +49,7 @@ class SegmentSupply {
   void add(Spare spare) { spares_.push_front(std::move(spare)); }
   // Takes a spare, or else the last ready segment, out of the supply if the space up to `needed` stays held.
   // That must be past the end of the log. The caller removes the file, on the background lane.
-  std::optional<std::string> surrender(Position needed);
+  std::optional<std::string> give_up(Position needed);
 
  private:
   void start_activation(bool fill);

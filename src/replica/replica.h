@@ -38,6 +38,9 @@ struct ReplicaOptions {
   int64_t election_timeout_ms = 1000;
   // Recent entries stay in memory. A member that is further behind copies the messages that it lacks.
   size_t retained_bytes = 32 << 20;
+  uint32_t segment_bytes = kDefaultSegmentBytes;  // Of a store that is made anew. A group has one size.
+  // A leader reserves message numbers ahead, and the next one starts past them.
+  uint64_t numbers_per_grant = uint64_t{1} << 28;
 };
 
 enum class ReplicaRole : uint8_t { kLone, kLeader, kFollower, kUnknown };  // Unknown: it knows of no leader.
@@ -144,6 +147,9 @@ Result<std::unique_ptr<Replica>> open_replica(const ReplicaParts& parts, const s
 // As create_store(), for a member that holds nothing.
 Status create_blank_store(FileSystem& files, const std::string& directory, Random& random,
                           uint32_t segment_bytes = kDefaultSegmentBytes);
+
+// True of a blank store and a seed too.
+Result<bool> is_member_store(FileSystem& files, const std::string& directory);
 
 // These two change a stopped store in one step, whether it is a lone one or a member's. Every commit that
 // reached it counts, and any that reached only other members is lost. They refuse a blank store.

@@ -12,12 +12,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
   out.u32(checkpoint.cursor.chain);
   out.u32(checkpoint.cursor.epoch);
   out.u64(checkpoint.next_number);
-  out.u32(static_cast<uint32_t>(checkpoint.state.size()));
-  for (const auto& [key, value] : checkpoint.state) {
-    out.u8(static_cast<uint8_t>(key.first));
-    out.counted(key.second);
-    out.counted(value);
-  }
+  encode_state(out, checkpoint.state);
   out.u32(static_cast<uint32_t>(checkpoint.segments.size()));
   for (const Checkpoint::Segment& segment : checkpoint.segments) {
     out.u64(segment.number);
@@ -31,6 +26,8 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
     out.u64(number);
     out.u32(count);
   }
+  out.u8(checkpoint.history ? 1 : 0);
+  if (checkpoint.history) checkpoint.history->encode(out);
   return bytes;
 }
 
@@ -54,12 +51,7 @@ Result<Checkpoint> read_checkpoint_copy(FileSystem& files, const std::string& pa
   TENACE_ASSIGN(const Sealed sealed, read_sealed(*file, path, FileKind::kCheckpoint));
   ByteReader in(sealed.body);
   Checkpoint checkpoint{sealed.identity, in.u32(), in.u64(), {in.u64(), in.u32(), in.u32()}, in.u64()};
-  for (uint32_t left = in.u32(); left > 0; --left) {
-    const uint8_t code = in.u8();
-    if (!in.ok()) break;
-    TENACE_ASSIGN(const StateKind kind, decode_state_kind(code, path));
-    apply_change(checkpoint.state, {kind, std::string(in.counted()), std::string(in.counted())});
-  }
+  TENACE_ASSIGN(checkpoint.state, decode_state(in, path));
   for (uint32_t left = in.u32(); left > 0 && in.ok(); --left) {
     checkpoint.segments.push_back(
         {in.u64(), in.u32(), in.u8() != 0, Bitmap(in.counted()), Bitmap(in.counted())});
@@ -67,6 +59,9 @@ Result<Checkpoint> read_checkpoint_copy(FileSystem& files, const std::string& pa
   for (uint32_t left = in.u32(); left > 0 && in.ok(); --left) {
     const MessageNumber number = in.u64();
     checkpoint.backouts[number] = in.u32();
+  }
+  if (sealed.version > 1 && in.u8() != 0) {
+    TENACE_ASSIGN(checkpoint.history, History::decode(in, path));
   }
   if (!in.ok() || in.remaining() > 0 || !is_coherent(checkpoint)) {
     return damage_at(path, kSealHeaderBytes, "the checkpoint is malformed");

@@ -8,7 +8,7 @@
 
 #include "log/log_directory.h"
 #include "store/bitmap.h"
-#include "store/records.h"
+#include "store/history.h"
 
 namespace tenace {
 
@@ -30,6 +30,7 @@ struct Checkpoint {
   StateMap state;
   std::vector<Segment> segments;
   std::unordered_map<MessageNumber, uint32_t> backouts;
+  std::optional<History> history;  // None for a lone queue manager.
 };
 
 // There are two copies, overwritten in place one after the other. So one is whole at any moment, either

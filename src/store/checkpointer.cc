@@ -31,6 +31,7 @@ void Checkpointer::start_if_behind() {
 }
 
 void Checkpointer::start() {
+  TENACE_CHECK(phase_ == Phase::kIdle);
   const auto plan = std::make_shared<Plan>();
   plan->checkpoint = {.identity = journal_.directory.identity,
                       .segment_bytes = journal_.directory.segment_bytes,
@@ -38,14 +39,15 @@ void Checkpointer::start() {
                       .cursor = journal_.log.cut(),
                       .next_number = journal_.next_number,
                       .state = journal_.state,
-                      .backouts = journal_.backouts};
+                      .backouts = journal_.backouts,
+                      .history = journal_.history};
   plan->first_copy = stale_copy_.value_or(0);
   plan_segments(*plan);
   if (lacks_space_) {
     // If the checkpoint will free segments, the log can do with the one that it is in until then.
     const bool frees = !plan->reclaims.empty();
-    plan->sacrifice =
-        journal_.supply.surrender(frees ? plan->checkpoint.cursor.position + 1 : journal_.horizon(1));
+    plan->file_to_remove =
+        journal_.supply.give_up(frees ? plan->checkpoint.cursor.position + 1 : journal_.horizon(1));
   }
 
   phase_ = Phase::kAwaitingLog;
@@ -80,8 +82,8 @@ void Checkpointer::plan_segments(Plan& plan) {
 }
 
 Status Checkpointer::carry_out(const LogDirectory& directory, Plan& plan) {
-  if (plan.sacrifice) {
-    TENACE_TRY(directory.files.remove(*plan.sacrifice));
+  if (plan.file_to_remove) {
+    TENACE_TRY(directory.files.remove(*plan.file_to_remove));
     plan.index_entries.clear();
   }
   TENACE_TRY(write_indexes(directory, plan));

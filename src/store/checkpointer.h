@@ -32,6 +32,8 @@ class Checkpointer {
   void review(bool idle);
   // Starts one unless it would say nothing new.
   void start_if_behind();
+  // None may be under way.
+  void start();
   void retry() { paused_ = false; }
 
   bool writing() const { return phase_ == Phase::kWriting; }
@@ -51,7 +53,7 @@ class Checkpointer {
     size_t first_copy = 0;
     std::map<SegmentNumber, std::string> index_entries;
     std::vector<Reclaim> reclaims;
-    std::optional<std::string> sacrifice;  // An unused file whose space the checkpoint needs.
+    std::optional<std::string> file_to_remove;  // An unused file whose space the checkpoint needs.
     bool written = false;
   };
 
@@ -59,7 +61,6 @@ class Checkpointer {
     return (journal_.log.end() - position_) / journal_.directory.segment_bytes;
   }
   size_t reclaimable_segments() const;
-  void start();
   void plan_segments(Plan& plan);
   static Status write_indexes(const LogDirectory& directory, Plan& plan);
   static Status reclaim(const LogDirectory& directory, Plan& plan);

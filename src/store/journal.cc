@@ -24,18 +24,19 @@ PlacedPiece Journal::append_piece(PieceHead head, std::string_view bytes) {
   return {head, {position, static_cast<uint32_t>(kRecordHeaderBytes + payload_bytes)}};
 }
 
+Slot Journal::stage_piece(const PieceHead& head, std::string_view bytes) {
+  return table.add_piece(append_piece(head, bytes), Stage::kStaged);
+}
+
 Slot Journal::stage(MessageNumber number, std::string_view summary, std::string_view payload) {
   const size_t limit = piece_limit();
-  if (payload.size() <= limit) {
-    return table.add_piece(append_piece({.number = number, .summary = summary}, payload), Stage::kStaged);
-  }
+  if (payload.size() <= limit) return stage_piece({.number = number, .summary = summary}, payload);
   PieceHead head{.number = number, .count = static_cast<uint32_t>((payload.size() + limit - 1) / limit)};
   TENACE_CHECK(head.count <= kMaxPieces);
   std::vector<Slot> pieces;
   for (; head.index < head.count; ++head.index) {
     head.summary = head.index == 0 ? summary : "";
-    pieces.push_back(
-        table.add_piece(append_piece(head, payload.substr(head.index * limit, limit)), Stage::kStaged));
+    pieces.push_back(stage_piece(head, payload.substr(head.index * limit, limit)));
   }
   const Slot first = pieces.front();
   table.join(std::move(pieces));
@@ -55,29 +56,56 @@ void Journal::commit(Transaction transaction, uint32_t backout_rise) {
     table.make_live(slot);
   }
   for (const Slot slot : transaction.backouts) {
-    TENACE_CHECK(table[slot].stage == Stage::kLive);
-    const MessageNumber number = table[slot].number;
-    logged.backouts.emplace_back(number, backout_rise);
-    backouts[number] += backout_rise;
+    logged.backouts.emplace_back(MessageNumber{table[slot].number}, backout_rise);
+    back_out(slot, backout_rise);
   }
   for (const Slot slot : transaction.removes) {
     logged.removes.push_back(table[slot].number);
-    if (!backouts.empty()) backouts.erase(logged.removes.back());
-    table.remove(slot);
+    remove(slot);
   }
 
   encoded_.clear();
   ByteWriter out(encoded_);
   encode_transaction(out, logged);
-  for (uint64_t offset = 0; offset < encoded_.size(); offset += piece_limit()) {
-    const bool last = offset + piece_limit() >= encoded_.size();
-    log.append(last ? kCommitRecord : kTransactionPartRecord, bytes_of(offset),
-               std::string_view(encoded_).substr(offset, piece_limit()));
-  }
-  if (encoded_.size() > piece_limit()) std::string().swap(encoded_);
+  log_encoded(kCommitRecord);
 
   for (StateChange& change : logged.changes) apply_change(state, std::move(change));
   ++counters.commits;
+}
+
+void Journal::back_out(Slot slot, uint32_t rise) {
+  TENACE_CHECK(table[slot].stage == Stage::kLive);
+  backouts[table[slot].number] += rise;
+}
+
+void Journal::remove(Slot slot) {
+  if (!backouts.empty()) backouts.erase(table[slot].number);
+  table.remove(slot);
+}
+
+void Journal::log_entry(std::string_view encoded) {
+  encoded_.clear();
+  ByteWriter out(encoded_);
+  out.u64(history->applied().index);
+  out.bytes(encoded);
+  log_encoded(kEntryRecord);
+}
+
+void Journal::save(Membership membership) {
+  encoded_.clear();
+  ByteWriter out(encoded_);
+  encode_membership(out, membership);
+  history->set_membership(std::move(membership));
+  log.append(kMembershipRecord, encoded_, "");
+}
+
+void Journal::log_encoded(RecordType last_part) {
+  for (uint64_t offset = 0; offset < encoded_.size(); offset += piece_limit()) {
+    const bool last = offset + piece_limit() >= encoded_.size();
+    log.append(last ? last_part : kTransactionPartRecord, bytes_of(offset),
+               std::string_view(encoded_).substr(offset, piece_limit()));
+  }
+  if (encoded_.size() > piece_limit()) std::string().swap(encoded_);
 }
 
 }  // namespace tenace

@@ -19,9 +19,9 @@ LogStore::LogStore(FileSystem& files, std::string root, Executor* executor, Logg
               if (options_.on_fatal) options_.on_fatal(error);
             }) {}
 
-Status LogStore::secure_room(size_t bytes) {
+Status LogStore::secure_room(size_t bytes, uint64_t segments) {
   TENACE_TRY(jobs_.status());
-  const Status status = journal_->supply.secure(journal_->horizon(Journal::kRoomForRelocation, bytes));
+  const Status status = journal_->supply.secure(journal_->horizon(segments, bytes));
   if (status.ok()) return {};
   if (!std::exchange(refusing_, true)) {
     logger_.warning("TEN1008", "Persistent puts are refused until there is room, and gets still work: " +
@@ -31,17 +31,25 @@ Status LogStore::secure_room(size_t bytes) {
                "the log has no room (" + status.error().text + "). Get some messages or free disk space"};
 }
 
-Result<Slot> LogStore::add(Persistence persistence, std::string_view summary, SharedBytes payload) {
-  Slot slot = kNoSlot;
-  if (persistence == Persistence::kPersistent) {
-    TENACE_TRY(secure_room(summary.size() + payload.size()));
-    slot = journal_->stage(journal_->next_number++, summary, payload.view());
-  } else {
-    TENACE_TRY(bodies_->check_room(payload.size()));
-    slot = journal_->table.add_in_memory(journal_->next_number++, payload.size());
-  }
+Result<Slot> LogStore::stage(std::string_view summary, SharedBytes payload, uint64_t segments_left_free) {
+  TENACE_TRY(secure_room(summary.size() + payload.size(), segments_left_free));
+  const Slot slot = journal_->stage(journal_->next_number++, summary, payload.view());
   bodies_->add(slot, std::move(payload));
   return slot;
+}
+
+Result<Slot> LogStore::add(Persistence persistence, std::string_view summary, SharedBytes payload) {
+  if (persistence == Persistence::kPersistent) {
+    return stage(summary, std::move(payload), Journal::kRoomForRelocation);
+  }
+  TENACE_TRY(bodies_->check_room(payload.size()));
+  const Slot slot = journal_->table.add_in_memory(journal_->next_number++, payload.size());
+  bodies_->add(slot, std::move(payload));
+  return slot;
+}
+
+Result<Slot> LogStore::add_from_reserve(std::string_view summary, SharedBytes payload) {
+  return stage(summary, std::move(payload), Journal::kRoomForCommits);
 }
 
 Status LogStore::import(MessageNumber number, std::string_view summary, std::string_view payload,
@@ -105,7 +113,7 @@ void LogStore::write_log() {
 void LogStore::replenish() {
   Journal& journal = *journal_;
   journal.supply.replenish(journal.directory.segment_of(journal.log.durable()),
-                           journal.horizon(Journal::kRoomWanted), journal.log.batches_are_small());
+                           journal.horizon(journal.room_wanted), journal.log.batches_are_small());
 }
 
 void LogStore::review(bool idle) {
@@ -146,7 +154,7 @@ void LogStore::tick() {
 
 void LogStore::shrink() {
   std::vector<std::string> surplus;
-  while (auto path = journal_->supply.surrender(journal_->horizon(Journal::kRoomWanted)))
+  while (auto path = journal_->supply.give_up(journal_->horizon(journal_->room_wanted)))
     surplus.push_back(*path);
   if (surplus.empty()) return;
   jobs_.run(

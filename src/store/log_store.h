@@ -16,6 +16,10 @@ namespace tenace {
 
 class Replay;
 
+// As create_store(). With a history, it is a member's.
+Status create_store_with(FileSystem& files, const std::string& directory, Random& random,
+                         uint32_t segment_bytes, std::optional<History> history);
+
 // The store on disk. log_store.cc serves the engine, and log_store_life.cc starts and stops.
 class LogStore final : public DiskStore {
  public:
@@ -28,6 +32,7 @@ class LogStore final : public DiskStore {
 
   Status recover(RecoveryVisitor& visitor) override;
   Result<Slot> add(Persistence persistence, std::string_view summary, SharedBytes payload) override;
+  Result<Slot> add_from_reserve(std::string_view summary, SharedBytes payload) override;
   MessageNumber number(Slot slot) const override { return journal_->table[slot].number; }
   size_t stored_bytes(Slot slot) const override;
   void read(Slot slot, std::function<void(Result<SharedBytes>)> done) override;
@@ -48,9 +53,22 @@ class LogStore final : public DiskStore {
                 uint32_t backout_count);
   Status import(const StateMap& state, MessageNumber next_number);
 
+  // For MemberStore, which has its own way of staging and applying.
+
+  // What recover() does, with `load_messages` to fill the table. With no `visitor`, kept messages are purged.
+  Status open(const std::function<Status(Replay&)>& load_messages, RecoveryVisitor* visitor);
+  Slot load_piece(const Replay& replay, const PlacedPiece& piece, Stage stage, uint32_t backout_count);
+  // Leaving that many segments free. Fails with 2056.
+  Status secure_room(size_t bytes, uint64_t segments = Journal::kRoomForRelocation);
+  // Without an executor.
+  Status checkpoint_now();
+  Journal& journal() { return *journal_; }
+  const Journal& journal() const { return *journal_; }
+  Bodies& bodies() { return *bodies_; }
+
  private:
   void skip_numbers_below(MessageNumber next);
-  Status secure_room(size_t bytes);
+  Result<Slot> stage(std::string_view summary, SharedBytes payload, uint64_t segments_left_free);
   void after_job(Lane lane);
   void review(bool idle);
   void replenish();
@@ -58,10 +76,9 @@ class LogStore final : public DiskStore {
   void shrink();
   Status settle();
 
-  Status load(RecoveryVisitor& visitor);
   Status sync_what_a_crash_left();
   Status load_messages(Replay& replay, RecoveryVisitor& visitor);
-  Result<bool> load_kept(RecoveryVisitor& visitor);
+  Result<bool> load_kept(RecoveryVisitor* visitor);
   Status keep_discarded_tail(const LogEnd& end);
   Status report_strays();
   Status save_kept(const std::vector<KeptMessage>& keep);

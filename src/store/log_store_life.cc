@@ -13,21 +13,19 @@ constexpr size_t kMaxDiscardedFiles = 16;
 }  // namespace
 
 Status LogStore::recover(RecoveryVisitor& visitor) {
-  TENACE_CHECK(!journal_.has_value());
-  const Status status = load(visitor);
+  const Status status = open([&](Replay& replay) { return load_messages(replay, visitor); }, &visitor);
   if (status.reason() == kDamaged) {
     return Error{kDamaged,
                  "the store is damaged: " + status.error().text +
                      ". 'tenace verify' lists all the damage; 'tenace restore' brings a backup back, and "
                      "'tenace salvage' copies what is readable"};
   }
-  TENACE_TRY(status);
-  jobs_.use(executor_);
-  return {};
+  return status;
 }
 
 // All the reading comes first, so a store that is refused is left as it was.
-Status LogStore::load(RecoveryVisitor& visitor) {
+Status LogStore::open(const std::function<Status(Replay&)>& load_messages, RecoveryVisitor* visitor) {
+  TENACE_CHECK(!journal_.has_value());
   TENACE_TRY(sync_what_a_crash_left());
   TENACE_ASSIGN(LoadedCheckpoint loaded, load_checkpoint(files_, root_));
   const auto harmless = [this](const Error& error) {
@@ -48,8 +46,11 @@ Status LogStore::load(RecoveryVisitor& visitor) {
   TENACE_ASSIGN(const LogEnd end, replay.read_tail());
   journal.state = std::move(replay.state());
   journal.next_number = replay.next_number();
-  for (const auto& [key, value] : journal.state) TENACE_TRY(visitor.state(key.first, key.second, value));
-  TENACE_TRY(load_messages(replay, visitor));
+  journal.history = std::move(replay.history());
+  for (const auto& [number, segment] : replay.segments()) {
+    journal.table.segment(number).slots.resize(segment.ordinals);
+  }
+  TENACE_TRY(load_messages(replay));
   TENACE_TRY(report_strays());
 
   TENACE_TRY(wipe_scratch(journal.directory));
@@ -58,10 +59,18 @@ Status LogStore::load(RecoveryVisitor& visitor) {
   TENACE_TRY(journal.supply.adopt(journal.directory.segment_of(end.cursor.position)));
   // The marker also overwrites a torn batch, which no later crash can then complete.
   journal.log.resume(end.cursor, end.proven && end.discarded.empty());
+  // Damage to a member's last batch looks like a torn write, and would lose what it has promised the others.
+  if (journal.history && !end.discarded.empty()) {
+    Membership membership = journal.history->membership();
+    membership.standing = std::min(membership.standing, Standing::kDoubtful);
+    journal.save(std::move(membership));
+  }
   journal.log.mark();
   running_ = true;
   TENACE_TRY(settle());
-  return retire_kept_file(journal.directory, kept_is_damaged);
+  TENACE_TRY(retire_kept_file(journal.directory, kept_is_damaged));
+  jobs_.use(executor_);
+  return {};
 }
 
 // After a kill, the cache may hold writes that were never synced. What recovery reports must be durable.
@@ -85,24 +94,34 @@ Status LogStore::sync_what_a_crash_left() {
   return files_.sync_directory(root_);
 }
 
+Slot LogStore::load_piece(const Replay& replay, const PlacedPiece& piece, Stage stage,
+                          uint32_t backout_count) {
+  Journal& journal = *journal_;
+  const SegmentNumber segment = journal.directory.segment_of(piece.extent.position);
+  journal.table.segment(segment).indexed = replay.has_final_index(segment);
+  if (backout_count > 0) journal.backouts[piece.head.number] = backout_count;
+  return journal.table.add_piece(piece, stage);
+}
+
 Status LogStore::load_messages(Replay& replay, RecoveryVisitor& visitor) {
   Journal& journal = *journal_;
-  for (const auto& [number, segment] : replay.segments()) {
-    journal.table.segment(number).slots.resize(segment.ordinals);
+  if (journal.history) {
+    return Error{MQRC_OPTIONS_ERROR,
+                 root_ +
+                     " is the store of a member of a group, and no group is "
+                     "configured. Restore the NativeHA stanzas of qm.ini, or run 'tenace group leave'"};
   }
+  for (const auto& [key, value] : journal.state) TENACE_TRY(visitor.state(key.first, key.second, value));
   std::map<MessageNumber, std::vector<Slot>> long_messages;
   const auto take = [&](const PlacedPiece& piece, bool committed, uint32_t backout_count) -> Status {
     if (!committed) return {};
-    const SegmentNumber segment = journal.directory.segment_of(piece.extent.position);
-    journal.table.segment(segment).indexed = replay.has_final_index(segment);
-    const Slot slot = journal.table.add_piece(piece, Stage::kLive);
+    const Slot slot = load_piece(replay, piece, Stage::kLive, backout_count);
     if (piece.head.count > 1) {
       std::vector<Slot>& slots = long_messages[piece.head.number];
       slots.resize(std::max<size_t>(slots.size(), piece.head.count), kNoSlot);
       slots[piece.head.index] = slot;
     }
     if (piece.head.index > 0) return {};
-    if (backout_count > 0) journal.backouts[piece.head.number] = backout_count;
     return visitor.message({slot, Persistence::kPersistent, piece.head.summary, backout_count});
   };
   TENACE_TRY(replay.read_pieces(take));
@@ -128,20 +147,30 @@ Status LogStore::report_strays() {
 }
 
 // True if the file is damaged.
-Result<bool> LogStore::load_kept(RecoveryVisitor& visitor) {
+Result<bool> LogStore::load_kept(RecoveryVisitor* visitor) {
   bool damaged = false;
+  size_t purged = 0;
   const auto take = [&](const KeptRecord& record) -> Status {
+    if (visitor == nullptr) {
+      ++purged;
+      return {};
+    }
     skip_numbers_below(record.number + 1);
     const Slot slot = journal_->table.add_in_memory(record.number, record.payload.size());
     bodies_->add(slot, record.payload);
     TENACE_TRY(settle());
-    return visitor.message({slot, Persistence::kNotPersistent, record.summary, record.backout_count});
+    return visitor->message({slot, Persistence::kNotPersistent, record.summary, record.backout_count});
   };
   TENACE_TRY(read_kept_file(journal_->directory, take, [&](const Error& error) {
     damaged = true;
     logger_.error("TEN1005", error.text + ". The file is set aside as kept.damaged");
     return Status();
   }));
+  if (purged > 0) {
+    logger_.warning("TEN1012", fmt::format("{} non-persistent messages that NPMCLASS(HIGH) had kept are "
+                                           "purged, since a group never holds them over a stop",
+                                           purged));
+  }
   return damaged;
 }
 
@@ -166,6 +195,15 @@ Status LogStore::keep_discarded_tail(const LogEnd& end) {
                                  (status.ok() ? ". Its bytes are kept in " + path
                                               : ". There is no room to keep its bytes"));
   return {};
+}
+
+Status LogStore::checkpoint_now() {
+  TENACE_TRY(settle());
+  const uint64_t before = journal_->counters.checkpoints;
+  if (!journal_->log.awaited()) checkpointer_->start();
+  TENACE_TRY(settle());
+  if (journal_->counters.checkpoints > before) return {};
+  return Error{kDiskFull, "there is no room for a checkpoint in " + root_ + ". Free some disk space"};
 }
 
 Status LogStore::close(const std::vector<KeptMessage>& keep) {

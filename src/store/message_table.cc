@@ -31,6 +31,11 @@ void MessageTable::join(std::vector<Slot> pieces) {
   joined_[first] = std::move(pieces);
 }
 
+uint32_t MessageTable::piece_count(Slot slot) const {
+  const auto found = joined_.find(slot);
+  return found == joined_.end() ? 1 : static_cast<uint32_t>(found->second.size());
+}
+
 void MessageTable::hold(Slot slot, const PlacedPiece& piece) {
   Entry& entry = entries_[slot];
   entry.place = piece.extent.position;

@@ -57,12 +57,15 @@ class MessageTable {
 
   Entry& operator[](Slot slot) { return entries_[slot]; }
   const Entry& operator[](Slot slot) const { return entries_[slot]; }
+  Slot slot_count() const { return slot_count_; }  // Free ones included.
 
   Slot add_in_memory(MessageNumber number, size_t size);
   Slot add_piece(const PlacedPiece& piece, Stage stage);
   // Makes the slots the pieces of one message, in order. The first names it.
   void join(std::vector<Slot> pieces);
   bool has_several_pieces(Slot slot) const { return joined_.contains(slot); }
+  uint32_t piece_count(Slot slot) const;
+  Slot piece(Slot slot, uint32_t index) const { return index == 0 ? slot : joined_.at(slot)[index]; }
   template <typename Visit>
   void for_each_piece(Slot slot, Visit visit) const {
     const auto found = joined_.empty() ? joined_.end() : joined_.find(slot);

@@ -61,6 +61,7 @@ Result<StateMap> read_store_state(FileSystem& files, const std::string& director
   const LogDirectory log{files, directory, loaded.checkpoint.identity, loaded.checkpoint.segment_bytes};
   Replay replay(log, std::move(loaded.checkpoint), {});
   TENACE_TRY(replay.read_tail());
+  replay.apply_pending_entries();
   return std::move(replay.state());
 }
 

@@ -5,6 +5,11 @@
 namespace tenace {
 
 Status create_store(FileSystem& files, const std::string& directory, Random& random, uint32_t segment_bytes) {
+  return create_store_with(files, directory, random, segment_bytes, std::nullopt);
+}
+
+Status create_store_with(FileSystem& files, const std::string& directory, Random& random,
+                         uint32_t segment_bytes, std::optional<History> history) {
   if (!is_segment_size(segment_bytes)) {
     return Error{MQRC_OPTIONS_ERROR, "the segment size must be a power of two from 64 KiB to 64 MiB"};
   }
@@ -21,7 +26,8 @@ Status create_store(FileSystem& files, const std::string& directory, Random& ran
   TENACE_TRY(log.activate(log.path(kSparePrefix, 0), kFirstSegment, false));
   const Checkpoint empty{.identity = log.identity,
                          .segment_bytes = segment_bytes,
-                         .cursor = {log.first_batch_of(kFirstSegment)}};
+                         .cursor = {log.first_batch_of(kFirstSegment)},
+                         .history = std::move(history)};
   TENACE_TRY(write_checkpoint(log, empty, 0));
   TENACE_TRY(files.sync_directory(directory));
   return files.sync_directory(parent_directory(directory));

@@ -1,7 +1,6 @@
 #include "store/records.h"
 
 namespace tenace {
-namespace {
 
 void encode_numbers(ByteWriter& out, const std::vector<MessageNumber>& numbers) {
   out.u32(static_cast<uint32_t>(numbers.size()));
@@ -13,8 +12,6 @@ std::vector<MessageNumber> decode_numbers(ByteReader& in) {
   for (uint32_t left = in.u32(); left > 0 && in.ok(); --left) numbers.push_back(in.u64());
   return numbers;
 }
-
-}  // namespace
 
 void encode_piece_head(ByteWriter& out, const PieceHead& head) {
   TENACE_CHECK(head.summary.size() <= kMaxSummaryBytes);
@@ -51,6 +48,26 @@ Result<StateKind> decode_state_kind(uint8_t code, const std::string& where) {
       return kind;
   }
   return newer_format(where, "state of kind " + std::to_string(code));
+}
+
+void encode_state(ByteWriter& out, const StateMap& state) {
+  out.u32(static_cast<uint32_t>(state.size()));
+  for (const auto& [key, value] : state) {
+    out.u8(static_cast<uint8_t>(key.first));
+    out.counted(key.second);
+    out.counted(value);
+  }
+}
+
+Result<StateMap> decode_state(ByteReader& in, const std::string& where) {
+  StateMap state;
+  for (uint32_t left = in.u32(); left > 0; --left) {
+    const uint8_t code = in.u8();
+    if (!in.ok()) break;
+    TENACE_ASSIGN(const StateKind kind, decode_state_kind(code, where));
+    apply_change(state, {kind, std::string(in.counted()), std::string(in.counted())});
+  }
+  return state;
 }
 
 void encode_transaction(ByteWriter& out, const LoggedTransaction& transaction) {

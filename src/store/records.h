@@ -19,6 +19,13 @@ inline constexpr RecordType kPieceRecord{1, 1};
 inline constexpr RecordType kTransactionPartRecord{2, 1};
 inline constexpr RecordType kCommitRecord{3, 1};  // The last or only part of a transaction.
 inline constexpr RecordType kKeptRecord{4, 1};    // Only in the file of kept messages.
+inline constexpr RecordType kEntryRecord{5, 1};   // The last or only part of an entry of a group's log.
+inline constexpr RecordType kMembershipRecord{6, 1};
+
+inline constexpr MessageNumber kMaxMessageNumber = (uint64_t{1} << 56) - 1;
+
+void encode_numbers(ByteWriter& out, const std::vector<MessageNumber>& numbers);
+std::vector<MessageNumber> decode_numbers(ByteReader& in);
 
 // A payload is cut into pieces, so that each fits in a batch and can be moved by itself.
 struct PieceHead {
@@ -55,6 +62,10 @@ using StateMap = std::map<StateKey, std::string>;
 void apply_change(StateMap& state, StateChange change);
 // Fails with kNewerFormat for a kind that this release does not know.
 Result<StateKind> decode_state_kind(uint8_t code, const std::string& where);
+
+void encode_state(ByteWriter& out, const StateMap& state);
+// The caller checks `in`.
+Result<StateMap> decode_state(ByteReader& in, const std::string& where);
 
 struct LoggedTransaction {
   std::vector<MessageNumber> adds;

@@ -87,8 +87,7 @@ void Relocator::finish(const Move& move, const Result<LoadedPiece>& piece) {
     return;
   }
   journal_.table.segment_at(move.extent.position).immovable = true;
-  journal_.logger.error("TEN1006",
-                        piece.error().text + ". Its segment is kept; 'tenace verify' checks the rest");
+  journal_.on_damage(move.number, piece.error());
 }
 
 }  // namespace tenace

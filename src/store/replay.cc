@@ -31,8 +31,10 @@ Result<std::optional<PlacedPiece>> Replay::decode_piece(const Record& record) co
 }
 
 Status Replay::take(const Record& record) {
-  if (record.type == kCommitRecord || record.type == kTransactionPartRecord)
+  if (record.type == kCommitRecord || record.type == kEntryRecord || record.type == kTransactionPartRecord) {
     return take_transaction_part(record);
+  }
+  if (record.type == kMembershipRecord) return take_membership(record);
   const SegmentNumber segment = directory_.segment_of(record.position);
   if (record.type != kPieceRecord) {
     return newer_format(directory_.segment_path(segment), fmt::format("a record of type {}, version {}",
@@ -57,20 +59,69 @@ Status Replay::take_transaction_part(const Record& record) {
     return observer_.on_damage(directory_.damage(record.position, "an earlier part of this commit is lost"));
   }
   transaction_.append(in.rest());
-  if (record.type != kCommitRecord) return {};
+  if (record.type == kTransactionPartRecord) return {};
 
-  auto transaction = decode_transaction(transaction_, "");
-  if (!transaction.ok()) {
-    const std::string where = directory_.segment_path(directory_.segment_of(record.position));
-    const Error error{transaction.reason(), where + transaction.error().text};
-    return error.reason == kNewerFormat ? Status(error) : observer_.on_damage(error);
-  }
-  transaction_.clear();
-  for (const MessageNumber number : transaction->adds) effects_[number].live = true;
-  for (const MessageNumber number : transaction->removes) effects_[number] = {.removed = true};
-  for (const auto& [number, rise] : transaction->backouts) effects_[number].backouts += rise;
-  for (StateChange& change : transaction->changes) apply_change(checkpoint_.state, std::move(change));
+  const std::string bytes = std::exchange(transaction_, {});
+  if (record.type == kEntryRecord) return take_entry(record, bytes);
+  Result<LoggedTransaction> transaction = decode_transaction(bytes, "");
+  if (!transaction.ok()) return refuse(record, transaction.error());
+  apply(std::move(*transaction));
   return {};
+}
+
+// `error` lacks the name of the file.
+Status Replay::refuse(const Record& record, const Error& error) const {
+  const Error named{error.reason,
+                    directory_.segment_path(directory_.segment_of(record.position)) + error.text};
+  return error.reason == kNewerFormat ? Status(named) : observer_.on_damage(named);
+}
+
+Status Replay::take_membership(const Record& record) {
+  ByteReader in(record.payload);
+  std::optional<Membership> membership = decode_membership(in);
+  if (!membership || !history()) return refuse(record, {kDamaged, ": a member's record is out of place"});
+  history()->set_membership(std::move(*membership));
+  return {};
+}
+
+Status Replay::take_entry(const Record& record, std::string_view bytes) {
+  ByteReader in(bytes);
+  const uint64_t applied = in.u64();
+  Result<LogEntry> entry = decode_entry(in.rest(), "");
+  if (!entry.ok()) return refuse(record, entry.error());
+  if (!history() || !history()->can_append(*entry) || applied > history()->last().index ||
+      applied >= entry->id.index) {
+    TENACE_TRY(refuse(record, {kDamaged, ": an entry does not follow those before it"}));
+    if (entry->id.index == 0) return {};
+    if (!history()) history() = History::founded(0, 1);
+    apply_pending_entries();
+    history()->skip_to({entry->id.term, entry->id.index - 1});
+  }
+  apply_entries_through(applied);
+  if (!history()->can_append(*entry)) return refuse(record, {kDamaged, ": an entry is of an earlier term"});
+  const bool rebases = entry->kind == EntryKind::kRebase;
+  history()->append(std::move(*entry));
+  if (rebases) apply_pending_entries();
+  return {};
+}
+
+void Replay::apply_pending_entries() {
+  if (!history()) return;
+  apply_entries_through(history()->last().index);
+  checkpoint_.next_number = std::max(checkpoint_.next_number, history()->applied_limit());
+}
+
+void Replay::apply_entries_through(uint64_t index) {
+  while (history()->applied().index < index && !history()->pending().empty()) {
+    apply(history()->take_next().transaction);
+  }
+}
+
+void Replay::apply(LoggedTransaction transaction) {
+  for (const MessageNumber number : transaction.adds) effects_[number].live = true;
+  for (const MessageNumber number : transaction.removes) effects_[number] = {.removed = true};
+  for (const auto& [number, rise] : transaction.backouts) effects_[number].backouts += rise;
+  for (StateChange& change : transaction.changes) apply_change(checkpoint_.state, std::move(change));
 }
 
 Status Replay::read_pieces(const PieceSink& sink) {

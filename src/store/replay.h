@@ -28,10 +28,13 @@ class Replay {
 
   // First. It brings state(), next_number() and the ordinals of segments() up to date.
   Result<LogEnd> read_tail();
+  // Between the two, for tools that take a member's store by itself: every entry in it counts.
+  void apply_pending_entries();
   // Second. The newest copy of every piece that has not been removed, in no particular order.
   Status read_pieces(const PieceSink& sink);
 
   StateMap& state() { return checkpoint_.state; }
+  std::optional<History>& history() { return checkpoint_.history; }
   MessageNumber next_number() const { return checkpoint_.next_number; }
   const std::map<SegmentNumber, Checkpoint::Segment>& segments() const { return segments_; }
   // Whether a full segment's index file served. Known once a piece of the segment has reached the sink.
@@ -58,6 +61,11 @@ class Replay {
   Result<std::optional<PlacedPiece>> decode_piece(const Record& record) const;
   Status take(const Record& record);
   Status take_transaction_part(const Record& record);
+  Status take_membership(const Record& record);
+  Status take_entry(const Record& record, std::string_view bytes);
+  Status refuse(const Record& record, const Error& error) const;
+  void apply_entries_through(uint64_t index);
+  void apply(LoggedTransaction transaction);
   void prefetch(const Checkpoint::Segment& segment) const;
   Status read_segment(Checkpoint::Segment& segment, const PieceSink& sink);
   Status scan_segment(const Checkpoint::Segment& segment, std::string& entries);

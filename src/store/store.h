@@ -79,7 +79,11 @@ class Store {
   // one never enters the log. `summary` is what the engine needs to queue the message again after a restart
   // without its payload. Fails with 2056 when the disk has no room for it.
   virtual Result<Slot> add(Persistence persistence, std::string_view summary, SharedBytes payload) = 0;
+  // As add() of a persistent message, but it may use some of the space that is reserved for gets. It is for
+  // the report on a message that the same transaction removes, so that a full disk still drains.
+  virtual Result<Slot> add_from_reserve(std::string_view summary, SharedBytes payload) = 0;
 
+  // Of a released slot, it is some other number.
   virtual MessageNumber number(Slot slot) const = 0;
   // The memory that reading it takes: the payload and a little more.
   virtual size_t stored_bytes(Slot slot) const = 0;

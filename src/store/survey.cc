@@ -69,6 +69,12 @@ Status Survey::read_log() {
   TENACE_ASSIGN(const LogEnd end, replay.read_tail());
   report_.history_has_gaps = report_.history_has_gaps || report_.damage_count > damage_before;
   if (!end.discarded.empty()) note(describe_discarded_tail(*directory_, end));
+  if (replay.history() && !replay.history()->membership().has_copy()) {
+    const std::string text = root_ + " is the store of a member that has not yet copied its group's";
+    if (strict_) return Error{MQRC_Q_MGR_NOT_ACTIVE, text + ". Use the active instance"};
+    note(text);
+  }
+  replay.apply_pending_entries();
   report_.state = std::move(replay.state());
   next_number_ = replay.next_number();
 

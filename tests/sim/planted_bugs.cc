@@ -93,6 +93,9 @@ class BuggyStore final : public Store {
   Result<Slot> add(Persistence persistence, std::string_view summary, SharedBytes payload) override {
     return store_.add(persistence, summary, std::move(payload));
   }
+  Result<Slot> add_from_reserve(std::string_view summary, SharedBytes payload) override {
+    return store_.add_from_reserve(summary, std::move(payload));
+  }
   MessageNumber number(Slot slot) const override { return store_.number(slot); }
   const SharedBytes* find_in_memory(Slot slot) const override { return store_.find_in_memory(slot); }
   size_t stored_bytes(Slot slot) const override { return store_.stored_bytes(slot); }

@@ -29,6 +29,10 @@ class Server::CountingStore final : public Store {
     ++effort_.store_calls;
     return store_.add(persistence, summary, std::move(payload));
   }
+  Result<Slot> add_from_reserve(std::string_view summary, SharedBytes payload) override {
+    ++effort_.store_calls;
+    return store_.add_from_reserve(summary, std::move(payload));
+  }
   MessageNumber number(Slot slot) const override {
     ++effort_.store_calls;
     return store_.number(slot);

@@ -206,7 +206,7 @@ TEST_F(Damage, ANewerFileFormatIsRefusedUntouched) {
   bytes[8] = kFormatVersion + 1;
   const uint32_t sum = checksum(std::string_view(bytes).substr(0, kSealHeaderBytes - 4));
   disk.set_contents("/store/checkpoint-b", bytes.replace(kSealHeaderBytes - 4, 4, bytes_of(sum)));
-  expect_refused_untouched("store format 2, which a newer release");
+  expect_refused_untouched("store format 3, which a newer release");
   EXPECT_EQ(verify_store(disk, root).reason(), kNewerFormat);
 }
 

@@ -1,0 +1,181 @@
+#include "group/campaign.h"
+
+#include "group/faults.h"
+#include "group/ledger.h"
+
+namespace tenace::group_sim {
+namespace {
+
+// For a group to serve again, once nothing is wrong.
+constexpr int64_t kRecoveryMs = 30'000;
+
+class GroupRun {
+ public:
+  GroupRun(Timeline& timeline, Ledger& ledger, Bug bug) : timeline_(timeline), ledger_(ledger), bug_(bug) {}
+  ~GroupRun() { timeline_.cancel_all(); }
+
+  // With no `seed`, all members start blank. Returns a copy of one member's disk.
+  std::unique_ptr<SimulatedDisk> run(std::unique_ptr<SimulatedDisk> seed, int rounds) {
+    plant_bug();
+    form(std::move(seed));
+    const uint64_t promotions = ledger_.promotions();
+    for (int round = 0; round < rounds && timeline_.ok(); ++round) play_round();
+    finish();
+    timeline_.tally["failovers"] += ledger_.promotions() - promotions;
+    ++timeline_.tally[fmt::format("groups of {}", group_.size())];
+    if (!timeline_.ok()) timeline_.explain(group_.describe());
+    return group_[any_member()].disk().clone();
+  }
+
+ private:
+  int any_member() { return static_cast<int>(timeline_.random.below(group_.size())); }
+
+  GroupSettings choose_settings() {
+    GroupSettings settings{.members = timeline_.chance(25) ? 5 : 3};
+    settings.replica.store.cache_bytes = timeline_.one_of<size_t>({2 << 10, 32 << 10, 1 << 20});
+    settings.replica.retained_bytes = timeline_.one_of<size_t>({0, 8 << 10, 64 << 10, 1 << 20});
+    settings.replica.numbers_per_grant = timeline_.one_of<uint64_t>({16, 1 << 28});
+    settings.replica.election_timeout_ms = timeline_.one_of<int64_t>({300, 300, 500, 1000});
+    return settings;
+  }
+
+  void plant_bug() {
+    if (bug_ == Bug::kApplyingUncommittedEntries) {
+      group_.tamperer = [](group::RaftFrame& frame) {
+        if (frame.message.type == kRaftAppend)
+          frame.message.commit = frame.message.log_index + frame.entries.size();
+      };
+    }
+    // A vote is most at risk just after it is given.
+    group_.on_vote = [this](int member) {
+      if (!crashes_voters_ || !timeline_.chance(25)) return;
+      timeline_.after(timeline_.between(0, 2), [this, member] {
+        if (!crashes_voters_) return;
+        group_[member].cut_power();
+        if (bug_ == Bug::kForgettingVotes) forget_vote(group_[member]);
+        group_.start(member);
+      });
+    };
+  }
+
+  static void forget_vote(Machine& machine) {
+    MemberStore store(machine.disk(), kStoreFolder, nullptr, machine, {});
+    if (!store.open([](const std::optional<History>&) { return Status(); }).ok()) return;
+    Membership membership = store.membership();
+    membership.voted_for = kNobody;
+    store.save(std::move(membership));
+    (void)store.disk().checkpoint_now();
+  }
+
+  void form(std::unique_ptr<SimulatedDisk> seed) {
+    ledger_.set_allowance_of_new_leaders(12);
+    if (seed) {
+      ++timeline_.tally["groups that grew from one store"];
+      Machine& machine = group_[any_member()];
+      machine.replace_disk(std::move(seed));
+      TENACE_CHECK(make_seed(machine.disk(), kStoreFolder, timeline_.random, machine).ok());
+    }
+    for (int crashes = timeline_.one_of({0, 0, 3, 8}); crashes > 0; --crashes) {
+      group_[any_member()].disk().fail_after(timeline_.random.below(20), SimulatedDisk::Fault::kPowerCut);
+      group_.start_all();
+      timeline_.run_for(timeline_.between(0, 80));
+      faults_.end_all();
+    }
+    recover("form");
+  }
+
+  void play_round() {
+    const uint64_t promotions = ledger_.promotions();
+    ledger_.allow(timeline_.chance(10) ? 150 : 20);
+    timeline_.run_for(timeline_.between(0, 40));
+    crashes_voters_ = timeline_.chance(25);
+    for (int faults = timeline_.one_of({1, 1, 1, 2, 2, 3, 5}); faults > 0; --faults) {
+      const int active = group_.active();
+      faults_.strike_any(active >= 0 && timeline_.chance(70) ? active : any_member());
+      timeline_.run_for(timeline_.between(0, timeline_.chance(70) ? 20 : timeout_ms()));
+    }
+    timeline_.run_until([&] { return ledger_.promotions() > promotions; }, 2 * timeout_ms());
+    timeline_.run_for(timeline_.between(0, 40));
+    crashes_voters_ = false;
+    if (timeline_.chance(20)) return;
+    faults_.end_all();
+    if (timeline_.chance(10)) return recover("recover");
+    timeline_.run_until([this] { return group_.active() >= 0; }, 2 * timeout_ms());
+  }
+
+  int64_t timeout_ms() const { return settings_.replica.election_timeout_ms; }
+
+  // Whether it came true. Members that end by themselves are started again.
+  bool await(const std::function<bool()>& condition) {
+    for (const int64_t end_ms = timeline_.now_ms() + kRecoveryMs;
+         timeline_.ok() && timeline_.now_ms() < end_ms;) {
+      group_.start_all();
+      timeline_.run_for(25);
+      if (condition()) return true;
+    }
+    return false;
+  }
+
+  void recover(const std::string& verb) {
+    faults_.end_all();
+    const uint64_t before = ledger_.acknowledged();
+    const bool serves = await([&] {
+      ledger_.allow(4);
+      return ledger_.acknowledged() > before;
+    });
+    ledger_.allow(0);
+    if (!serves || !await([this] { return group_.all_agree(); }))
+      timeline_.object("the group did not " + verb);
+  }
+
+  void finish() {
+    if (!timeline_.ok()) return;
+    recover("serve again");
+    faults_.restart_victims();
+    recover("serve again");
+    ledger_.set_allowance_of_new_leaders(0);
+    // Stray frames arrive, and each member reads its messages.
+    timeline_.run_for(5000);
+    if (!await([this] { return group_.all_agree(); })) timeline_.object("the members do not agree");
+    for (int member = 0; member < group_.size() && timeline_.ok(); ++member)
+      ledger_.check_copy(group_[member].disk());
+  }
+
+  Timeline& timeline_;
+  Ledger& ledger_;
+  const Bug bug_;
+  const GroupSettings settings_ = choose_settings();
+  SimulatedGroup group_{timeline_, settings_,
+                        [this](Machine& machine, DiskStore& store) { return ledger_.serve(machine, store); }};
+  Faults faults_{timeline_, group_};
+  bool crashes_voters_ = false;
+};
+
+}  // namespace
+
+std::string run_group(uint64_t seed, int rounds, Tally& tally, Bug bug, bool tracing) {
+  ManualClock clock;
+  SeededRandom random(seed);
+  Timeline timeline(clock, random, tracing);
+  Ledger ledger(timeline, {.most_rest_ms = timeline.one_of<int64_t>({2, 10, 30}),
+                           .usual_depth = timeline.one_of<size_t>({3, 20, 80}),
+                           .large_percent = timeline.one_of({0, 2, 10}),
+                           .acknowledges_early = bug == Bug::kAcknowledgingBeforeTheQuorum});
+  std::unique_ptr<SimulatedDisk> disk;
+  if (timeline.chance(30)) {
+    disk = std::make_unique<SimulatedDisk>();
+    TENACE_CHECK(create_store(*disk, kStoreFolder, random, kMinSegmentBytes).ok());
+  }
+  const int groups = timeline.one_of({1, 1, 2, 3});
+  for (int group = 0; group < groups && timeline.ok(); ++group) {
+    if (disk && (group == 0 || timeline.chance(50))) ledger.work_alone(*disk, 80);
+    disk = GroupRun(timeline, ledger, bug).run(std::move(disk), rounds / groups);
+    ledger.end_group();
+  }
+  tally["commits acknowledged"] += ledger.acknowledged();
+  tally["puts refused"] += ledger.refused_puts();
+  for (const auto& [what, times] : timeline.tally) tally[what] += times;
+  return timeline.violation();
+}
+
+}  // namespace tenace::group_sim
