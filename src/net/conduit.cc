@@ -78,6 +78,12 @@ class Pump : public std::enable_shared_from_this<Pump> {
 
   size_t unsent_bytes() const { return unsent_bytes_; }
 
+  bool broken() const { return write_error_ != 0 || !conduit_; }
+
+  void buffer_little() {
+    if (conduit_) conduit_->buffer_little();
+  }
+
  private:
   void close() {
     handler_ = nullptr;
@@ -196,6 +202,8 @@ class PumpedStream final : public Stream {
     pump_->write_in_place(expected, append);
   }
   size_t unsent_bytes() const override { return pump_->unsent_bytes(); }
+  bool broken() const override { return pump_->broken(); }
+  void buffer_little() override { pump_->buffer_little(); }
   void pause_reading(bool paused) override { pump_->pause_reading(paused); }
   void finish() override { pump_->finish(); }
   const Peer& peer() const override { return peer_; }

@@ -20,6 +20,8 @@ class Conduit {
   virtual ssize_t send(std::span<iovec> parts) = 0;
   // `how` is SHUT_RD or SHUT_WR.
   virtual void shut_down(int how) = 0;
+  // As Stream's.
+  virtual void buffer_little() {}
   // As Watch's.
   virtual void when_readable(EventLoop::Task task) = 0;
   virtual void when_writable(EventLoop::Task task) = 0;

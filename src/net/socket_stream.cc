@@ -1,5 +1,8 @@
 #include "net/socket_stream.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
 #include "net/conduit.h"
 
 namespace tenace {
@@ -19,6 +22,11 @@ class SocketConduit final : public Conduit {
     return ::sendmsg(socket_.get(), &message, MSG_NOSIGNAL);
   }
   void shut_down(int how) override { ::shutdown(socket_.get(), how); }
+  // A Unix socket refuses the option, and holds little as it is.
+  void buffer_little() override {
+    constexpr int kUnsentBytes = 32 << 10;
+    ::setsockopt(socket_.get(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kUnsentBytes, sizeof kUnsentBytes);
+  }
   void when_readable(EventLoop::Task task) override { watch_.when_readable(std::move(task)); }
   void when_writable(EventLoop::Task task) override { watch_.when_writable(std::move(task)); }
 

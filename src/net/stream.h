@@ -40,6 +40,11 @@ class Stream {
     write(std::move(bytes));
   }
   virtual size_t unsent_bytes() const = 0;
+  // Whether a write has failed. What was unsent is then dropped, and on_closed() is yet to come.
+  virtual bool broken() const { return false; }
+  // From now on the kernel keeps little that it has not sent, so bytes that are no longer unsent have almost
+  // reached the peer.
+  virtual void buffer_little() {}
   // While paused there is no on_data, and the end of the connection may go unnoticed.
   virtual void pause_reading(bool paused) = 0;
   // Sends what is unsent and then closes, in the background and for a few seconds at most. The handler is not

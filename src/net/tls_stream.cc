@@ -45,6 +45,8 @@ class TlsStream final : public Stream, StreamHandler {
   }
 
   size_t unsent_bytes() const override { return held_.size() + inner_->unsent_bytes(); }
+  bool broken() const override { return inner_->broken(); }
+  void buffer_little() override { inner_->buffer_little(); }
   void pause_reading(bool paused) override { inner_->pause_reading(paused); }
   const Peer& peer() const override { return peer_; }
 

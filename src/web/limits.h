@@ -17,6 +17,9 @@ inline constexpr size_t kMaxMessageBodyBytes = kMaxMessageBytes;
 // The bodies of all requests and responses that are under way.
 inline constexpr size_t kMaxHeldBytes = size_t{256} << 20;
 
+// The get of a longer message is committed only once the client has taken nearly all of it.
+inline constexpr size_t kMaxSmallMessageBytes = size_t{64} << 10;
+
 inline constexpr size_t kMaxHttpConnections = 512;
 inline constexpr size_t kMaxWaitingGets = 384;  // Fewer, so that other requests still get in.
 inline constexpr int64_t kMaxWaitMs = 600'000;

@@ -11,11 +11,11 @@ void get_sample_messages(MQHCONN connection, MQHOBJ queue) {
   constexpr MQLONG kWaitMs = 15000;
   constexpr MQLONG kBufferBytes = 65535;
   std::string buffer(kBufferBytes, '\0');
-  // Output that has failed takes no more messages off the queue.
-  while (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) {
+  const auto output_works = [] { return std::fflush(stdout) == 0 && std::ferror(stdout) == 0; };
+  while (output_works()) {
     MQMD md = {MQMD_DEFAULT};
     MQGMO gmo = {MQGMO_DEFAULT};
-    gmo.Options = MQGMO_WAIT | MQGMO_NO_SYNCPOINT | MQGMO_CONVERT | MQGMO_FAIL_IF_QUIESCING;
+    gmo.Options = MQGMO_WAIT | MQGMO_SYNCPOINT | MQGMO_CONVERT | MQGMO_FAIL_IF_QUIESCING;
     gmo.WaitInterval = kWaitMs;
     MQLONG length = 0;
     const CallResult got = mq_get(connection, queue, &md, &gmo, kBufferBytes, buffer.data(), &length);
@@ -23,6 +23,11 @@ void get_sample_messages(MQHCONN connection, MQHOBJ queue) {
     if (!report_sample("MQGET", got).ok() || got.reason == MQRC_TRUNCATED_MSG_FAILED) return;
     const std::string text = buffer.substr(0, static_cast<size_t>(length));
     print_line("message <" + text.substr(0, text.find('\0')) + ">");
+    // A message leaves the queue only after it has been printed.
+    const bool printed = output_works();
+    if (!report_sample(printed ? "MQCMIT" : "MQBACK", printed ? mq_cmit(connection) : mq_back(connection))
+             .ok())
+      return;
   }
 }
 

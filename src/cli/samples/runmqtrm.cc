@@ -70,6 +70,8 @@ Status dead_letter_trigger(Client& client, const std::string& queue, const GetCa
   Put1Call put;
   set_field(put.object.od.ObjectName, dead_letter_queue);
   put.md = wrapped.md;
+  put.md.Report = MQRO_NONE;  // Its reports would be put with this monitor's rights.
+  put.pmo.Options = MQPMO_SYNCPOINT;
   put.data = wrapped.body;
   return client.call(put);
 }
@@ -80,15 +82,22 @@ Status monitor_triggers(Client& client, const std::string& queue, MQHOBJ handle)
     std::fflush(stdout);
     GetCall get;
     get.handle = handle;
-    get.gmo.Options = MQGMO_WAIT | MQGMO_FAIL_IF_QUIESCING | MQGMO_CONVERT;
+    get.gmo.Options = MQGMO_WAIT | MQGMO_SYNCPOINT_IF_PERSISTENT | MQGMO_FAIL_IF_QUIESCING | MQGMO_CONVERT;
     get.gmo.WaitInterval = MQWI_UNLIMITED;
     get.length = client.max_message_bytes();
     TENACE_TRY(client.call(get));
     const Status started = start_triggered_program(get, client.queue_manager());
-    if (started.ok()) continue;
-    const Status kept = dead_letter_trigger(client, queue, get, started.reason());
-    print_error(started.error().text + (kept.ok() ? " The message is on the dead-letter queue."
-                                                  : " The message is dropped: " + kept.error().text));
+    if (!started.ok()) {
+      const Status kept = dead_letter_trigger(client, queue, get, started.reason());
+      if (!kept.ok() && get.md.Persistence == MQPER_PERSISTENT) {
+        print_error(started.error().text +
+                    " The message is persistent, and stays on the queue: " + kept.error().text);
+        return kept;
+      }
+      print_error(started.error().text + (kept.ok() ? " The message is on the dead-letter queue."
+                                                    : " The message is dropped: " + kept.error().text));
+    }
+    TENACE_TRY(client.commit());
   }
 }
 

@@ -40,8 +40,10 @@ void AsyncPuts::record(const Unanswered& put, const CallHeader& reply) {
                   : reply.completion == MQCC_WARNING ? status_.PutWarningCount
                                                      : status_.PutSuccessCount;
   if (count < INT32_MAX) ++count;
-  // The engine dooms the unit of work for the failures that it sees, but the channel refuses this one first.
-  work_spoiled_ |= put.vital && reply.reason == MQRC_DATA_LENGTH_ERROR;
+  // The engine dooms the unit of work for the failures that it sees, but the door refuses these first.
+  work_spoiled_ |=
+      put.vital && (reply.reason == MQRC_DATA_LENGTH_ERROR || reply.reason == MQRC_STORAGE_NOT_AVAILABLE ||
+                    reply.reason == MQRC_CONNECTION_QUIESCING);
   // The first failure is reported, or else the first warning.
   if (reply.completion <= status_.CompCode) return;
   status_.CompCode = reply.completion;

@@ -41,6 +41,20 @@ bool reads_ahead(MqiSession& session, const OpenCall& opened) {
          (opened.default_read_ahead == MQREADA_YES && !has_option(opened.options, MQOO_NO_READ_AHEAD));
 }
 
+// A get outside syncpoint that is simply repeated after a reconnection could lose the first attempt's
+// message. So a persistent one is got under syncpoint, and committed once it is here.
+CallResult take_across_reconnection(MqiSession& session, OpenObject& object, GetCall& call) {
+  // The application's own unit of work is in the way.
+  if (session.has_work()) return session.call(call, &object, CallEffect::kFinal);
+  call.gmo.Options = (call.gmo.Options & ~MQGMO_NO_SYNCPOINT) | MQGMO_SYNCPOINT_IF_PERSISTENT;
+  CallResult result = session.call(call, &object);
+  if (!result.ok() || result.reason == MQRC_TRUNCATED_MSG_FAILED || call.md.Persistence != MQPER_PERSISTENT)
+    return result;
+  session.note_work();
+  // If the commit is in doubt the caller still gets the message, and is warned that it may come again.
+  return session.commit().reason == MQRC_NONE ? result : CallResult::warning(MQRC_CALL_INTERRUPTED);
+}
+
 // Makes `call` its reply, from what was read ahead or from the queue manager.
 CallResult fetch_message(MqiSession& session, OpenObject& object, GetCall& call) {
   if (object.read_ahead.empty() && object.quiesced) return Error{MQRC_HOBJ_QUIESCED_NO_MSGS};
@@ -59,6 +73,8 @@ CallResult fetch_message(MqiSession& session, OpenObject& object, GetCall& call)
 
   const int32_t options = call.gmo.Options;
   const bool may_join = has_option(options, MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT);
+  if (session.reconnects() && !may_join && !has_option(options, kBrowseOptions | MQGMO_UNLOCK))
+    return take_across_reconnection(session, object, call);
   CallResult result =
       session.call(call, &object, may_join ? CallEffect::kJoinsWork : CallEffect::kRepeatable);
   const bool joined =
@@ -120,6 +136,7 @@ GetCall make_get_call(const OpenObject& object, const MQMD& md, const MQGMO& gmo
   call.md = md;
   call.gmo = gmo;
   call.length = room;
+  if (md.CodedCharSetId == MQCCSI_APPL) call.md.CodedCharSetId = kUtf8Ccsid;
   if (!has_option(gmo.Options, kPropertyOptions)) {
     call.gmo.Options |= default_property_option(object.opened.property_control, gmo.MsgHandle != MQHM_NONE);
   }

@@ -62,6 +62,7 @@ class MqiSession {
   CallResult perform(CallEffect effect, const std::function<Status()>& attempt, const CallHeader& reply);
 
   void note_work() { work_open_ = true; }
+  bool has_work() const { return work_open_ || work_lost_; }
   CallResult begin();
   CallResult commit();
   CallResult backout();

@@ -38,6 +38,14 @@ void Exchange::respond(HttpResponse response) {
   if (open()) connection_->shared_from_this()->respond(std::move(response));
 }
 
+void Exchange::respond_in_part(HttpResponse response, std::function<void()> then) {
+  if (open()) connection_->shared_from_this()->respond_in_part(std::move(response), std::move(then));
+}
+
+void Exchange::complete() {
+  if (open()) connection_->shared_from_this()->complete();
+}
+
 HttpConnection::HttpConnection(HttpHub& hub, std::unique_ptr<Stream> stream)
     : hub_(hub), stream_(std::move(stream)) {}
 
@@ -118,13 +126,38 @@ void HttpConnection::read_body(size_t limit_bytes, std::function<void()> then) {
 }
 
 void HttpConnection::respond(HttpResponse response) {
+  if (!last_byte_.empty()) return close();
+  write_head(response);
+  write_body(exchange_->request.method != "HEAD" ? std::move(response.body) : "");
+  end_exchange();
+}
+
+void HttpConnection::respond_in_part(HttpResponse response, std::function<void()> then) {
+  TENACE_CHECK(!response.body.empty() && last_byte_.empty());
+  stream_->buffer_little();
+  write_head(response);
+  last_byte_ = response.body.back();
+  response.body.pop_back();
+  on_taken_ = std::move(then);
+  write_body(std::move(response.body));
+}
+
+void HttpConnection::complete() {
+  write_body(std::exchange(last_byte_, {}));
+  end_exchange();
+}
+
+void HttpConnection::write_head(HttpResponse& response) {
   // After a body that was not read, nobody can tell where the next request starts.
   closing_ = closing_ || !parser_->done() || !parser_->keep_alive();
   add_standard_headers(response, hub_.clock.wall_ms());
   response.with("Connection", closing_ ? "close" : "keep-alive");
   ++hub_.responses_by_status[response.status];
   stream_->write(encode_head(response));
-  if (exchange_->request.method != "HEAD") stream_->write(std::move(response.body));
+}
+
+void HttpConnection::write_body(std::string bytes) {
+  stream_->write(std::move(bytes));
   if (closing_) stream_->pause_reading(false);
   hold(stream_->unsent_bytes());
   enter(Phase::kWriting);
@@ -132,12 +165,16 @@ void HttpConnection::respond(HttpResponse response) {
   hub_.loop.post([weak = weak_from_this()] {
     if (const auto self = weak.lock()) self->on_drained();
   });
-  end_exchange();
 }
 
 void HttpConnection::on_drained() {
   const auto self = shared_from_this();
   if (phase_ != Phase::kWriting || stream_->unsent_bytes() > 0) return;
+  if (on_taken_) {
+    if (stream_->broken()) return close();
+    enter(Phase::kHandling);
+    return std::exchange(on_taken_, {})();
+  }
   hold(0);
   if (closing_) {
     stream_->finish();
@@ -151,6 +188,7 @@ void HttpConnection::end_exchange() {
   const std::shared_ptr<Exchange> exchange = std::move(exchange_);
   parser_.reset();
   on_body_ = {};
+  on_taken_ = {};
   if (!exchange) return;
   exchange->connection_ = nullptr;
   if (exchange->on_end) std::exchange(exchange->on_end, {})();

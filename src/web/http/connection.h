@@ -24,6 +24,11 @@ class Exchange {
   // `then` runs when request.body is whole, perhaps inside this call. A longer body is answered with 413.
   void read_body(size_t limit_bytes, std::function<void()> then);
   void respond(HttpResponse response);
+  // Sends all but the last byte of the body, and runs `then` once the client has taken that. The exchange
+  // stays open until complete(). A respond() meanwhile closes the connection, which leaves the body visibly
+  // short.
+  void respond_in_part(HttpResponse response, std::function<void()> then);
+  void complete();
   bool open() const { return connection_ != nullptr; }
 
   const Peer peer;
@@ -74,6 +79,10 @@ class HttpConnection final : public StreamHandler, public std::enable_shared_fro
   void read_body(size_t limit_bytes, std::function<void()> then);
   Status check_body_size(uint64_t bytes) const;
   void respond(HttpResponse response);
+  void respond_in_part(HttpResponse response, std::function<void()> then);
+  void write_head(HttpResponse& response);
+  void write_body(std::string bytes);
+  void complete();
   void end_exchange();
   void hold(size_t bytes);
   void close();
@@ -85,6 +94,8 @@ class HttpConnection final : public StreamHandler, public std::enable_shared_fro
   std::shared_ptr<Exchange> exchange_;
   std::optional<RequestParser> parser_;  // Writes into exchange_.
   std::function<void()> on_body_;
+  std::function<void()> on_taken_;
+  std::string last_byte_;  // Not empty while a response is sent in part.
   size_t body_limit_ = 0;
   size_t held_bytes_ = 0;
   size_t bytes_at_last_progress_ = 0;

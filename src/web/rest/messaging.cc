@@ -33,6 +33,19 @@ Status send(const CallPtr& call, OpenRequest target) {
   return {};
 }
 
+// The get is committed before the response is whole, so no message comes twice.
+void commit_and_reply(const CallPtr& call, HttpResponse response) {
+  const auto commit = [call](std::function<void()> then) {
+    call->engine().commit(call->connection(), [call, then = std::move(then)](const Outcome& outcome) {
+      outcome.reason == MQRC_NONE ? then() : call->fail({outcome.reason, outcome.text});
+    });
+  };
+  if (response.body.size() <= kMaxSmallMessageBytes)
+    return commit([call, response = std::move(response)]() mutable { call->reply(std::move(response)); });
+  call->exchange().respond_in_part(std::move(response),
+                                   [call, commit] { commit([call] { call->exchange().complete(); }); });
+}
+
 Status receive(const CallPtr& call, int32_t open_options, int32_t get_options, int32_t wait_ms) {
   TENACE_ASSIGN(Search search, search_from(call->request(), call->version));
   const std::string* accept = call->request().header("accept");
@@ -53,12 +66,16 @@ Status receive(const CallPtr& call, int32_t open_options, int32_t get_options, i
       }
       call->portal.waiting_gets[call->connection()] = handle;
     }
-    call->engine().get(call->connection(), handle, get, [call, binary](const GetReply& got) {
-      if (got.outcome.reason == MQRC_NO_MSG_AVAILABLE) return call->reply({.status = 204});
-      if (!got.message) return call->fail({got.outcome.reason, got.outcome.text});
-      Result<HttpResponse> response = message_response(*got.message, call->version, binary);
-      response.ok() ? call->reply(std::move(*response)) : call->fail(response.error());
-    });
+    call->engine().get(
+        call->connection(), handle, get,
+        [call, binary, takes = (get.options & MQGMO_SYNCPOINT) != 0](const GetReply& got) {
+          call->portal.waiting_gets.erase(call->connection());
+          if (got.outcome.reason == MQRC_NO_MSG_AVAILABLE) return call->reply({.status = 204});
+          if (!got.message) return call->fail({got.outcome.reason, got.outcome.text});
+          Result<HttpResponse> response = message_response(*got.message, call->version, binary);
+          if (!response.ok()) return call->fail(response.error());
+          takes ? commit_and_reply(call, std::move(*response)) : call->reply(std::move(*response));
+        });
   });
 }
 
@@ -77,7 +94,7 @@ Status publish_message(const CallPtr& call) {
 Status get_message(const CallPtr& call) {
   TENACE_TRY(check_parameters(call->request(), {"messageId", "correlationId", "wait"}));
   TENACE_ASSIGN(const int64_t wait_ms, call->number("wait", 0, 0, kMaxWaitMs));
-  return receive(call, MQOO_INPUT_AS_Q_DEF, MQGMO_NO_SYNCPOINT, static_cast<int32_t>(wait_ms));
+  return receive(call, MQOO_INPUT_AS_Q_DEF, MQGMO_SYNCPOINT, static_cast<int32_t>(wait_ms));
 }
 
 Status browse_message(const CallPtr& call) {
