@@ -106,7 +106,8 @@ void Doors::schedule_sweep() {
 
 void Doors::sweep() {
   sweep_due_ = false;
-  for (SocketSession& session : sessions_) session.sweep();
+  ++sweeps_;
+  while (!bookings_.empty() && bookings_.begin()->first <= sweeps_) bookings_.begin()->second->sweep();
   if (!sessions_.empty()) schedule_sweep();
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -77,6 +78,11 @@ class Doors final : public Service {
   const DoorServices& services() const { return services_; }
   DoorBudget& budget() { return budget_; }
   const MessageChannelTaker& message_channel_taker() const { return take_message_channel_; }
+  // Sweeps are numbered. A session has one booking, or none once it has ended.
+  using Booking = std::multimap<uint64_t, SocketSession*>::iterator;
+  uint64_t sweeps() const { return sweeps_; }
+  Booking book_sweep(SocketSession& session, uint64_t sweep) { return bookings_.emplace(sweep, &session); }
+  void cancel_sweep(Booking booking) { bookings_.erase(booking); }
   void on_session_ended(std::list<SocketSession>::iterator session);
 
  private:
@@ -91,6 +97,8 @@ class Doors final : public Service {
   bool stopping_ = false;
   bool sweep_due_ = false;
   const std::unique_ptr<Alarm> sweep_alarm_, removal_alarm_;
+  uint64_t sweeps_ = 0;
+  std::multimap<uint64_t, SocketSession*> bookings_;
   std::list<SocketSession> sessions_;
   std::vector<std::list<SocketSession>::iterator> ended_;
 };

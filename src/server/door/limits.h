@@ -16,6 +16,9 @@ inline constexpr uint32_t kMaxConversationsPerSocket = 1000;
 // Time-outs and heartbeats are counted in sweeps, so a pause of the server itself times no peer out.
 inline constexpr int64_t kSweepMs = 250;
 
+// A session that has nothing under way is swept this seldom, unless a time-out of its own is nearer.
+inline constexpr uint64_t kMaxSweepsAtRest = 40;
+
 struct DoorLimits {
   size_t connections = 5000;  // MQI connections, local and client together.
   // Sockets, whatever they carry. TCP gets fewer, so that commands still get in.

@@ -18,6 +18,7 @@ SocketSession::~SocketSession() = default;
 
 void SocketSession::start(std::list<SocketSession>::iterator place) {
   place_ = place;
+  rebook(doors_.sweeps() + 1);
   stream_->start(*this);
 }
 
@@ -118,6 +119,7 @@ SegmentHeader SocketSession::header_for(uint32_t conversation) const {
 
 void SocketSession::send(std::string bytes) {
   if (!stream_) return;
+  end_rest();
   traffic_.bytes_sent += bytes.size();
   stream_->write(std::move(bytes));
 }
@@ -174,6 +176,8 @@ void SocketSession::count_memory() {
 
 void SocketSession::settle() {
   if (!stream_) return;
+  settled_ = true;
+  end_rest();
   count_memory();
   const size_t unsent = stream_->unsent_bytes();
   if (farewell_ && !any_call_under_way() && unsent == 0) return end(*farewell_);
@@ -235,6 +239,8 @@ void SocketSession::end(const Dismissal& dismissal) {
 void SocketSession::close() {
   if (std::exchange(phase_, Phase::kEnded) == Phase::kEnded) return;
   stream_.reset();
+  if (booking_) doors_.cancel_sweep(*std::exchange(booking_, {}));
+  resting_since_.reset();
   for (const auto& [id, conversation] : std::exchange(conversations_, {})) conversation->abandon();
   count_memory();
   doors_.on_session_ended(place_);

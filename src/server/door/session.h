@@ -41,7 +41,7 @@ class SocketSession final : private StreamHandler {
   void quiesce();
   // Tells the applications on a shared socket that it is time to disconnect.
   void announce_quiesce();
-  // Every kSweepMs.
+  // When its booking is due. It books the next.
   void sweep();
   void count_memory();
 
@@ -96,6 +96,15 @@ class SocketSession final : private StreamHandler {
   Status on_socket_action(const Segment& segment);
   void on_status(const Segment& segment);
 
+  // How many sweeps it can do without, if nothing happens meanwhile.
+  uint64_t sweeps_to_rest() const;
+  void rebook(uint64_t sweep);
+  // Something has happened, so the next sweep must not pass it by.
+  void end_rest() {
+    if (resting_since_) wake();
+  }
+  void wake();
+  int64_t idle_limit_ms() const;
   void watch_for_stall(bool received, bool delivered, bool called);
   void keep_alive(bool received, bool sent);
   void send_heartbeat(bool asks);
@@ -121,6 +130,10 @@ class SocketSession final : private StreamHandler {
   bool quiescing_ = false;
   bool paused_ = false;
   MemoryClaim memory_;
+
+  std::optional<Doors::Booking> booking_;
+  std::optional<uint64_t> resting_since_;
+  bool settled_ = false;  // Since the last sweep.
 
   SessionTraffic traffic_;
   SessionTraffic swept_traffic_;

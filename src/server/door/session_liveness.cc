@@ -9,7 +9,8 @@
 namespace tenace {
 
 void SocketSession::sweep() {
-  if (!stream_) return;
+  end_rest();
+  rebook(doors_.sweeps() + 1);
   const SessionTraffic before = std::exchange(swept_traffic_, traffic_);
   const bool received = traffic_.bytes_received != before.bytes_received;
   const bool called = traffic_.calls != before.calls;
@@ -18,16 +19,54 @@ void SocketSession::sweep() {
   watch_for_stall(received, delivered, called);
   if (phase_ == Phase::kOpen && !peer_.local) {
     keep_alive(received, traffic_.bytes_sent != before.bytes_sent);
-    const Object* channel = services().engine.catalog().find(ObjectType::kChannel, terms_.channel);
-    const int64_t idle_limit_s = channel != nullptr ? channel->number(MQIACH_DISC_INTERVAL) : 0;
-    without_calls_.tick(idle_limit_s > 0 && !called && !any_call_under_way() && !any_getting());
-    if (without_calls_.elapsed_ms > idle_limit_s * 1000) {
+    const int64_t limit_ms = idle_limit_ms();
+    without_calls_.tick(limit_ms > 0 && !called && !any_call_under_way() && !any_getting());
+    if (without_calls_.elapsed_ms > limit_ms) {
       end({StatusCode::kTimedOut, "AMQ9545",
-           fmt::format("no call came for {} s, its DISCINT", idle_limit_s)});
+           fmt::format("no call came for {} s, its DISCINT", limit_ms / 1000)});
     }
   }
   for (const auto& [id, conversation] : std::map(conversations_)) conversation->sweep();
+  const bool was_quiet = !settled_ && traffic_.bytes_sent == before.bytes_sent && !delivered;
   settle();
+  settled_ = false;
+  if (const uint64_t rest = stream_ && was_quiet ? sweeps_to_rest() : 0; rest > 0) {
+    resting_since_ = doors_.sweeps();
+    rebook(doors_.sweeps() + 1 + rest);
+  }
+}
+
+int64_t SocketSession::idle_limit_ms() const {
+  const Object* channel = services().engine.catalog().find(ObjectType::kChannel, terms_.channel);
+  return channel != nullptr ? int64_t{channel->number(MQIACH_DISC_INTERVAL)} * 1000 : 0;
+}
+
+uint64_t SocketSession::sweeps_to_rest() const {
+  const bool stalling = unintroduced_.elapsed_ms + stalled_input_.elapsed_ms + stalled_output_.elapsed_ms > 0;
+  if (stalling || farewell_ || paused_) return 0;
+  auto rest = static_cast<int64_t>(kMaxSweepsAtRest);
+  const auto wake_before = [&rest](const Stopwatch& watch, int64_t limit_ms) {
+    if (watch.elapsed_ms > 0) rest = std::min(rest, (limit_ms - watch.elapsed_ms) / kSweepMs - 2);
+  };
+  wake_before(peer_silence_, int64_t{terms_.heartbeat_s} * 1000);
+  wake_before(own_silence_, int64_t{terms_.heartbeat_s} * 1000);
+  wake_before(without_calls_, idle_limit_ms());
+  return static_cast<uint64_t>(std::max<int64_t>(rest, 0));
+}
+
+void SocketSession::rebook(uint64_t sweep) {
+  if (booking_) doors_.cancel_sweep(*booking_);
+  booking_ = doors_.book_sweep(*this, sweep);
+}
+
+// The stopwatches that were running make up for the sweeps that passed them by.
+void SocketSession::wake() {
+  const uint64_t last_missed = std::min(doors_.sweeps(), (*booking_)->first - 1);
+  const auto missed = static_cast<int64_t>(last_missed - *std::exchange(resting_since_, {}));
+  for (Stopwatch* watch : {&peer_silence_, &own_silence_, &without_calls_}) {
+    if (watch->elapsed_ms > 0) watch->elapsed_ms += missed * kSweepMs;
+  }
+  rebook(doors_.sweeps() + 1);
 }
 
 void SocketSession::watch_for_stall(bool received, bool delivered, bool called) {
