@@ -87,6 +87,21 @@ def table_row(group, port, name=CHANNEL, **more):
     }
 
 
+@pytest.mark.parametrize(
+    "exits", [{"security": {"name": "guard(Check)"}}, {"send": [{"name": "seal(Seal)"}]}]
+)
+def test_an_exit_in_a_channel_table_is_not_skipped(local_site, tmp_path, monkeypatch, exits):
+    rows = [
+        table_row("GUARDED", local_site.port, exits=exits),
+        table_row("QM1", local_site.port, exits={"send": [{"name": ""}]}),
+    ]
+    (tmp_path / "table.json").write_text(json.dumps({"channel": rows}))
+    monkeypatch.setenv("MQCCDTURL", str(tmp_path / "table.json"))
+    with mqi.fails(mqi.MQRC_CLIENT_EXIT_LOAD_ERROR):
+        mqi.connect("*GUARDED")
+    assert is_client(mqi.connect("QM1"))
+
+
 def test_a_channel_table_with_groups(local_site, tmp_path, monkeypatch):
     port, path = local_site.port, tmp_path / "my table.json"
     rows = [

@@ -132,3 +132,15 @@ def test_a_permanent_queue_is_deleted_only_when_asked(site, conn):
     again.close(mqi.MQCO_DELETE_PURGE)
     with mqi.fails(mqi.MQRC_UNKNOWN_OBJECT_NAME):
         conn.open(made.name)
+
+
+def test_a_topic_string_in_another_character_set_names_the_same_topic(conn):
+    subscription = conn.subscribe("preise/grün")
+    od = mqi.point(
+        mqi.MQOD(Version=4, ObjectType=mqi.MQOT_TOPIC), "ObjectString", "preise/grün".encode("cp500")
+    )
+    od.ObjectString.VSCCSID = 500
+    mqi.point(od, "ResObjectString", room=100).ResObjectString.VSCCSID = 819
+    conn.open(options=mqi.MQOO_OUTPUT, od=od).put("7")
+    assert [message.text for message in subscription.queue.drain()] == ["7"]
+    assert od.ResObjectString.VSLength == len("preise/grün")

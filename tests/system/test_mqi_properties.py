@@ -172,3 +172,22 @@ def test_a_version_1_descriptor_is_extended_by_a_header(queue):
     queue.put(old.data, md=old.md)
     new = queue.get()
     assert (new.data, new.md.Format, new.md.MsgSeqNumber) == (b"part", "MQSTR", 3)
+
+
+def test_properties_leave_a_message_in_the_queue_managers_character_set(own_site):
+    own_site.qmgr.mqsc("ALTER QMGR CCSID(819)")
+    queue = own_site.connect().open(own_site.define())
+    for properties in (None, {"colour": "red"}):
+        queue.put(b"\xe9", Format="MQSTR", properties=properties)
+        got = queue.get(options=mqi.MQGMO_CONVERT | mqi.MQGMO_NO_PROPERTIES, CodedCharSetId=mqi.MQCCSI_APPL)
+        assert (got.data, got.md.CodedCharSetId) == ("é".encode(), 1208)
+    queue.put("é", Format="MQSTR", CodedCharSetId=mqi.MQCCSI_APPL)
+    assert queue.get().md.CodedCharSetId == 1208
+
+
+def test_a_descriptor_extension_is_no_data_behind_a_descriptor_that_says_nothing_else(queue):
+    extension = mqi.MQMDE(Format="MQSTR", CodedCharSetId=1208, MsgFlags=mqi.MQMF_LAST_MSG_IN_GROUP)
+    queue.put(bytes(extension) + b"data", md=mqi.MQMD(Version=2, Format="MQHMDE"))
+    got = queue.get()
+    assert (got.data, got.md.Format) == (b"data", "MQSTR")
+    assert got.md.MsgFlags & mqi.MQMF_LAST_MSG_IN_GROUP

@@ -1,10 +1,10 @@
 #include "mqi/arguments/compose.h"
 
+#include "message/charset.h"
 #include "message/properties.h"
 #include "message/transmission.h"
 #include "mqi/arguments/descriptor_properties.h"
 #include "mqi/arguments/message_handle.h"
-#include "mqi/arguments/property_values.h"
 
 namespace tenace {
 namespace {
@@ -39,15 +39,16 @@ Result<Properties> gather_from_handles(MQHCONN connection, PutCall& call, bool m
 
 }  // namespace
 
-Status compose_message(MQHCONN connection, PutCall& call, bool md_given) {
+Status compose_message(MQHCONN connection, PutCall& call, bool md_given, int32_t queue_manager_ccsid) {
   if (call.pmo.Action < MQACTP_NEW || call.pmo.Action > MQACTP_REPORT) return Error{MQRC_ACTION_ERROR};
-  if (call.md.Version == MQMD_VERSION_1)
+  if (call.md.Version == MQMD_VERSION_1 || !needs_version_2(call.md))
     call.data = call.data.slice(absorb_extension(call.data.view(), call.md));
   TENACE_ASSIGN(const Properties properties, gather_from_handles(connection, call, md_given));
   if (needs_version_2(call.md)) call.md.Version = MQMD_VERSION_2;
+  if (call.md.CodedCharSetId == MQCCSI_APPL) call.md.CodedCharSetId = kUtf8Ccsid;
   if (properties.empty()) return {};
   // The header must name the body's character set outright.
-  call.md.CodedCharSetId = application_ccsid(call.md.CodedCharSetId);
+  if (call.md.CodedCharSetId == MQCCSI_Q_MGR) call.md.CodedCharSetId = queue_manager_ccsid;
   const Content content = add_properties({format_of(call.md), call.data}, properties);
   set_format(call.md, content.format);
   call.data = content.data;

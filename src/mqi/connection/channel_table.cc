@@ -55,6 +55,12 @@ Result<int32_t> table_reconnect(const Json& management) {
   return table_error("defaultReconnect must be yes, no, queueManager or disabled");
 }
 
+bool names_an_exit(const Json& exits) {
+  const auto is_named = [](const Json& exit) { return !trim(exit["name"].text()).empty(); };
+  return is_named(exits["security"]) || std::ranges::any_of(exits["send"].items(), is_named) ||
+         std::ranges::any_of(exits["receive"].items(), is_named);
+}
+
 Result<ChannelTableEntry> table_entry(const Json& definition) {
   constexpr int64_t kMaxHeartbeatSeconds = 999999;
   constexpr int64_t kMaxWeight = 99;
@@ -71,6 +77,7 @@ Result<ChannelTableEntry> table_entry(const Json& definition) {
   if (!security.is_null() && security.kind() != Json::Kind::kObject) {
     return table_error("transmissionSecurity must be an object");
   }
+  channel.has_exits = names_an_exit(definition["exits"]);
   TENACE_ASSIGN(channel.cipher, table_text(security, "cipherSpecification"));
   TENACE_ASSIGN(channel.peer_pattern, table_text(security, "certificatePeerName"));
   TENACE_ASSIGN(entry.queue_manager, table_text(client, "queueManager"));

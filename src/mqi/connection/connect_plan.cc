@@ -94,11 +94,9 @@ Result<ClientChannel> load_channel(const void* caller) {
       static_cast<size_t>(cd.MaxMsgLength) > kMaxMessageBytes) {
     return Error{MQRC_CD_ERROR};
   }
-  // An exit may be what secures the channel, so it is never skipped in silence.
-  if (!field_text(cd.SecurityExit).empty() || !field_text(cd.SendExit).empty() ||
-      !field_text(cd.ReceiveExit).empty() || cd.SendExitsDefined != 0 || cd.ReceiveExitsDefined != 0) {
-    return Error{MQRC_CLIENT_EXIT_LOAD_ERROR};
-  }
+  channel.has_exits = !field_text(cd.SecurityExit).empty() || !field_text(cd.SendExit).empty() ||
+                      !field_text(cd.ReceiveExit).empty() || cd.SendExitsDefined != 0 ||
+                      cd.ReceiveExitsDefined != 0;
   return channel;
 }
 
@@ -157,7 +155,11 @@ Result<ConnectPlan> plan_connection(const std::string& queue_manager, const void
   const Binding binding = binding_of(cno.Options);
   if (binding != Binding::kLocal) {
     TENACE_ASSIGN(const auto channels, find_channels(name, cno, options));
-    for (const ClientChannel& channel : channels) plan.targets.emplace_back(target).channel = channel;
+    for (const ClientChannel& channel : channels) {
+      // An exit may be what secures the channel, so it is never skipped in silence.
+      if (channel.has_exits) return Error{MQRC_CLIENT_EXIT_LOAD_ERROR, "client exits are not supported"};
+      plan.targets.emplace_back(target).channel = channel;
+    }
   }
   if (plan.targets.size() == 1) {
     const ClientChannel& only = *plan.targets[0].channel;

@@ -21,6 +21,7 @@ struct ClientChannel {
   std::string cipher;        // Not empty asks for TLS.
   std::string peer_pattern;  // SSLPEER.
   int32_t default_reconnect = MQRCN_NO;
+  bool has_exits = false;
 };
 
 struct Credentials {

@@ -27,8 +27,7 @@ Result<std::string> load_property_name(const void* caller) {
   if (field.VSLength < MQVS_NULL_TERMINATED || field.VSLength > static_cast<MQLONG>(kMaxPropertyNameLength)) {
     return Error{MQRC_PROPERTY_NAME_LENGTH_ERR};
   }
-  TENACE_ASSIGN(const std::string text, load_text(caller, field, MQRC_PROPERTY_NAME_ERROR));
-  TENACE_ASSIGN(const std::string name, convert_text(text, {application_ccsid(field.VSCCSID)}, {}));
+  TENACE_ASSIGN(const std::string name, load_text(caller, field, MQRC_PROPERTY_NAME_ERROR));
   const std::string_view bare = unpadded(name);
   if (bare.empty()) return Error{MQRC_PROPERTY_NAME_LENGTH_ERR};
   if (bare.find('%') < bare.size() - 1) return Error{MQRC_PROPERTY_NAME_ERROR};

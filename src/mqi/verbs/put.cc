@@ -45,7 +45,7 @@ Status load_put(MqiSession& session, const PutArguments& caller, PutCall& call) 
   }
   call.data =
       SharedBytes::borrowed({static_cast<const char*>(caller.buffer), static_cast<size_t>(caller.length)});
-  return compose_message(session.handle(), call, md_given);
+  return compose_message(session.handle(), call, md_given, session.link().agreed().ccsid);
 }
 
 void store_put(const PutArguments& caller, const PutCall& reply) {

@@ -24,6 +24,8 @@ InitialData own_terms(const Catalog& catalog, const Object* channel, const Initi
                   .conversations = kMaxConversationsPerSocket,
                   .process_id = static_cast<uint32_t>(getpid()),
                   .queue_manager_id = catalog.queue_manager().text(MQCA_Q_MGR_IDENTIFIER)};
+  if (proposal.from_tenace())
+    own.ccsid = static_cast<uint16_t>(catalog.queue_manager().number(MQIA_CODED_CHAR_SET_ID));
   if (channel == nullptr) return own;
   const int32_t longest = channel->number(MQIACH_MAX_MSG_LENGTH);
   own.max_message_bytes = longest > 0 ? longest : catalog.queue_manager().number(MQIA_MAX_MSG_LENGTH);

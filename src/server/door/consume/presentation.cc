@@ -18,11 +18,11 @@ bool is_expected_in_header(const Property& property) {
 bool may_lose_properties(const MQMD& md, int32_t get_options) {
   constexpr int32_t kTakingOptions =
       MQGMO_NO_PROPERTIES | MQGMO_PROPERTIES_IN_HANDLE | MQGMO_PROPERTIES_COMPATIBILITY;
-  return (get_options & kTakingOptions) != 0 && bytes_of(md.Format) == MQFMT_RF_HEADER_2;
+  return (get_options & kTakingOptions) != 0 && starts_with_header(md);
 }
 
 bool gains_extension(const MQMD& md, int32_t md_version) {
-  return md_version == MQMD_VERSION_1 && needs_version_2(md);
+  return md_version == MQMD_VERSION_1 && needs_extension(md);
 }
 
 void take_properties_out(Presented& presented, int32_t options) {
