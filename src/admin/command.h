@@ -88,6 +88,7 @@ struct QueueManager {
   const Controls& controls;
   const Clock& clock;
   Logger& logger;
+  Alarms& alarms;
   Slices& slices;
   int64_t started_wall_ms = 0;
   int32_t process_id = 0;

@@ -27,6 +27,7 @@ Status check_partner(const InitialData& theirs);
 struct Agreement {
   std::string partner;
   std::string partner_id;
+  int32_t partner_ccsid = 0;
   uint32_t batch_size = 1;
   uint32_t max_message_bytes = 0;
   uint32_t transmission_bytes = kTransmissionBytes;

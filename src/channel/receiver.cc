@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "channel/trace_route.h"
 #include "channel/undeliverable.h"
 
 namespace tenace::mca {
@@ -178,6 +179,13 @@ void Receiver::deliver(int32_t retries_left) {
   const bool transactional = is_transactional(message);
   progress_.state = MQCHS_RUNNING;
   progress_.substate = MQCHSSTATE_IN_MQPUT;
+  if (ends_undelivered(engine_.catalog(), message)) {
+    // From the alarm, because a discard with no report is over at once.
+    return retry_alarm_->start(0, [this] {
+      if (connection_ != 0)
+        on_put_failed(Error{MQFB_NOT_DELIVERED, "it traces a route, and says MQROUTE_DELIVER_NO"}, 0);
+    });
+  }
   engine_.put1(connection_, {.name = message.queue, .queue_manager = message.queue_manager},
                passing_on(message.md, message.body, persistence_of(message), transactional),
                [this, transactional, retries_left](const PutReply& reply) {
@@ -202,7 +210,7 @@ void Receiver::on_put_failed(const Outcome& outcome, int32_t retries_left) {
     });
   }
   dispose(services_, connection_, definition_,
-          {message, persistence_of(message), {outcome.reason, outcome.text}, transactional},
+          {message, persistence_of(message), {outcome.reason, outcome.text}, transactional, principal_},
           [this, transactional, shorter_batch](const Result<Disposal>& disposal) {
             if (disposal.ok()) {
               batch_.transactional += transactional ? 1 : 0;

@@ -4,9 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "auth/recorded_principal.h"
 #include "base/reason.h"
+#include "channel/outbound.h"
 #include "channel/resync.h"
-#include "channel/undeliverable.h"
 
 namespace tenace::mca {
 namespace {
@@ -216,18 +217,30 @@ void Sender::on_got(const GetReply& reply) {
   }
   const Message& message = *reply.message;
   const bool transactional = message.persistence().persistent() || !agreement_.fast;
-  Result<Transmission> transmission = decode_transmission(message.body());
-  if (transmission.ok()) {
-    // An application may have built the header, so the stored message has the last word.
-    transmission->md.Persistence = message.md().Persistence;
-    transmission->md.Expiry = message.md().Expiry;
-    if (message.body().size() <= agreement_.max_message_bytes)
-      return send_message(*transmission, transactional);
-  }
-  set_aside(message, transmission, transactional);
+  const Result<Transmission> transmission = read_queued_transmission(message);
+  const Result<std::string> bytes =
+      transmission.ok() ? encode_for_partner(*transmission) : transmission.error();
+  if (bytes.ok()) return send_message(*bytes, transactional);
+  const Transmission as_it_lies{definition_.text(MQCACH_XMIT_Q_NAME), engine_.catalog().name(), message.md(),
+                                message.body()};
+  set_aside({.message = transmission.ok() ? *transmission : as_it_lies,
+             .persistence = message.persistence(),
+             .cause = bytes.error(),
+             .transactional = transactional,
+             .originator = recorded_principal(message.put_by())});
 }
 
-void Sender::send_message(const Transmission& transmission, bool transactional) {
+Result<std::string> Sender::encode_for_partner(const Transmission& transmission) const {
+  TENACE_ASSIGN(const Transmission shaped,
+                shape_for_partner(transmission, definition_, agreement_.partner_ccsid));
+  std::string bytes = encode_transmission(shaped);
+  if (bytes.size() <= agreement_.max_message_bytes) return bytes;
+  return Error{MQRC_MSG_TOO_BIG_FOR_CHANNEL,
+               fmt::format("with its header it has {} bytes, and the channel's agreed MAXMSGL is {}",
+                           bytes.size(), agreement_.max_message_bytes)};
+}
+
+void Sender::send_message(std::string_view bytes, bool transactional) {
   if (progress_.current_messages == 0) {
     batch_ = {.luwid = new_luwid(services_.random),
               .deadline_ms = services_.clock.steady_ms() + definition_.number(MQIACH_BATCH_INTERVAL)};
@@ -236,7 +249,6 @@ void Sender::send_message(const Transmission& transmission, bool transactional) 
   progress_.current = {batch_.luwid, sequence_};
   progress_.substate = MQCHSSTATE_SENDING;
   count_message();
-  const std::string bytes = encode_transmission(transmission);
   batch_.bytes += bytes.size();
   batch_.transactional += transactional ? 1 : 0;
   std::string segments;
@@ -246,21 +258,10 @@ void Sender::send_message(const Transmission& transmission, bool transactional) 
 
 // A message that cannot be sent leaves the queue in a unit of work of its own, since a batch in doubt holds
 // only gets.
-void Sender::set_aside(const Message& message, const Result<Transmission>& transmission, bool transactional) {
+void Sender::set_aside(Undeliverable undeliverable) {
+  const bool transactional = undeliverable.transactional;
   if (transactional && phase_ != Phase::kRunning) return;  // The rewind puts it back.
   if (transactional && batch_.transactional > 0) return rewind(batch_.transactional);
-  Undeliverable undeliverable{.persistence = message.persistence(), .transactional = transactional};
-  if (transmission.ok()) {
-    undeliverable.message = *transmission;
-    undeliverable.cause = {
-        MQRC_MSG_TOO_BIG_FOR_CHANNEL,
-        fmt::format("with its header it has {} bytes, and the channel's agreed MAXMSGL is {}",
-                    message.body().size(), agreement_.max_message_bytes)};
-  } else {
-    undeliverable.message = {definition_.text(MQCACH_XMIT_Q_NAME), engine_.catalog().name(), message.md(),
-                             message.body()};
-    undeliverable.cause = {MQFB_XMIT_Q_MSG_ERROR, transmission.error().text};
-  }
   busy_ = true;
   dispose(services_, connection_, definition_, std::move(undeliverable),
           [this, transactional](const Result<Disposal>& disposal) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "channel/session.h"
+#include "channel/undeliverable.h"
 #include "message/transmission.h"
 #include "wire/message_flows.h"
 
@@ -60,8 +61,9 @@ class Sender final : public Session {
   bool batch_is_full() const;
   void get_next();
   void on_got(const GetReply& reply);
-  void send_message(const Transmission& transmission, bool transactional);
-  void set_aside(const Message& message, const Result<Transmission>& transmission, bool transactional);
+  Result<std::string> encode_for_partner(const Transmission& transmission) const;
+  void send_message(std::string_view bytes, bool transactional);
+  void set_aside(Undeliverable undeliverable);
   void seal();
   void on_confirmed(const SegmentHeader& header);
 

@@ -1,16 +1,48 @@
 #include "channel/undeliverable.h"
 
+#include <algorithm>
 #include <memory>
 
 #include <fmt/core.h>
 
 #include "base/reason.h"
 #include "base/text.h"
+#include "message/charset.h"
 #include "message/dead_letter.h"
 #include "message/report.h"
 
 namespace tenace::mca {
 namespace {
+
+bool is_fault_of_descriptor(Reason reason) {
+  constexpr Reason kFaults[] = {MQRC_MD_ERROR,
+                                MQRC_EXPIRY_ERROR,
+                                MQRC_FEEDBACK_ERROR,
+                                MQRC_MSG_TYPE_ERROR,
+                                MQRC_MISSING_REPLY_TO_Q,
+                                MQRC_PRIORITY_ERROR,
+                                MQRC_REPORT_OPTIONS_ERROR,
+                                MQRC_MSG_FLAGS_ERROR,
+                                MQRC_MSG_SEQ_NUMBER_ERROR,
+                                MQRC_OFFSET_ERROR,
+                                MQRC_ORIGINAL_LENGTH_ERROR,
+                                MQRC_SEGMENT_LENGTH_ZERO,
+                                MQRC_GROUP_ID_ERROR};
+  return std::ranges::count(kFaults, reason) > 0;
+}
+
+// An application that builds its own MQXQH can give it a descriptor that no queue takes. Such a message
+// becomes the data of a sound one. That names no queue, so a retry cannot deliver it in this form.
+Transmission enclose(const Transmission& message) {
+  MQMD md = default_descriptor();
+  md.Priority = 0;
+  md.Persistence = message.md.Persistence;
+  md.CodedCharSetId = kUtf8Ccsid;
+  set_field(md.Format, MQFMT_XMIT_Q_HEADER);
+  std::ranges::copy(message.md.MsgId, md.MsgId);
+  std::ranges::copy(message.md.CorrelId, md.CorrelId);
+  return {"", "", md, SharedBytes(encode_transmission(message))};
+}
 
 // Kept alive by the callback of the engine call under way.
 class Disposer : public std::enable_shared_from_this<Disposer> {
@@ -27,7 +59,7 @@ class Disposer : public std::enable_shared_from_this<Disposer> {
     if (subject_.transactional && is_passing(subject_.cause.reason)) {
       return done_(Error{subject_.cause.reason, what_happened()});
     }
-    if ((subject_.message.md.Report & MQRO_DISCARD_MSG) != 0) {
+    if ((subject_.message.md.Report & MQRO_DISCARD_MSG) != 0 || subject_.cause.reason == MQFB_NOT_DELIVERED) {
       // The report may be all that is left of the message, so it has to get somewhere.
       return send_report([this](const Status& status) {
         if (!status.ok()) return nowhere_to_go(status.error());
@@ -84,14 +116,16 @@ class Disposer : public std::enable_shared_from_this<Disposer> {
     done_(Disposal::kDiscarded);
   }
 
-  void put(const Transmission& message, std::function<void(const Outcome&)> next) {
+  void put(const Transmission& message, bool is_report, std::function<void(const Outcome&)> next) {
+    PutRequest request = passing_on(message.md, message.body, subject_.persistence, subject_.transactional);
+    request.originator = subject_.originator;
+    request.originator_needs_authority = is_report;
     services_.engine.put1(
-        connection_, {.name = message.queue, .queue_manager = message.queue_manager},
-        passing_on(message.md, message.body, subject_.persistence, subject_.transactional),
+        connection_, {.name = message.queue, .queue_manager = message.queue_manager}, request,
         [self = shared_from_this(), next = std::move(next)](const PutReply& reply) { next(reply.outcome); });
   }
 
-  void put_dead_letter(const Transmission& message, Reason reason, const Next& next) {
+  void put_dead_letter(const Transmission& message, Reason reason, const Next& next, bool enclosed = false) {
     const std::string queue = dead_letter_queue();
     if (channel_.number(MQIA_USE_DEAD_LETTER_Q) == MQUSEDLQ_NO) {
       return next(Error{MQRC_UNKNOWN_OBJECT_NAME, "the channel has USEDLQ(NO)"});
@@ -102,8 +136,10 @@ class Disposer : public std::enable_shared_from_this<Disposer> {
     const WrappedDeadLetter wrapped = wrap_dead_letter(
         {reason, message.queue, message.queue_manager, channel_.name(), MQAT_QMGR, message.md, message.body},
         services_.clock.wall_ms());
-    put({queue, "", wrapped.md, wrapped.body}, [next, queue](const Outcome& outcome) {
+    put({queue, "", wrapped.md, wrapped.body}, false, [=, this](const Outcome& outcome) {
       if (!outcome.failed()) return next({});
+      if (!enclosed && is_fault_of_descriptor(outcome.reason))
+        return put_dead_letter(enclose(message), reason, next, true);
       next(Error{outcome.reason, fmt::format("the dead-letter queue {} refused it with reason {}: {}", queue,
                                              describe_reason(outcome.reason), outcome.text)});
     });
@@ -113,7 +149,7 @@ class Disposer : public std::enable_shared_from_this<Disposer> {
   void send_report(const Next& next) {
     const std::optional<Transmission> report = make_exception_report();
     if (!report) return next({});
-    put(*report, [this, report = *report, next](const Outcome& outcome) {
+    put(*report, true, [this, report = *report, next](const Outcome& outcome) {
       if (!outcome.failed()) return next({});
       put_dead_letter(report, outcome.reason, next);
     });

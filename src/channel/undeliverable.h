@@ -20,6 +20,8 @@ struct Undeliverable {
   ResolvedPersistence persistence;
   Error cause;
   bool transactional = true;  // False for a fast message.
+  // Who brought it to this queue manager. Its report, and a retry of its dead letter, need this one's rights.
+  Principal originator;
 };
 
 enum class Disposal : uint8_t { kDeadLettered, kDiscarded };

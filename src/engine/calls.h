@@ -84,6 +84,8 @@ struct PutRequest {
   std::optional<ResolvedPersistence> decided;
   // The caller said nothing, and its door chose MQPER_NOT_PERSISTENT for it, as IBM's REST API does.
   bool persistence_unstated = false;
+  std::optional<Principal> originator;
+  bool originator_needs_authority = false;
 };
 
 struct PutReply {

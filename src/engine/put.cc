@@ -102,10 +102,15 @@ Status stage_put(State& state, Connection& connection, Handle& handle, const Put
   if ((request.options & MQPMO_NEW_MSG_ID) != 0 || is_none(to_id(md.MsgId))) set_id(md.MsgId, new_id(state));
   if ((request.options & MQPMO_NEW_CORREL_ID) != 0) set_id(md.CorrelId, new_id(state));
 
-  const Principal& principal = connection.request.principal;
+  const Principal& principal = request.originator ? *request.originator : connection.request.principal;
+  if (request.originator_needs_authority)
+    TENACE_TRY(authorize_open(state, principal, MQOO_OUTPUT, handle.route));
   const bool is_command = !handle.route.remote && handle.route.queue == kCommandQueue;
   const Message message(stored_descriptor(state, handle, request, md), reply.persistence, request.body,
-                        is_command || md.Report != MQRO_NONE ? record_principal(principal) : principal.user);
+                        is_command || request.originator || bytes_of(md.Format) == MQFMT_DEAD_LETTER_HEADER ||
+                                md.Report != MQRO_NONE
+                            ? record_principal(principal)
+                            : principal.user);
   const Outcome delivered = deliver_put(state, connection, handle, request.options, message, work);
   if (delivered.reason != MQRC_NONE) reply.outcome = delivered;
   if (delivered.failed()) return {};

@@ -8,10 +8,12 @@ namespace {
 
 constexpr std::pair<Reason, std::string_view> kDeadLetterReasons[] = {
     {MQFB_XMIT_Q_MSG_ERROR, "it lay on a transmission queue without a valid MQXQH"},
+    {MQRC_FORMAT_ERROR, "the channel has CONVERT(YES), and cannot convert its format"},
+    {MQRC_SOURCE_CCSID_ERROR, "the channel has CONVERT(YES), and does not know its CCSID"},
     {MQRC_ALIAS_BASE_Q_TYPE_ERROR, "the alias leads to another alias or to a model queue"},
     {MQRC_MSG_TOO_BIG_FOR_Q, "it is longer than the queue's MAXMSGL"},
     {MQRC_MSG_TOO_BIG_FOR_Q_MGR, "it is longer than the queue manager's MAXMSGL"},
-    {MQRC_NOT_AUTHORIZED, "the channel's user is not authorized to put to the queue"},
+    {MQRC_NOT_AUTHORIZED, "its sender, or the channel's user, is not authorized to put to the queue"},
     {MQRC_PERSISTENCE_ERROR, "it is not persistent, and the queue has REQPSIST(PERSISTENT)"},
     {MQRC_PERSISTENT_NOT_ALLOWED, "it is persistent, and the queue is temporary"},
     {MQRC_PUT_INHIBITED, "the queue has PUT(DISABLED)"},

@@ -139,7 +139,7 @@ Server::Server(Store& store, Surroundings surroundings)
       store_(std::make_unique<CountingStore>(store)),
       executor_(surroundings_.executor),
       engine_(*store_, surroundings_.clock, surroundings_.random, surroundings_.logger),
-      manager_{engine_, controls_, surroundings_.clock, surroundings_.logger, slices_} {}
+      manager_{engine_, controls_, surroundings_.clock, surroundings_.logger, *this, slices_} {}
 
 Server::~Server() { executor_.cancel(); }
 

@@ -477,5 +477,5 @@ def test_a_user_gains_nothing_by_naming_an_administrator_in_the_descriptor(qmgr)
         # Nor can a response be steered to a queue that the user may not put to.
         ping = pcf.encode(mq.MQCMD_PING_Q_MGR, {})
         execute.commands.put(ping, Format="MQADMIN", MsgType=mq.MQMT_REQUEST, ReplyToQ="HIDDEN")
-        qmgr.wait_for_log("could not answer")
+        qmgr.wait_for_log("AMQ8506")
     assert (qmgr.depth("Q"), qmgr.depth("HIDDEN")) == (0, 0)

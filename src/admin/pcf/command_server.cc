@@ -1,6 +1,5 @@
 #include "admin/pcf/command_server.h"
 
-#include <cstring>
 #include <memory>
 
 #include <fmt/core.h>
@@ -10,23 +9,19 @@
 #include "auth/recorded_principal.h"
 #include "base/reason.h"
 #include "engine/engine.h"
+#include "message/parts.h"
 
 namespace tenace::admin {
 namespace {
 
-ConnectRequest command_server_as(Principal principal) {
-  return {.principal = std::move(principal),
-          .application = "tenace command server",
-          .application_type = MQAT_QMGR,
-          .internal = true};
-}
-
 Status read_request(const Message& message, PcfMessage& request) {
-  const MQMD& md = message.md();
-  if (field_text(md.Format) != unpadded(MQFMT_ADMIN)) {
+  // A program that uses JMS or a message handle sends properties along.
+  const Content content = MessageParts({format_of(message.md()), message.body()}).data();
+  if (content.format.name != unpadded(MQFMT_ADMIN) ||
+      field_text(message.md().Format) == unpadded(MQFMT_DEAD_LETTER_HEADER)) {
     return Error{MQRCCF_MD_FORMAT_ERROR, "A command has the format MQADMIN."};
   }
-  TENACE_TRY(decode_pcf(message.body().view(), {md.CodedCharSetId, md.Encoding}, request));
+  TENACE_TRY(decode_pcf(content.data.view(), {content.format.ccsid, content.format.encoding}, request));
   if (request.type != MQCFT_COMMAND && request.type != MQCFT_COMMAND_XR) {
     return Error{MQRCCF_CFH_TYPE_ERROR, "MQCFH.Type is not MQCFT_COMMAND."};
   }
@@ -36,57 +31,50 @@ Status read_request(const Message& message, PcfMessage& request) {
   return {};
 }
 
-bool wants_answer(const MQMD& request, const PcfMessage& response) {
-  const int32_t asking = response.reason == MQRC_NONE ? MQRO_PAN : MQRO_NAN;
+bool wants_answer(const MQMD& request, Reason reason) {
+  const int32_t asking = reason == MQRC_NONE ? MQRO_PAN : MQRO_NAN;
   return request.MsgType == MQMT_REQUEST ||
          (request.MsgType == MQMT_DATAGRAM && (request.Report & asking) != 0);
 }
 
-MQMD response_descriptor(const MQMD& request, Persistence persistence) {
-  const auto asks = [&](int32_t option) { return (request.Report & option) != 0; };
-  MQMD md = default_descriptor();
-  md.MsgType = MQMT_REPLY;
-  set_field(md.Format, MQFMT_ADMIN);
-  md.CodedCharSetId = kUtf8Ccsid;
-  md.Priority = request.Priority;
-  md.Persistence = persistence == Persistence::kPersistent ? MQPER_PERSISTENT : MQPER_NOT_PERSISTENT;
-  md.Expiry = request.Expiry;
-  md.Report = asks(MQRO_PASS_DISCARD_AND_EXPIRY) ? request.Report & MQRO_DISCARD_MSG : MQRO_NONE;
-  std::memcpy(md.CorrelId, asks(MQRO_PASS_CORREL_ID) ? request.CorrelId : request.MsgId, sizeof md.CorrelId);
-  if (asks(MQRO_PASS_MSG_ID)) std::memcpy(md.MsgId, request.MsgId, sizeof md.MsgId);
-  return md;
+using Responded = std::function<void(PcfResponses)>;
+
+void refuse_pcf(const QueueManager& manager, int32_t command, const Error& error, const Responded& done) {
+  manager.engine.when_durable(
+      [done, responses = pcf_responses(command, failure(error))] { done(responses); });
+}
+
+void run_escape(const QueueManager& manager, const Principal& principal, const PcfMessage& request,
+                const Responded& done) {
+  const Result<std::string> text = escaped_text(request);
+  if (!text.ok()) return refuse_pcf(manager, request.command, text.error(), done);
+  run_mqsc(manager, principal, *text, [&slices = manager.slices, done](MqscAnswer answer) {
+    constexpr size_t kBytesPerItem = 100;
+    const size_t items = answer.output.size() / kBytesPerItem;
+    slices.compute(
+        items, [answer = std::move(answer)] { return escape_responses(answer.reason, answer.output); }, done);
+  });
+}
+
+// `done` runs once, never inside this call.
+void run_pcf(const QueueManager& manager, const Principal& principal, const PcfMessage& request,
+             const Responded& done) {
+  if (request.command == MQCMD_ESCAPE) return run_escape(manager, principal, request, done);
+  const Result<Command> command = parse_pcf(request);
+  if (!command.ok()) return refuse_pcf(manager, request.command, command.error(), done);
+  execute(manager, principal, *command,
+          [&manager, name = command->name, number = request.command, done](Reply reply) {
+            // A response has no place for a warning.
+            for (const Note& warning : reply.warnings)
+              manager.logger.warning("TEN3005",
+                                     fmt::format("PCF command {} on '{}': {}", number, name, warning.text));
+            const size_t items = reply.items();
+            manager.slices.compute(
+                items, [number, reply = std::move(reply)] { return pcf_responses(number, reply); }, done);
+          });
 }
 
 }  // namespace
-
-void run_pcf(const QueueManager& manager, const Principal& principal, const Message& message,
-             std::function<void(std::vector<PcfMessage>)> done) {
-  PcfMessage request;
-  const auto refuse = [&](const Error& error) {
-    manager.engine.when_durable(
-        [done, responses = pcf_responses(request, failure(error))] { done(responses); });
-  };
-  if (const Status read = read_request(message, request); !read.ok()) return refuse(read.error());
-
-  if (request.command == MQCMD_ESCAPE) {
-    const Result<std::string> text = escaped_text(request);
-    if (!text.ok()) return refuse(text.error());
-    return run_mqsc(manager, principal, *text, [request, done](const MqscAnswer& answer) {
-      done(escape_responses(request, answer.reason, answer.output));
-    });
-  }
-  const Result<Command> command = parse_pcf(request);
-  if (!command.ok()) return refuse(command.error());
-  execute(manager, principal, *command,
-          [&logger = manager.logger, name = command->name, request, done](const Reply& reply) {
-            // A response has no place for a warning.
-            for (const Note& warning : reply.warnings) {
-              logger.warning("TEN3005",
-                             fmt::format("PCF command {} on '{}': {}", request.command, name, warning.text));
-            }
-            done(pcf_responses(request, reply));
-          });
-}
 
 void CommandServer::start() {
   running_ = true;
@@ -100,6 +88,7 @@ void CommandServer::stop() {
   running_ = false;
   abandon(reader_);
   abandon(replier_);
+  writers_.clear();
 }
 
 void CommandServer::abandon(ConnectionId& connection) {
@@ -119,8 +108,9 @@ void CommandServer::open_queue() {
 }
 
 void CommandServer::await_command() {
-  const GetRequest next{
-      .options = MQGMO_WAIT | MQGMO_NO_SYNCPOINT, .match_options = MQMO_NONE, .wait_ms = MQWI_UNLIMITED};
+  const GetRequest next{.options = MQGMO_WAIT | MQGMO_SYNCPOINT_IF_PERSISTENT,
+                        .match_options = MQMO_NONE,
+                        .wait_ms = MQWI_UNLIMITED};
   manager_.engine.get(reader_, queue_, next, [this](const GetReply& got) {
     got.outcome.failed() ? pause(got.outcome) : serve(*got.message);
   });
@@ -137,45 +127,46 @@ void CommandServer::pause(const Outcome& why) {
 void CommandServer::serve(const Message& request) {
   const Principal principal = recorded_principal(request.put_by());
   const Result<ConnectionId> connected = manager_.engine.connect(command_server_as(principal));
-  if (!connected.ok()) return finish_command(connected.error(), request.md());
-  replier_ = *connected;
-  run_pcf(manager_, principal, request,
-          [this, md = request.md(),
-           persistence = request.persistence().value](const std::vector<PcfMessage>& responses) {
-            if (running_)
-              wants_answer(md, responses.back()) ? answer(md, persistence, responses)
-                                                 : finish_command({}, md);
-          });
-}
-
-void CommandServer::answer(const MQMD& request, Persistence persistence,
-                           const std::vector<PcfMessage>& responses) {
-  struct Progress {
-    size_t left;
-    Outcome failure;
-  };
-  const auto progress = std::make_shared<Progress>(Progress{responses.size()});
-  const OpenRequest target{.name = std::string(field_text(request.ReplyToQ)),
-                           .queue_manager = std::string(field_text(request.ReplyToQMgr))};
-  for (const PcfMessage& response : responses) {
-    PutRequest put{response_descriptor(request, persistence), MQPMO_NO_SYNCPOINT, 0,
-                   SharedBytes(encode_pcf(response))};
-    manager_.engine.put1(replier_, target, put, [this, progress, request](const PutReply& reply) {
-      if (reply.outcome.failed()) progress->failure = reply.outcome;
-      if (--progress->left == 0) finish_command(progress->failure, request);
-    });
+  PcfMessage pcf;
+  const Status read = connected.ok() ? read_request(request, pcf) : connected.status();
+  const bool unheard = !read.ok() && !(connected.ok() && wants_answer(request.md(), read.reason()));
+  if (request.persistence().persistent()) {
+    if (unheard) {
+      set_aside(manager_,
+                {.reason = read.reason(),
+                 .queue = std::string(kCommandQueue),
+                 .queue_manager = manager_.engine.catalog().name(),
+                 .md = request.md(),
+                 .body = request.body()},
+                request.put_by());
+    }
+    manager_.engine.commit(reader_, [](const Outcome&) {});
   }
+  if (!connected.ok()) {
+    manager_.logger.error(
+        "AMQ8506", fmt::format("The command server could not run a command of {}: reason {}. {}",
+                               field_text(request.md().PutApplName), describe_reason(connected.reason()),
+                               connected.error().text));
+    return await_command();
+  }
+  replier_ = *connected;
+  const Responded done = [this, request](PcfResponses responses) { answer(request, std::move(responses)); };
+  read.ok() ? run_pcf(manager_, principal, pcf, done) : refuse_pcf(manager_, pcf.command, read.error(), done);
 }
 
-void CommandServer::finish_command(const Outcome& outcome, const MQMD& request) {
-  if (outcome.failed()) {
-    manager_.logger.error("AMQ8506",
-                          fmt::format("The command server could not answer {} on {}: reason {}. {}",
-                                      field_text(request.PutApplName), field_text(request.ReplyToQ),
-                                      describe_reason(outcome.reason), outcome.text));
+void CommandServer::answer(const Message& request, PcfResponses responses) {
+  if (!running_) return;
+  if (wants_answer(request.md(), responses.reason)) {
+    const auto place = writers_.emplace(writers_.end());
+    *place = std::make_unique<ResponseWriter>(manager_, std::exchange(replier_, 0), request,
+                                              std::move(responses), [this, place] {
+                                                const bool held_up = writers_.size() == kMaxUnfinishedAnswers;
+                                                writers_.erase(place);
+                                                if (held_up) await_command();
+                                              });
   }
   abandon(replier_);
-  await_command();
+  if (writers_.size() < kMaxUnfinishedAnswers) await_command();
 }
 
 }  // namespace tenace::admin

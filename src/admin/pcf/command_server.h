@@ -1,21 +1,18 @@
 #pragma once
 
-#include <functional>
-#include <string>
-#include <vector>
+#include <list>
 
 #include "admin/command.h"
+#include "admin/pcf/response_writer.h"
 #include "engine/calls.h"
-#include "message/pcf.h"
 
 namespace tenace::admin {
 
-// Runs a PCF command as `principal`. `done` runs once, with at least one response.
-void run_pcf(const QueueManager& manager, const Principal& principal, const Message& request,
-             std::function<void(std::vector<PcfMessage>)> done);
+// While this many commands wait for room on their reply queues, no other is started.
+inline constexpr size_t kMaxUnfinishedAnswers = 4;
 
 // Serves the command queue, one command at a time. Each runs, and is answered, as the principal that put it.
-// A command leaves the queue before it runs, so a crash can lose one but never runs one twice.
+// A command's get is committed just ahead of its change, and shares its sync, so it never runs twice.
 class CommandServer {
  public:
   // It must outlast the engine's last poll().
@@ -30,8 +27,7 @@ class CommandServer {
   void await_command();
   void pause(const Outcome& why);
   void serve(const Message& request);
-  void answer(const MQMD& request, Persistence persistence, const std::vector<PcfMessage>& responses);
-  void finish_command(const Outcome& outcome, const MQMD& request);
+  void answer(const Message& request, PcfResponses responses);
   void abandon(ConnectionId& connection);
 
   const QueueManager& manager_;
@@ -39,6 +35,7 @@ class CommandServer {
   ConnectionId reader_ = 0;  // 0 while the queue cannot be read.
   HandleId queue_ = 0;
   ConnectionId replier_ = 0;  // The current command's principal.
+  std::list<std::unique_ptr<ResponseWriter>> writers_;
 };
 
 }  // namespace tenace::admin

@@ -27,15 +27,20 @@ PcfParameter as_pcf(const Attribute& attribute, const std::vector<std::string>& 
   return list;
 }
 
-void add_response(std::vector<PcfMessage>& responses, const PcfMessage& request, Reason reason,
-                  std::vector<PcfParameter> parameters) {
-  if (!responses.empty()) responses.back().control = MQCFC_NOT_LAST;
-  responses.push_back({.type = MQCFT_RESPONSE,
-                       .command = request.command,
-                       .sequence = static_cast<int32_t>(responses.size() + 1),
-                       .completion = reason == MQRC_NONE ? MQCC_OK : MQCC_FAILED,
-                       .reason = reason,
-                       .parameters = std::move(parameters)});
+SharedBytes encode_response(int32_t command, size_t sequence, bool last, Reason reason,
+                            std::vector<PcfParameter> parameters) {
+  return SharedBytes(encode_pcf({.type = MQCFT_RESPONSE,
+                                 .command = command,
+                                 .sequence = static_cast<int32_t>(sequence),
+                                 .control = last ? MQCFC_LAST : MQCFC_NOT_LAST,
+                                 .completion = reason == MQRC_NONE ? MQCC_OK : MQCC_FAILED,
+                                 .reason = reason,
+                                 .parameters = std::move(parameters)}));
+}
+
+void add_response(PcfResponses& responses, bool last, std::vector<PcfParameter> parameters) {
+  responses.messages.push_back(encode_response(responses.command, responses.messages.size() + 1, last,
+                                               responses.reason, std::move(parameters)));
 }
 
 // Up to the next message that heads a record; failing that, the last whole line or character that fits.
@@ -52,8 +57,8 @@ size_t escape_piece_length(std::string_view output, Reason reason) {
 
 }  // namespace
 
-std::vector<PcfMessage> pcf_responses(const PcfMessage& request, const Reply& reply) {
-  std::vector<PcfMessage> responses;
+PcfResponses pcf_responses(int32_t command, const Reply& reply) {
+  PcfResponses responses{command, reply.reason};
   for (const Record& record : reply.records) {
     std::vector<PcfParameter> parameters;
     for (const Parameter& field : record) {
@@ -61,17 +66,21 @@ std::vector<PcfMessage> pcf_responses(const PcfMessage& request, const Reply& re
       parameters.push_back(
           std::visit([&](const auto& held) { return as_pcf(*field.attribute, held); }, field.value));
     }
-    add_response(responses, request, reply.reason, std::move(parameters));
+    add_response(responses, &record == &reply.records.back(), std::move(parameters));
   }
-  if (responses.empty()) add_response(responses, request, reply.reason, {});
+  if (reply.records.empty()) add_response(responses, true, {});
   return responses;
 }
 
-std::vector<PcfMessage> escape_responses(const PcfMessage& request, Reason reason, std::string_view output) {
-  std::vector<PcfMessage> responses;
+SharedBytes ending_response(int32_t command, size_t sequence, Reason reason) {
+  return encode_response(command, sequence, true, reason, {});
+}
+
+PcfResponses escape_responses(Reason reason, std::string_view output) {
+  PcfResponses responses{MQCMD_ESCAPE, reason};
   do {
     const size_t length = escape_piece_length(output, reason);
-    add_response(responses, request, reason,
+    add_response(responses, length == output.size(),
                  escape_request(std::string(output.substr(0, length))).parameters);
     output.remove_prefix(length);
   } while (!output.empty());

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "admin/command.h"
+#include "base/bytes.h"
 #include "message/pcf.h"
 
 // PCF as a syntax of the command model.
@@ -14,13 +15,21 @@ inline constexpr size_t kMaxEscapeTextBytes = 16384;
 // Fails with the MQRCCF_* reason that IBM documents for the mistake.
 Result<Command> parse_pcf(const PcfMessage& request);
 
-// One response for each record, or one in all if there is none. They are numbered, and the last is marked.
-std::vector<PcfMessage> pcf_responses(const PcfMessage& request, const Reply& reply);
+struct PcfResponses {
+  int32_t command = MQCMD_NONE;
+  Reason reason = MQRC_NONE;
+  std::vector<SharedBytes> messages;  // Encoded and numbered. There is at least one, and the last is marked.
+};
+
+// One response for each record, or one in all if there is none.
+PcfResponses pcf_responses(int32_t command, const Reply& reply);
+// The failure that ends a set early.
+SharedBytes ending_response(int32_t command, size_t sequence, Reason reason);
 
 PcfMessage escape_request(std::string mqsc);
 // The MQSC text of an Escape command.
 Result<std::string> escaped_text(const PcfMessage& message);
 // runmqsc's output as responses: one for each message in it, and none longer than kMaxEscapeTextBytes.
-std::vector<PcfMessage> escape_responses(const PcfMessage& request, Reason reason, std::string_view output);
+PcfResponses escape_responses(Reason reason, std::string_view output);
 
 }  // namespace tenace::admin

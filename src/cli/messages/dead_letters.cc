@@ -1,8 +1,7 @@
 #include "cli/messages/dead_letters.h"
 
-#include <algorithm>
-
-#include "base/reason.h"
+#include "admin/dead_letters.h"
+#include "base/byte_io.h"
 #include "base/text.h"
 
 namespace tenace {
@@ -25,64 +24,49 @@ Result<std::string> inquire_dead_letter_queue(Client& client) {
                    " has no dead-letter queue. Set one with ALTER QMGR DEADQ(SYSTEM.DEAD.LETTER.QUEUE)"};
 }
 
-Result<DeadLetterQueue> DeadLetterQueue::open(const std::string& queue_manager, std::string queue,
-                                              bool to_change) {
+Result<DeadLetterQueue> DeadLetterQueue::open(const std::string& queue_manager, std::string queue) {
   TENACE_ASSIGN(Client client, Client::connect({.queue_manager = queue_manager}));
   if (queue.empty()) {
     TENACE_ASSIGN(queue, inquire_dead_letter_queue(client));
   }
-  TENACE_ASSIGN(const MQHOBJ handle, client.open(queue, MQOO_BROWSE | (to_change ? MQOO_INPUT_SHARED : 0)));
+  TENACE_ASSIGN(const MQHOBJ handle, client.open(queue, MQOO_BROWSE));
   return DeadLetterQueue(std::move(client), std::move(queue), handle);
 }
 
 Result<std::vector<DeadLetterEntry>> DeadLetterQueue::list() {
   std::vector<DeadLetterEntry> entries;
   while (true) {
-    const Result<GetCall> got = get(MQGMO_BROWSE_NEXT | MQGMO_ACCEPT_TRUNCATED_MSG, sizeof(MQDLH));
-    if (got.reason() == MQRC_NO_MSG_AVAILABLE) return entries;
-    TENACE_TRY(got);
-    const Result<UnwrappedDeadLetter> header = unwrap_dead_letter(got->md, got->data);
-    entries.push_back({got->md, std::string(bytes_of(got->gmo.MsgToken)), got->length,
+    GetCall got;
+    got.handle = handle_;
+    got.length = sizeof(MQDLH);
+    got.gmo.Version = MQGMO_VERSION_3;
+    got.gmo.Options = MQGMO_BROWSE_NEXT | MQGMO_ACCEPT_TRUNCATED_MSG;
+    got.gmo.MatchOptions = MQMO_NONE;
+    const Status status = client_.call(got);
+    if (status.reason() == MQRC_NO_MSG_AVAILABLE) return entries;
+    TENACE_TRY(status);
+    const Result<UnwrappedDeadLetter> header = unwrap_dead_letter(got.md, got.data);
+    entries.push_back({got.md, ByteReader(bytes_of(got.gmo.MsgToken)).u64(), got.length,
                        header.ok() ? std::optional(*header) : std::nullopt});
   }
 }
 
 Status DeadLetterQueue::retry(const DeadLetterEntry& entry, const std::string& other_queue) {
-  Status moved = move(entry, other_queue);
-  if (moved.ok()) return client_.commit();
-  TENACE_TRY(client_.backout());
-  return moved;
+  return ask(admin::kRetryDeadLetterVerb, {name_, std::to_string(entry.token), other_queue}).status();
 }
 
-Status DeadLetterQueue::move(const DeadLetterEntry& entry, const std::string& other_queue) {
-  TENACE_ASSIGN(const GetCall got, get(MQGMO_SYNCPOINT, entry.length, entry.token));
-  TENACE_ASSIGN(const UnwrappedDeadLetter unwrapped, unwrap_dead_letter(got.md, got.data));
-  const DeadLetter& letter = unwrapped.letter;
-  Put1Call put;
-  set_field(put.object.od.ObjectName, other_queue.empty() ? letter.queue : other_queue);
-  set_field(put.object.od.ObjectQMgrName, other_queue.empty() ? letter.queue_manager : "");
-  put.md = letter.md;
-  put.pmo.Options = MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT;
-  put.data = letter.body;
-  put.extras = CallExtras{.persistence = got.extras->persistence};
-  return client_.call(put);
+Result<size_t> DeadLetterQueue::discard(std::span<const DeadLetterEntry> entries) {
+  std::string tokens;
+  for (const DeadLetterEntry& entry : entries)
+    tokens += (tokens.empty() ? "" : ",") + std::to_string(entry.token);
+  TENACE_ASSIGN(const std::string count, ask(admin::kDiscardDeadLettersVerb, {name_, tokens}));
+  return static_cast<size_t>(parse_integer(count).value_or(0));
 }
 
-Status DeadLetterQueue::discard(const DeadLetterEntry& entry) {
-  TENACE_TRY(get(MQGMO_SYNCPOINT | MQGMO_ACCEPT_TRUNCATED_MSG, 0, entry.token));
-  return client_.commit();
-}
-
-Result<GetCall> DeadLetterQueue::get(int32_t options, int32_t length, const std::string& token) {
-  GetCall call;
-  call.handle = handle_;
-  call.length = length;
-  call.gmo.Version = MQGMO_VERSION_3;
-  call.gmo.Options = options;
-  call.gmo.MatchOptions = token.empty() ? MQMO_NONE : MQMO_MATCH_MSG_TOKEN;
-  std::ranges::copy(token, call.gmo.MsgToken);
-  TENACE_TRY(client_.call(call));
-  return call;
+Result<std::string> DeadLetterQueue::ask(const char* verb, std::vector<std::string> args) {
+  TENACE_ASSIGN(ControlAnswer answer, client_.control(verb, std::move(args)));
+  if (answer.reason != MQRC_NONE) return Error{answer.reason, answer.text};
+  return std::move(answer.text);
 }
 
 }  // namespace tenace

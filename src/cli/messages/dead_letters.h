@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,31 +15,29 @@ Result<std::string> inquire_dead_letter_queue(Client& client);
 
 struct DeadLetterEntry {
   MQMD md;  // As it lies on the queue.
-  std::string token;
+  uint64_t token = 0;
   int32_t length = 0;
   std::optional<UnwrappedDeadLetter> header;  // None if the message has no MQDLH. It has no body.
 };
 
-// A dead-letter queue, through an ordinary connection. Each change is one unit of work.
+// A dead-letter queue of a queue manager on this machine.
 class DeadLetterQueue {
  public:
   // An empty `queue` means the queue manager's DEADQ.
-  static Result<DeadLetterQueue> open(const std::string& queue_manager, std::string queue, bool to_change);
+  static Result<DeadLetterQueue> open(const std::string& queue_manager, std::string queue);
 
   const std::string& name() const { return name_; }
   // What is there now, so that a retried message that comes back is not met again.
   Result<std::vector<DeadLetterEntry>> list();
-  // Puts the message without its MQDLH, with its ids, context and persistence, to where it was going or to
-  // `other_queue`. After a failure it is still on the dead-letter queue.
+  // See admin/dead_letters.h. After a failure the messages are still on the dead-letter queue.
   Status retry(const DeadLetterEntry& entry, const std::string& other_queue);
-  Status discard(const DeadLetterEntry& entry);
+  Result<size_t> discard(std::span<const DeadLetterEntry> entries);
 
  private:
   DeadLetterQueue(Client client, std::string name, MQHOBJ handle)
       : client_(std::move(client)), name_(std::move(name)), handle_(handle) {}
 
-  Result<GetCall> get(int32_t options, int32_t length, const std::string& token = "");
-  Status move(const DeadLetterEntry& entry, const std::string& other_queue);
+  Result<std::string> ask(const char* verb, std::vector<std::string> args);
 
   Client client_;
   std::string name_;

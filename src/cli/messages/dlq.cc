@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/dead_letters.h"
 #include "base/json.h"
 #include "base/reason.h"
 #include "base/text.h"
@@ -30,13 +31,13 @@ class DeadLetterChoice {
   }
 
   // An exit code if the command should end now.
-  std::optional<int> load(bool to_change) {
+  std::optional<int> load() {
     if (const auto exit_code = arguments_.parse()) return exit_code;
     const std::optional<std::string> id = from_hex(message_id_.value_or(""));
     if (message_id_ && (!id || id->size() != MQ_MSG_ID_LENGTH)) {
       return arguments_.reject("--msgid takes 48 hexadecimal digits");
     }
-    Result<DeadLetterQueue> opened = DeadLetterQueue::open(queue_manager_, queue_, to_change);
+    Result<DeadLetterQueue> opened = DeadLetterQueue::open(queue_manager_, queue_);
     Result<std::vector<DeadLetterEntry>> listed = opened.ok() ? opened->list() : opened.error();
     if (!listed.ok()) {
       print_error(fmt::format("{}: {}; reason {}", arguments_.program(), listed.error().text,
@@ -53,17 +54,8 @@ class DeadLetterChoice {
     return std::nullopt;
   }
 
-  // Applies `change` to each message, and reports those that it fails for. Returns the exit code.
-  int change_each(std::string_view verb, const std::function<Status(const DeadLetterEntry&)>& change) {
-    size_t changed = 0;
-    for (const DeadLetterEntry& entry : entries) {
-      const Status status = change(entry);
-      changed += status.ok() ? 1 : 0;
-      if (status.ok()) continue;
-      print_error(fmt::format("Message {} was not {}: {}; reason {}", to_hex(bytes_of(entry.md.MsgId)), verb,
-                              status.error().text, describe_reason(status.reason())));
-      if (status.reason() == MQRC_CONNECTION_BROKEN) break;
-    }
+  // Says how many of the messages were changed, and returns the exit code.
+  int conclude(std::string_view verb, size_t changed) const {
     print_line(fmt::format("{} of {} messages on {} {}.", changed, entries.size(), queue->name(), verb));
     return changed == entries.size() ? 0 : kDlqFailed;
   }
@@ -127,7 +119,7 @@ int run_dlq_list(Arguments& arguments) {
   DeadLetterChoice choice(arguments);
   bool as_json = false;
   arguments.flag("--json", as_json, "Print JSON");
-  if (const auto exit_code = choice.load(false)) return *exit_code;
+  if (const auto exit_code = choice.load()) return *exit_code;
   if (as_json) {
     Json messages = Json::array();
     for (const DeadLetterEntry& entry : choice.entries) messages.push(dead_letter_json(entry));
@@ -148,26 +140,46 @@ int run_dlq_retry(Arguments& arguments) {
   arguments.option("--to", "QUEUE", other_queue, "Put them to this queue, not to where they were going");
   arguments.footer(
       "Each message moves in a unit of work, and keeps its ids, context and persistence.\n"
+      "Without --to, its sender must be allowed to put where it was going.\n"
       "Exits with 1 if any stays behind.");
-  if (const auto exit_code = choice.load(true)) return *exit_code;
+  if (const auto exit_code = choice.load()) return *exit_code;
   if (!other_queue.empty() && !is_object_name(other_queue))
     return arguments.reject("--to takes a queue name");
-  return choice.change_each(
-      "retried", [&](const DeadLetterEntry& entry) { return choice.queue->retry(entry, other_queue); });
+  size_t retried = 0;
+  for (const DeadLetterEntry& entry : choice.entries) {
+    const Status status = choice.queue->retry(entry, other_queue);
+    retried += status.ok() ? 1 : 0;
+    if (status.ok()) continue;
+    print_error(fmt::format("Message {} was not retried: {}; reason {}", to_hex(bytes_of(entry.md.MsgId)),
+                            status.error().text, describe_reason(status.reason())));
+    if (status.reason() == MQRC_CONNECTION_BROKEN) break;
+  }
+  return choice.conclude("retried", retried);
 }
 
 int run_dlq_discard(Arguments& arguments) {
   DeadLetterChoice choice(arguments);
   bool sure = false;
   arguments.flag("-y,--yes", sure, "Do not ask, even at a terminal");
-  if (const auto exit_code = choice.load(true)) return *exit_code;
+  if (const auto exit_code = choice.load()) return *exit_code;
   if (!sure && !choice.entries.empty() && isatty(STDIN_FILENO) != 0 &&
       !operator_agrees(fmt::format("Discard {} messages from {} for good?", choice.entries.size(),
                                    choice.queue->name()))) {
     return kDlqFailed;
   }
-  return choice.change_each("discarded",
-                            [&](const DeadLetterEntry& entry) { return choice.queue->discard(entry); });
+  size_t discarded = 0;
+  for (std::span<const DeadLetterEntry> left = choice.entries; !left.empty();) {
+    const auto some = left.first(std::min(left.size(), admin::kMaxDiscardedAtOnce));
+    const Result<size_t> count = choice.queue->discard(some);
+    if (!count.ok()) {
+      print_error(fmt::format("{} messages were not discarded: {}; reason {}", left.size(),
+                              count.error().text, describe_reason(count.reason())));
+      break;
+    }
+    discarded += *count;
+    left = left.subspan(some.size());
+  }
+  return choice.conclude("discarded", discarded);
 }
 
 }  // namespace tenace

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/dead_letters.h"
 #include "auth/recorded_principal.h"
 #include "base/reason.h"
 #include "base/text.h"
@@ -105,11 +106,15 @@ Json message_json(const GetReply& got, bool in_full) {
   return json.set("descriptor", descriptor_json(message.md())).set("properties", std::move(properties));
 }
 
-Result<GetRequest> get_by_token(const std::string& text, int32_t options) {
+Result<uint64_t> parse_token(const std::string& text) {
   const int64_t token = parse_integer(text).value_or(0);
   if (token <= 0) return bad_request("'" + text + "' is not a message's token.");
-  return GetRequest{
-      .options = options, .match_options = MQMO_MATCH_MSG_TOKEN, .token = static_cast<uint64_t>(token)};
+  return static_cast<uint64_t>(token);
+}
+
+Result<GetRequest> browse_by_token(const std::string& text) {
+  TENACE_ASSIGN(const uint64_t token, parse_token(text));
+  return GetRequest{.options = MQGMO_BROWSE_FIRST, .match_options = MQMO_MATCH_MSG_TOKEN, .token = token};
 }
 
 // `then` runs only if the message is there.
@@ -120,26 +125,6 @@ void fetch_message(const CallPtr& call, HandleId handle, const GetRequest& get,
       return call->fail({MQRC_NO_MSG_AVAILABLE, "The message is no longer on " + call->name + "."});
     }
     if (!call->failed(got.outcome)) then(got);
-  });
-}
-
-// In the unit of work that got the message, so after any failure it is still on the dead-letter queue.
-void resend(const CallPtr& call, const Message& message) {
-  const Result<UnwrappedDeadLetter> dead = unwrap_dead_letter(message.md(), message.body());
-  if (!dead.ok()) return call->fail(dead.error());
-  const DeadLetter& letter = dead->letter;
-  const std::string other = call->request().parameter_or_empty("to");
-  const OpenRequest target{.name = other.empty() ? letter.queue : other,
-                           .queue_manager = other.empty() ? letter.queue_manager : ""};
-  const PutRequest put{.md = letter.md,
-                       .options = MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT,
-                       .body = letter.body,
-                       .decided = message.persistence()};
-  call->engine().put1(call->connection(), target, put, [call](const PutReply& reply) {
-    if (call->failed(reply.outcome)) return;
-    call->engine().commit(call->connection(), [call](const Outcome& outcome) {
-      if (!call->failed(outcome)) call->reply({.status = 204});
-    });
   });
 }
 
@@ -159,14 +144,14 @@ Status inspect_queue(const CallPtr& call) {
   };
   const std::string* after = call->request().parameter("after");
   if (after == nullptr) return call->open_queue(MQOO_BROWSE, "", list);
-  TENACE_ASSIGN(const GetRequest get, get_by_token(*after, MQGMO_BROWSE_FIRST));
+  TENACE_ASSIGN(const GetRequest get, browse_by_token(*after));
   return call->open_queue(MQOO_BROWSE, "", [call, get, list](HandleId handle) {
     fetch_message(call, handle, get, [list, handle](const GetReply&) { list(handle); });
   });
 }
 
 Status inspect_message(const CallPtr& call) {
-  TENACE_ASSIGN(const GetRequest get, get_by_token(call->token, MQGMO_BROWSE_FIRST));
+  TENACE_ASSIGN(const GetRequest get, browse_by_token(call->token));
   return call->open_queue(MQOO_BROWSE, "", [call, get](HandleId handle) {
     fetch_message(call, handle, get,
                   [call](const GetReply& got) { call->reply(json_response(message_json(got, true))); });
@@ -174,10 +159,11 @@ Status inspect_message(const CallPtr& call) {
 }
 
 Status retry_dead_letter(const CallPtr& call) {
-  TENACE_ASSIGN(const GetRequest get, get_by_token(call->token, MQGMO_SYNCPOINT));
-  return call->open_queue(MQOO_INPUT_SHARED, "", [call, get](HandleId handle) {
-    fetch_message(call, handle, get, [call](const GetReply& got) { resend(call, *got.message); });
-  });
+  TENACE_ASSIGN(const uint64_t token, parse_token(call->token));
+  admin::retry_dead_letter(
+      call->manager(), call->principal, call->name, token, call->request().parameter_or_empty("to"),
+      [call](const Status& moved) { moved.ok() ? call->reply({.status = 204}) : call->fail(moved.error()); });
+  return {};
 }
 
 }  // namespace tenace::web

@@ -26,20 +26,14 @@ PutRequest put_request(PutCall& call) {
   return {.md = call.md,
           .options = call.pmo.Options,
           .context = call.pmo.Context,
-          .body = std::exchange(call.data, {}),
-          .decided = call.extras ? call.extras->persistence : std::nullopt};
+          .body = std::exchange(call.data, {})};
 }
 
 }  // namespace
 
 Status PutCalls::check(const PutCall& call) const {
   TENACE_TRY(check_quiescing(responder_.session(), call.pmo.Options & MQPMO_FAIL_IF_QUIESCING));
-  TENACE_TRY(check_length(responder_.session(), call.data.size(), "a message"));
-  if (call.extras && call.extras->persistence && (call.pmo.Options & MQPMO_SET_ALL_CONTEXT) == 0) {
-    return Error{MQRC_OPTIONS_ERROR,
-                 "only a put with MQPMO_SET_ALL_CONTEXT can keep an earlier put's persistence"};
-  }
-  return {};
+  return check_length(responder_.session(), call.data.size(), "a message");
 }
 
 // Tenace's library reads the replies to asynchronous puts later. IBM's client wants none.

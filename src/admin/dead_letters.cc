@@ -1,0 +1,146 @@
+#include "admin/dead_letters.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "auth/recorded_principal.h"
+#include "engine/engine.h"
+#include "message/dead_letter.h"
+
+namespace tenace::admin {
+namespace {
+
+// In a get it would match any message.
+Error no_token() { return {MQRC_MSG_TOKEN_ERROR, "0 is no message's token"}; }
+
+// A connection with a dead-letter queue open. The callback of the engine's call under way keeps it alive.
+class DeadLetterWork : public std::enable_shared_from_this<DeadLetterWork> {
+ public:
+  using Ended = std::function<void(Result<size_t>)>;
+
+  DeadLetterWork(Engine& engine, std::string queue, Ended ended)
+      : engine_(engine), queue_(std::move(queue)), ended_(std::move(ended)) {}
+
+  void open(const Principal& principal, std::function<void()> then) {
+    const auto on_ended = [weak = weak_from_this()] {
+      if (const auto self = weak.lock())
+        self->end(Error{MQRC_CONNECTION_BROKEN, "an operator ended the connection"});
+    };
+    const Result<ConnectionId> connection = engine_.connect(
+        {.principal = principal, .application = "tenace dlq", .internal = true, .on_ended = on_ended});
+    if (!connection.ok()) return end(connection.error());
+    connection_ = *connection;
+    engine_.open(connection_, {.name = queue_, .options = MQOO_INPUT_SHARED},
+                 [this, self = shared_from_this(), then = std::move(then)](const OpenReply& opened) {
+                   handle_ = opened.handle;
+                   if (!failed(opened.outcome)) then();
+                 });
+  }
+
+  void retry(uint64_t token, const std::string& to) {
+    engine_.get(connection_, handle_, get_of(token),
+                [this, self = shared_from_this(), to](const GetReply& got) {
+                  if (got.outcome.reason == MQRC_NO_MSG_AVAILABLE)
+                    return end(Error{MQRC_NO_MSG_AVAILABLE, "The message is no longer on " + queue_ + "."});
+                  if (!failed(got.outcome)) resend(*got.message, to);
+                });
+  }
+
+  void discard(std::vector<uint64_t> tokens) {
+    if (tokens.empty()) return commit();
+    GetRequest get = get_of(tokens.back());
+    tokens.pop_back();
+    engine_.get(connection_, handle_, std::move(get),
+                [this, self = shared_from_this(), tokens = std::move(tokens)](const GetReply& got) mutable {
+                  if (got.outcome.reason != MQRC_NO_MSG_AVAILABLE && failed(got.outcome)) return;
+                  count_ += got.outcome.failed() ? 0 : 1;
+                  discard(std::move(tokens));
+                });
+  }
+
+ private:
+  static GetRequest get_of(uint64_t token) {
+    return {.options = MQGMO_SYNCPOINT, .match_options = MQMO_MATCH_MSG_TOKEN, .token = token};
+  }
+
+  void resend(const Message& message, const std::string& to) {
+    const Result<UnwrappedDeadLetter> dead = unwrap_dead_letter(message.md(), message.body());
+    if (!dead.ok()) return end(dead.error());
+    const DeadLetter& letter = dead->letter;
+    const OpenRequest target{.name = to.empty() ? letter.queue : to,
+                             .queue_manager = to.empty() ? letter.queue_manager : ""};
+    const PutRequest put{.md = letter.md,
+                         .options = MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT,
+                         .body = letter.body,
+                         .decided = message.persistence(),
+                         .originator = recorded_principal(message.put_by()),
+                         .originator_needs_authority = to.empty()};
+    engine_.put1(connection_, target, put,
+                 [this, self = shared_from_this(), chosen = !to.empty()](const PutReply& reply) {
+                   Outcome outcome = reply.outcome;
+                   if (outcome.reason == MQRC_NOT_AUTHORIZED && !chosen) {
+                     outcome.text +=
+                         ". A retry needs the rights of the message's sender as well as yours. To deliver it "
+                         "on your own authority, name the queue: tenace dlq retry --to QUEUE";
+                   }
+                   if (failed(outcome)) return;
+                   ++count_;
+                   commit();
+                 });
+  }
+
+  void commit() {
+    engine_.commit(connection_, [this, self = shared_from_this()](const Outcome& outcome) {
+      end(outcome.reason == MQRC_NONE ? Result<size_t>(count_) : Error{outcome.reason, outcome.text});
+    });
+  }
+
+  bool failed(const Outcome& outcome) {
+    if (outcome.failed()) end(Error{outcome.reason, outcome.text});
+    return outcome.failed();
+  }
+
+  void end(Result<size_t> result) {
+    if (connection_ != 0) engine_.abandon(std::exchange(connection_, 0));
+    if (ended_) std::exchange(ended_, {})(std::move(result));
+  }
+
+  Engine& engine_;
+  const std::string queue_;
+  Ended ended_;
+  ConnectionId connection_ = 0;
+  HandleId handle_ = 0;
+  size_t count_ = 0;
+};
+
+}  // namespace
+
+void retry_dead_letter(const QueueManager& manager, const Principal& principal, const std::string& queue,
+                       uint64_t token, const std::string& to, Completion done) {
+  if (token == 0) return done(no_token());
+  const auto work = std::make_shared<DeadLetterWork>(
+      manager.engine, queue, [done = std::move(done)](const Result<size_t>& moved) { done(moved.status()); });
+  work->open(principal, [work, token, to] { work->retry(token, to); });
+}
+
+void discard_dead_letters(const QueueManager& manager, const Principal& principal, const std::string& queue,
+                          std::vector<uint64_t> tokens, std::function<void(Result<size_t>)> done) {
+  if (std::ranges::count(tokens, 0) > 0) return done(no_token());
+  if (tokens.size() > kMaxDiscardedAtOnce)
+    return done(Error{MQRC_SYNCPOINT_LIMIT_REACHED,
+                      fmt::format("at most {} messages can be discarded at once", kMaxDiscardedAtOnce)});
+  const auto log = [&logger = manager.logger, queue, user = principal.user,
+                    done = std::move(done)](const Result<size_t>& count) {
+    if (count.ok() && *count > 0) {
+      logger.warning("TEN3011",
+                     fmt::format("User '{}' discarded {} messages from {} with tenace dlq discard.", user,
+                                 *count, queue));
+    }
+    done(count);
+  };
+  const auto work = std::make_shared<DeadLetterWork>(manager.engine, queue, log);
+  work->open(principal, [work, tokens = std::move(tokens)] { work->discard(tokens); });
+}
+
+}  // namespace tenace::admin
