@@ -31,6 +31,13 @@ TENACE_COMMAND("backup", run_backup, "Copy a queue manager's definitions and per
 TENACE_COMMAND("restore", run_restore, "Bring a queue manager back from a backup")
 TENACE_COMMAND("salvage", run_salvage, "Copy what is readable from a damaged store, and list what is not")
 
+// Replicated groups
+TENACE_COMMAND("group dev", run_group_dev, "Run three instances of a queue manager on this machine, to try failover")
+TENACE_COMMAND("group convert", run_group_convert, "Make a stopped queue manager the first instance of a group")
+TENACE_COMMAND("group rejoin", run_group_rejoin, "Set an instance's store aside, so that it copies the others")
+TENACE_COMMAND("group recover", run_group_recover, "Start a new group from one instance, after losing the majority")
+TENACE_COMMAND("group leave", run_group_leave, "Make a lone queue manager of one instance's copy")
+
 // IBM's control commands
 IBM_COMMAND("crtmqm", run_crtmqm, 39, "Create a queue manager")
 IBM_COMMAND("strmqm", run_strmqm, 39, "Start a queue manager")

@@ -6,4 +6,5 @@ tenace_layer(server
     tenace_channel
     tenace_engine
     tenace_net
+    tenace_replica
     tenace_wire)

@@ -27,8 +27,7 @@ Parts::Parts(const Foundation& foundation, const DoorLimits& limits)
 
   controls_.group = group;
   add_snapshot_verb(manager_, verbs_);
-  add(make_status_service(engine, paths, clock, alarms_, executor_, verbs_));
-  add(make_service_manager_link(logger));
+  add_status_verb(manager_, verbs_);
   add(make_administration(manager_, verbs_));
 
   services_.push_back(&doors_);

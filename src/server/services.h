@@ -21,11 +21,7 @@ class Doors;
 class EventLoop;
 
 void add_snapshot_verb(const admin::QueueManager& manager, ControlVerbs& verbs);
-std::unique_ptr<Service> make_status_service(Engine& engine, const QueueManagerPaths& paths,
-                                             const Clock& clock, Alarms& alarms, Executor& executor,
-                                             ControlVerbs& verbs);
-// Null unless systemd started the process.
-std::unique_ptr<Service> make_service_manager_link(Logger& logger);
+void add_status_verb(const admin::QueueManager& manager, ControlVerbs& verbs);
 std::unique_ptr<Service> make_administration(const admin::QueueManager& manager, ControlVerbs& verbs);
 
 std::unique_ptr<Service> make_local_door(Doors& doors, EventLoop& loop, const QueueManagerPaths& paths);

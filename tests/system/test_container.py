@@ -5,7 +5,8 @@ import shutil
 import subprocess
 
 import pytest
-from harness import BIN, wait_until
+from certificates import Authority
+from harness import BIN, Home, wait_until
 
 ADDRESS = "192.0.2.1"  # Not loopback, and only within the namespace.
 ROOT_USER = os.geteuid() == 0
@@ -14,7 +15,7 @@ UNSHARE = ["unshare", "--net"] if ROOT_USER else ["unshare", "--net", "--map-roo
 
 
 class Container:
-    def __init__(self, home):
+    def __init__(self, home, network_of=None):
         self.home = home
         self.bin, self.config, self.secrets = (home.path / name for name in ("bin", "etc", "secrets"))
         self.log_file = home.path / "log"
@@ -22,18 +23,21 @@ class Container:
         self.config.mkdir()
         self.secrets.mkdir()
         home.path.chmod(0o777)
-        setup = f"ip link set lo up && ip address add {ADDRESS}/32 dev lo && echo up && exec sleep infinity"
-        network = home.spawn(*UNSHARE, "sh", "-c", setup, stdout=subprocess.PIPE)
-        if not network.stdout.readline():
-            pytest.skip("this user cannot make a network namespace")
-        as_mapped = [] if ROOT_USER else ["--user", "--preserve-credentials"]
-        self.enter = ["nsenter", f"--target={network.pid}", "--net", *as_mapped, *DEMOTE]
+        self.enter = network_of.enter if network_of else self.new_network()
         self.env = {
             "TENACE_CONFIG_FOLDER": str(self.config),
             "TENACE_SECRETS_FOLDER": str(self.secrets),
             "PATH": f"{self.bin}:/usr/bin:/bin",
             "LICENSE": "anything",
         }
+
+    def new_network(self):
+        setup = f"ip link set lo up && ip address add {ADDRESS}/32 dev lo && echo up && exec sleep infinity"
+        network = self.home.spawn(*UNSHARE, "sh", "-c", setup, stdout=subprocess.PIPE)
+        if not network.stdout.readline():
+            pytest.skip("this user cannot make a network namespace")
+        as_mapped = [] if ROOT_USER else ["--user", "--preserve-credentials"]
+        return ["nsenter", f"--target={network.pid}", "--net", *as_mapped, *DEMOTE]
 
     def start(self, awaited):
         with self.log_file.open("w") as log:
@@ -98,3 +102,53 @@ def test_without_dev_objects_web_server_or_name(home):
     assert "AMQ8147" in box.run("runmqsc", "myHost1", input="DISPLAY QUEUE(DEV.*)\n", check=False).stdout
     could_not_connect = 7
     assert box.curl(f"https://{ADDRESS}:9443/").returncode == could_not_connect
+
+
+def test_three_containers_are_a_native_ha_group(home):
+    """They share one network namespace, where each has a replication port of its own."""
+    first, authority, boxes = Container(home), Authority(home.path, "bank"), {}
+    shared = {"MQ_NATIVE_HA": "true", "MQ_QMGR_NAME": "QM7", "MQ_ENABLE_EMBEDDED_WEB_SERVER": "false"}
+    for number in range(3):
+        shared[f"MQ_NATIVE_HA_INSTANCE_{number}_NAME"] = f"mq-{number}"
+        shared[f"MQ_NATIVE_HA_INSTANCE_{number}_REPLICATION_ADDRESS"] = f"{ADDRESS}({9414 + number})"
+    for name in ("mq-0", "mq-1", "mq-2"):
+        (home.path / name).mkdir()
+        box = boxes[name] = Container(Home(home.path / name), network_of=first)
+        box.env |= {**shared, "HOSTNAME": name}
+
+    def refusal(**changes):
+        return box.run("runmqdevserver", env=changes, check=False).stderr
+
+    assert "the links need TLS" in refusal()
+    assert "ha/pki/keys" in refusal(MQ_NATIVE_HA_TLS="true")
+    assert "needs MQ_QMGR_NAME" in refusal(MQ_QMGR_NAME="")
+    assert "set both MQ_NATIVE_HA_INSTANCE_1_NAME" in refusal(MQ_NATIVE_HA_INSTANCE_1_NAME="")
+    assert "line break" in refusal(MQ_NATIVE_HA_CIPHERSPEC="ANY\nName=other")
+    assert "between groups" in refusal(MQ_NATIVE_HA_GROUP_ROLE="Recovery")
+
+    def active():
+        return wait_until(lambda: [box for box in boxes.values() if box.probes()[1] == 0], "a ready one")[0]
+
+    try:
+        for name, box in boxes.items():
+            keys = box.config / "ha/pki/keys/ha"
+            keys.mkdir(parents=True)
+            stem = authority.issue(name)
+            for ending in ("key", "crt", "pem"):
+                shutil.copyfile(f"{stem}.{ending}", keys / f"tls.{ending}")
+            (box.config / "timers.ini").write_text("NativeHALocalInstance:\n  SSLFipsRequired=No\n")
+            (box.config / "queues.mqsc").write_text("DEFINE QLOCAL(ORDERS) DEFPSIST(YES) REPLACE\n")
+            box.env["MQ_NATIVE_HA_IN_SYNC_TIMEOUT"] = "0"
+            box.start("started as a replica")
+            assert "SSLFipsRequired has no effect" in box.log()
+        leader = active()
+        wait_until(lambda: "QUORUM(3/3)" in leader.run("dspmq", "-o", "nativeha").stdout, "all in sync")
+        assert sorted(box.probes() for box in boxes.values()) == [[0, 0, 0], [0, 20, 0], [0, 20, 0]]
+        assert ", with TLS_" in leader.log()
+        leader.run("amqsput", "ORDERS", "QM7", input="transfer\n")
+        leader.process.terminate()
+        assert leader.process.wait() == 0
+        assert "transfer" in active().run("tenace", "get", "QM7", "ORDERS").stdout
+    finally:
+        for box in boxes.values():
+            box.home.close()

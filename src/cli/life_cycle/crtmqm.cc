@@ -5,6 +5,7 @@
 #include "catalog/catalog.h"
 #include "cli/commands.h"
 #include "cli/support/control_support.h"
+#include "server/node/qm_ini.h"
 #include "server/runtime/lifecycle.h"
 #include "server/runtime/start_scripts.h"
 
@@ -30,13 +31,13 @@ constexpr IdleFlag kIdleFlags[] = {
     {"-ls", "FILES", kLogGrows},
     {"-ld", "PATH", kOneFolder},
     {"-md", "PATH", kOneFolder},
-    {"-ii", "PATH", "Tenace has no qm.ini"},
+    {"-ii", "PATH", "put the stanzas into the queue manager's qm.ini"},
     {"-oa", "MODE", "authority can be given to users and to groups"},
 };
 
 struct CreateFlags {
   std::string name, start_scripts;
-  std::optional<std::string> description, transmission_queue, dead_letter_queue, group;
+  std::optional<std::string> description, transmission_queue, dead_letter_queue, group, instance;
   std::optional<int64_t> max_handles, max_uncommitted, trigger_interval, port;
   bool make_default = false, quiet = false;
   std::array<bool, std::size(kIdleFlags)> idle_present{};
@@ -58,6 +59,8 @@ void declare_create_flags(Arguments& arguments, CreateFlags& flags) {
   arguments.option("-p", "PORT", flags.port, "Define a listener that starts with it").range(1, 65535);
   arguments.option("-a", "GROUP", flags.group, "A group whose members may use it (ADMGROUP)");
   arguments.option("-ic", "PATH", flags.start_scripts, "An MQSC file or folder to apply at every start");
+  arguments.option("-lr", "INSTANCE", flags.instance,
+                   "Make it the instance of this name in a replicated group");
   arguments.flag("-z", flags.quiet, "Print nothing");
   for (size_t i = 0; i < std::size(kIdleFlags); ++i) {
     const IdleFlag& idle = kIdleFlags[i];
@@ -81,6 +84,8 @@ std::string problem_with_create_flags(const CreateFlags& flags) {
   }
   if (flags.group && getgrnam(flags.group->c_str()) == nullptr)
     return "-a: there is no group '" + *flags.group + "'";
+  if (flags.instance && !is_instance_name(*flags.instance))
+    return "-lr takes 1 to 48 characters from A-Z a-z 0-9 . _ - / %";
   if (flags.start_scripts.empty()) return "";
   const auto scripts = read_scripts(flags.start_scripts);
   return scripts.ok() ? "" : "-ic: " + scripts.error().text;
@@ -127,7 +132,8 @@ int run_crtmqm(Arguments& arguments) {
     return arguments.reject(problem);
   }
 
-  const NewQueueManager wanted{objects_for(flags), flags.start_scripts};
+  const NewQueueManager wanted{objects_for(flags), flags.start_scripts,
+                               flags.instance ? local_instance_stanza(*flags.instance) : ""};
   if (const Status created = create_queue_manager(*paths, wanted); !created.ok()) {
     const int exit_code = report_control_error(created.error());
     return exit_code == kExitNotAuthorized ? kExitUnexpected : exit_code;
@@ -140,6 +146,10 @@ int run_crtmqm(Arguments& arguments) {
   print_line("Directory '" + printable(paths->folder) + "' created.");
   print_line("AMQ8048I: Default objects statistics : " + std::to_string(wanted.objects.size() - 1) +
              " created. 0 replaced. 0 failed.");
+  if (flags.instance) {
+    print_line("Before strmqm, add a NativeHAInstance stanza for each of three or five instances to " +
+               printable(qm_ini_path(*paths)));
+  }
   const Status chosen = flags.make_default ? set_default_queue_manager(flags.name) : Status();
   return chosen.ok() ? 0 : report_control_error(chosen.error());
 }

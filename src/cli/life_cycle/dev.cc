@@ -5,8 +5,11 @@
 #include "cli/life_cycle/service_options.h"
 #include "cli/support/control_support.h"
 #include "engine/engine.h"
+#include "server/node/qm_ini.h"
 #include "server/runtime/developer.h"
+#include "server/runtime/instance_lock.h"
 #include "server/runtime/lifecycle.h"
+#include "server/runtime/plain_files.h"
 #include "server/runtime/start_scripts.h"
 
 namespace tenace {
@@ -39,10 +42,28 @@ Status start_developer_listener(const StartingManager& starting) {
   return Error{MQRC_UNEXPECTED_ERROR, started.error().text + " Choose another port with --port."};
 }
 
-Status create_if_missing(const QueueManagerPaths& paths) {
-  if (find_queue_manager(paths.name).ok()) return {};
-  TENACE_TRY(create_queue_manager(paths, {default_objects(paths.name, system_clock().wall_ms()), ""}));
-  return default_queue_manager().empty() ? set_default_queue_manager(paths.name) : Status();
+// Empty if there are no files.
+Result<std::string> join_group_ini(const std::vector<std::string>& files) {
+  std::string text, origin;
+  for (const std::string& file : files) {
+    TENACE_ASSIGN(const std::string part, read_plain_file(file, kMaxIniBytes));
+    text += part + (part.ends_with('\n') ? "" : "\n");
+    origin += (origin.empty() ? "" : " + ") + file;
+  }
+  TENACE_ASSIGN(const QmIni ini, parse_qm_ini(text, origin));
+  if (!files.empty() && !ini.group) return Error{MQRC_OPTIONS_ERROR, origin + " names no group"};
+  return text;
+}
+
+Status create_or_configure(const QueueManagerPaths& paths, const std::string& group_ini) {
+  if (!find_queue_manager(paths.name).ok()) {
+    TENACE_TRY(
+        create_queue_manager(paths, {default_objects(paths.name, system_clock().wall_ms()), "", group_ini}));
+    return default_queue_manager().empty() ? set_default_queue_manager(paths.name) : Status();
+  }
+  if (group_ini.empty()) return {};
+  TENACE_ASSIGN(const InstanceLock lock, InstanceLock::acquire(paths));
+  return replace_plain_file(qm_ini_path(paths), group_ini, Sync::kYes);
 }
 
 void print_what_to_try(const std::string& name, int64_t port, const std::string& console_url) {
@@ -71,7 +92,7 @@ int run_dev(Arguments& arguments) {
   int64_t port = kDeveloperPort;
   std::string address = "127.0.0.1";
   bool bare = false;
-  std::vector<std::string> script_paths;
+  std::vector<std::string> script_paths, ini_paths;
   arguments.positional("QMGR", name, "Its name (default QM1)");
   arguments.option("--port", "PORT", port, "Where it listens (default 1414; 0 for nowhere)").range(0, 65535);
   ServeOptions options;
@@ -80,6 +101,8 @@ int run_dev(Arguments& arguments) {
   arguments.flag("--no-dev-objects", bare, "Make no DEV queue, channel, user or rule");
   arguments.option("--mqsc", "FILE", script_paths,
                    "MQSC to apply before it serves: a file, or a folder of *.mqsc");
+  arguments.option("--ini", "FILE", ini_paths,
+                   "Run as an instance of a group. These files, joined, replace qm.ini");
   const BodyCacheOption body_cache(arguments);
   ServiceOptions services(arguments, "127.0.0.1:9443");
   arguments.footer(
@@ -99,7 +122,9 @@ int run_dev(Arguments& arguments) {
   }
   const Result<QueueManagerPaths> paths = queue_manager_paths(name);
   if (!paths.ok()) return arguments.reject(paths.error().text);
-  if (const Status created = create_if_missing(*paths); !created.ok())
+  const Result<std::string> group_ini = join_group_ini(ini_paths);
+  if (!group_ini.ok()) return arguments.reject(group_ini.error().text);
+  if (const Status created = create_or_configure(*paths, *group_ini); !created.ok())
     return report_control_error(created.error());
 
   options.after_start = [&](const StartingManager& starting) -> Status {

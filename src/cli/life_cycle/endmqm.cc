@@ -6,6 +6,8 @@
 #include "cli/commands.h"
 #include "cli/support/control_support.h"
 #include "mqi/connection/client.h"
+#include "server/node/qm_ini.h"
+#include "server/node/status_socket.h"
 #include "server/runtime/instance_lock.h"
 
 namespace tenace {
@@ -14,6 +16,7 @@ namespace {
 constexpr unsigned kPreemptiveKillSeconds = 30;
 constexpr useconds_t kEndPollMicroseconds = 5000;
 constexpr int kExitNoStandbyPermitted = 77;
+constexpr int kExitActiveNotEnded = 79;
 constexpr int kExitNotStandby = 90;
 
 volatile std::sig_atomic_t overdue_pid = 0;
@@ -66,9 +69,12 @@ int stop_queue_manager(const QueueManagerPaths& paths, const StopFlags& flags) {
 
   const char* mode = flags.preemptive ? kStopPreemptive : flags.immediate ? kStopImmediate : kStopControlled;
   const int64_t seconds = std::max(flags.seconds, flags.seconds_to_kill);
+  // A replica has no door, and no application to wait for.
+  const bool replica = instance.ok() && instance->replica;
   const auto loss =
-      request_stop(paths.name, {mode, std::to_string(seconds), flags.reconnect ? "reconnect" : ""});
-  const bool urgent = flags.immediate || flags.preemptive;
+      replica ? Error{MQRC_UNEXPECTED_ERROR, "This replica runs in another container. Run endmqm there"}
+              : request_stop(paths.name, {mode, std::to_string(seconds), flags.reconnect ? "reconnect" : ""});
+  const bool urgent = flags.immediate || flags.preemptive || replica;
   if (loss.ok()) {
     print_line("TEN5007I: " + printable(*loss));
   } else if (pid > 0 && (urgent || instance->state > RunState::kRunning) &&
@@ -95,6 +101,32 @@ int stop_queue_manager(const QueueManagerPaths& paths, const StopFlags& flags) {
   return 0;
 }
 
+// For -s, which ends the active instance, and -x, which ends a replica. An exit code if it must not be ended.
+std::optional<int> refuse_group_stop(const QueueManagerPaths& paths, bool switch_over) {
+  const auto refuse = [&](const std::string& why, int active_code = kExitActiveNotEnded) {
+    print_error("AMQ7276E: " + why);
+    return switch_over ? active_code : kExitNotStandby;
+  };
+  const Result<GroupStatus> group = fetch_group_status(paths);
+  if (!group.ok() && configured_instance(paths).empty()) {
+    return refuse(
+        paths.name + " is not a replicated group, and has no standby instances. Stop it without -s and -x.",
+        kExitNoStandbyPermitted);
+  }
+  if (group.reason() == MQRC_Q_MGR_NOT_AVAILABLE)
+    return report_control_error({group.reason(), "Queue manager " + paths.name + " is not running"});
+  if (!group.ok()) return report_control_error(group.error());
+  const std::string title = "Instance " + group->instance;
+  if (switch_over != (group->own().role == MQNHAROLE_ACTIVE)) {
+    return refuse(
+        title + (switch_over ? " is a replica. End it with -x." : " is the active one. End it with -s."),
+        kExitNoStandbyPermitted);
+  }
+  if (group->can_spare_own() || !group->own().in_sync) return std::nullopt;
+  return refuse(title + " was not ended, because too few others are in sync to keep " + paths.name +
+                " running. To end it all the same, use -i in place of " + (switch_over ? "-s." : "-x."));
+}
+
 }  // namespace
 
 int run_endmqm(Arguments& arguments) {
@@ -112,12 +144,14 @@ int run_endmqm(Arguments& arguments) {
       .range(1, kMaxStopSeconds)
       .excludes("-t");
   arguments.flag("-r", flags.reconnect, "Let reconnectable clients try again");
-  arguments.flag("-s", switch_over, "Refused: there are no standby instances");
-  arguments.flag("-x", standby, "Refused: there are no standby instances");
+  arguments.flag("-s", switch_over,
+                 "End the active instance of a group, as -i -r, and let a replica take over");
+  arguments.flag("-x", standby, "End a replica").excludes("-s");
   arguments.flag("-z", quiet, "Print nothing");
   arguments.footer(
       "Says how many non-persistent messages the stop drops. Exits with 0 when ended or ending,\n"
-      "16 if the queue manager does not exist, 40 if it is not running.");
+      "16 if the queue manager does not exist, 40 if it is not running. -s and -x exit with 77, 79 or 90 if\n"
+      "the instance has the other role, or its group could not run without it.");
   if (const auto exit_code = arguments.parse()) return *exit_code;
   if (flags.controlled + flags.wait + flags.immediate + flags.preemptive > 1) {
     return arguments.reject("give only one of -c, -w, -i and -p");
@@ -127,8 +161,10 @@ int run_endmqm(Arguments& arguments) {
   const Located found = locate_queue_manager(name);
   if (!found.paths) return found.exit_code;
   if (switch_over || standby) {
-    print_error("AMQ7276E: Tenace has no standby instances. Stop the queue manager without -s and -x.");
-    return switch_over ? kExitNoStandbyPermitted : kExitNotStandby;
+    if (const auto exit_code = refuse_group_stop(*found.paths, switch_over)) return *exit_code;
+    // Applications that wait for the next instance would never disconnect from this one.
+    flags.immediate = !flags.preemptive;
+    flags.reconnect = true;
   }
   return stop_queue_manager(*found.paths, flags);
 }

@@ -11,24 +11,39 @@
 #include "cli/commands.h"
 #include "cli/life_cycle/service_options.h"
 #include "cli/support/control_support.h"
+#include "server/node/qm_ini.h"
 #include "server/runtime/lifecycle.h"
 #include "server/runtime/plain_files.h"
 
 namespace tenace {
 namespace {
 
-// A detached queue manager writes one byte here when it is ready. The pipe just closes if it fails.
+// A detached queue manager writes strmqm's exit code here, as one byte, when it is ready. The pipe just
+// closes if it fails.
 constexpr int kReadyDescriptor = kHandedDescriptor;
 
-void hand_back_to_strmqm(const std::string& name, const std::vector<ReportLine>& report) {
-  for (const ReportLine& line : report) {
-    print_line(line.id + (line.warning ? "W: " : "I: ") + printable(line.text));
-  }
-  print_line("AMQ8003I: " + queue_manager_title(name) + " started.");
+void hand_back_to_strmqm(const std::string& news, char exit_code) {
+  print_line(news);
   silence_all_output();
-  const char ready = 1;
-  (void)!write(kReadyDescriptor, &ready, 1);  // It runs on, even if strmqm was killed meanwhile.
+  (void)!write(kReadyDescriptor, &exit_code, 1);  // It runs on, even if strmqm was killed meanwhile.
   close(kReadyDescriptor);
+}
+
+// An instance of a group starts as a replica, and strmqm is gone by the time that it becomes active.
+void report_to_strmqm(ServeOptions& options, const std::string& name) {
+  const auto joined = std::make_shared<bool>(false);
+  options.on_joined = [=] {
+    *joined = true;
+    hand_back_to_strmqm("AMQ8003I: " + queue_manager_title(name) +
+                            " started as a replica. 'dspmq -o nativeha -x' shows which instance is active.",
+                        kExitStartedAsReplica);
+  };
+  options.on_ready = [=](const std::vector<ReportLine>& report) {
+    if (*joined) return;
+    for (const ReportLine& line : report)
+      print_line(line.id + (line.warning ? "W: " : "I: ") + printable(line.text));
+    hand_back_to_strmqm("AMQ8003I: " + queue_manager_title(name) + " started.", 0);
+  };
 }
 
 int start_detached(const QueueManagerPaths& paths, std::vector<std::string> words) {
@@ -42,7 +57,7 @@ int start_detached(const QueueManagerPaths& paths, std::vector<std::string> word
   char byte = 0;
   const bool started = pid.ok() && read(ready[0], &byte, 1) == 1;
   close(ready[0]);
-  if (started) return 0;
+  if (started) return byte;
   if (!pid.ok()) return report_control_error(pid.error());
 
   int status = 0;
@@ -83,9 +98,7 @@ int run_serve(Arguments& arguments) {
   if (!found.paths) return found.exit_code;
 
   options.start_services = !no_services;
-  if (options.detached) {
-    options.on_ready = [&](const auto& report) { hand_back_to_strmqm(found.paths->name, report); };
-  }
+  if (options.detached) report_to_strmqm(options, found.paths->name);
   return serve_and_report(*found.paths, options);
 }
 
@@ -102,14 +115,15 @@ int run_strmqm(Arguments& arguments) {
   const BodyCacheOption body_cache(arguments);
   arguments.footer(
       "Returns when the queue manager is ready. Exits with 0 when started, 5 if it is running,\n"
-      "16 if it does not exist, 49 if it is stopping, 71 if it cannot start.");
+      "16 if it does not exist, 49 if it is stopping, 71 if it cannot start, 94 if it started as a replica.");
   if (const auto exit_code = arguments.parse()) return *exit_code;
   if (const auto exit_code = body_cache.apply_to(checked)) return *exit_code;
   if (quiet) silence_all_output();
   const Located found = locate_queue_manager(name);
   if (!found.paths) return found.exit_code;
   if (defaults) return restore_defaults(*found.paths);
-  if (standby) print_error("TEN5001W: -x has no effect: Tenace has no standby instances.");
+  if (standby && configured_instance(*found.paths).empty())
+    print_error("TEN5001W: -x has no effect: Tenace has no standby instances.");
 
   std::vector<std::string> words = {"tenace", "serve", found.paths->name, "--detached"};
   if (no_services) words.emplace_back("--no-services");

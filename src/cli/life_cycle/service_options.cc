@@ -1,5 +1,6 @@
 #include "cli/life_cycle/service_options.h"
 
+#include "server/node/node.h"
 #include "web/service.h"
 
 namespace tenace {
@@ -35,6 +36,9 @@ Status ServiceOptions::apply(ServeOptions& options) {
   console_url_ = web.url();
   if (web.address || web.open_metrics) {
     options.more_services.emplace_back([web](Parts& parts) { return web::make_web_service(parts, web); });
+    options.while_replica = [web](Node& node) {
+      return web::make_replica_web_service(node.loop(), node.paths().name, *node.group(), web);
+    };
   }
   return {};
 }

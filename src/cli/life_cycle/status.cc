@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/support/control_support.h"
 #include "mqi/connection/client.h"
+#include "server/node/status_socket.h"
 
 namespace tenace {
 namespace {
@@ -41,6 +42,39 @@ void print_live_status(const Census& census, const Json& live) {
   print_table(rows);
 }
 
+void print_group(const GroupStatus& group) {
+  std::vector<std::vector<std::string>> rows = {
+      {"INSTANCE", "ROLE", "STATE", "IN SYNC", "ENTRY", "BACKLOG KB", "ADDRESS"}};
+  for (const InstanceStatus& one : group.instances) {
+    rows.push_back({one.name + (one.name == group.instance ? " (this)" : ""),
+                    std::string(role_name(one.role)), std::string(instance_state_name(one.state)),
+                    one.in_sync ? "yes" : "no", std::to_string(one.acknowledged),
+                    one.backlog_bytes < 0 ? "" : std::to_string(one.backlog_kib()), one.address});
+  }
+  print_table(rows);
+  const std::string needed =
+      std::to_string(group.majority()) + " of " + std::to_string(group.instances.size());
+  print_line("\nTerm " + std::to_string(group.term) + "; " + count_of(group.elections, "election") +
+             " since this instance started. " +
+             (group.active().empty() ? "No instance is active."
+              : group.in_sync_count() <= group.majority()
+                  ? "The loss of one more instance would stop the queue manager."
+                  : "A persistent put is synced on " + needed + " before it is acknowledged."));
+  if (!group.waiting_for.empty()) print_line("This instance waits: " + printable(group.waiting_for));
+}
+
+int show_replica(const std::string& name, const std::string& state, const GroupStatus& group, bool as_json) {
+  if (as_json) {
+    print_line(
+        Json::object({{"qmgr", name}, {"state", state}, {"running", true}, {"group", group_to_json(group)}})
+            .dump(2));
+  } else {
+    print_line(name + ": " + state + ". The active instance has the counts of messages.\n");
+    print_group(group);
+  }
+  return 0;
+}
+
 }  // namespace
 
 int run_status(Arguments& arguments) {
@@ -55,6 +89,9 @@ int run_status(Arguments& arguments) {
   if (!found.paths) return 1;
 
   const std::string state = describe_state(*found.paths);
+  const Result<GroupStatus> group = fetch_group_status(*found.paths);
+  if (group.ok() && group->own().role != MQNHAROLE_ACTIVE)
+    return show_replica(found.paths->name, state, *group, as_json);
   const Result<Json> live = fetch_live_status(found.paths->name);
   std::optional<Census> census =
       live.ok() ? census_from_json(*live) : load_census(found.paths->last_status());
@@ -70,10 +107,15 @@ int run_status(Arguments& arguments) {
     for (const auto& [key, value] : counts.members()) json.set(key, value);
     if (live.ok())
       json.set("connections", (*live)["connections"]).set("failed_calls", (*live)["failed_calls"]);
+    if (group.ok()) json.set("group", group_to_json(*group));
     print_line(json.dump(2));
   } else if (live.ok()) {
     print_line(found.paths->name + ": " + state + ", " +
                count_of((*live)["connections"].integer(), "connection") + ".\n");
+    if (group.ok()) {
+      print_group(*group);
+      print_line();
+    }
     print_live_status(*census, *live);
   } else {
     print_line(found.paths->name + ": " + state + ". The last known counts were taken " +

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/support/output.h"
 #include "mqi/connection/client.h"
+#include "server/node/status_socket.h"
 #include "server/runtime/instance_lock.h"
 
 namespace tenace {
@@ -46,6 +47,8 @@ int report_control_error(const Error& error) {
       return report("AMQ8118E", kExitUnknownQueueManager);
     case MQRC_Q_MGR_NOT_AVAILABLE:
       return report("AMQ8146E", kExitNotAvailable);
+    case MQRC_STANDBY_Q_MGR:
+      return report("AMQ8478E", kExitNotAvailable);
     case MQRC_Q_MGR_STOPPING:
       return report("AMQ8149S", kExitStopping);
     case MQRC_NOT_AUTHORIZED:
@@ -70,14 +73,15 @@ Located locate_queue_manager(const std::string& name) {
 
 std::string describe_state(const QueueManagerPaths& paths) {
   if (const auto instance = inspect_instance(paths); instance.ok()) {
-    return std::string(state_name(instance->state));
+    return std::string(instance->status());
   }
   if (auto client = Client::connect_for_control(paths.name); client.ok()) {
     if (const auto answer = client->control("state"); answer.ok() && answer->reason == MQRC_NONE) {
       return answer->text;
     }
   }
-  return "Status not available";
+  const Result<GroupStatus> group = fetch_group_status(paths);
+  return group.ok() && group->own().role != MQNHAROLE_ACTIVE ? "Replica" : "Status not available";
 }
 
 std::string queue_manager_title(const std::string& name) { return "Tenace queue manager '" + name + "'"; }

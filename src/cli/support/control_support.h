@@ -22,6 +22,7 @@ enum ControlExit : int {
   kExitNoStorage = 69,
   kExitUnexpected = 71,
   kExitBadName = 72,
+  kExitStartedAsReplica = 94,
   kExitNotAuthorized = 119,
 };
 

@@ -16,7 +16,7 @@ namespace tenace {
 enum class FrameKind : uint8_t {
   kHello = 1,    // First, from the member that called, and then from the one that answered.
   kRefusal = 2,  // Why the sender closes the link, in words.
-  kPing = 3,     // The sender's group id.
+  kPing = 3,     // The sender's group id. The caller's first says that it accepts the answer.
   kReplica = 4,  // For the replica.
   kCensus = 5,   // The active instance's count of the messages that a failover would purge.
   kGoodbye = 6,  // The sender ends on purpose.

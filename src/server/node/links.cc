@@ -36,6 +36,7 @@ class Links::Connection final : StreamHandler {
   }
 
   std::string member;  // Empty for a stranger.
+  std::string caller;  // The member that a stranger has proved to be.
   const std::unique_ptr<Stream> stream;
   FrameSplitter splitter;
   bool up = false;
@@ -224,22 +225,35 @@ Status Links::greet(Connection& connection, std::string_view payload) {
   TENACE_TRY(check_hello(hello_to(member), other));
   if (!partners_.contains(member)) return Error{MQRC_NOT_AUTHORIZED, "no other member is named " + member};
 
-  Partner& partner = partners_.at(member);
-  if (answering) {
-    if (partner.connection) drop(*partner.connection, "it connected anew");
-    const auto place = std::ranges::find(strangers_, &connection, &std::unique_ptr<Connection>::get);
-    partner.connection = std::move(*place);
-    strangers_.erase(place);
-    connection.member = member;
-    connection.write(FrameKind::kHello, encode_hello(hello_to(member)));
-  }
-  connection.up = true;
   connection.splitter.trust();
-  partner.last_trouble.clear();
-  const auto& tls = connection.stream->peer().tls;
-  logger_.info("TEN9001", "Linked to instance " + member + (tls ? ", with " + tls->cipher + "." : "."));
-  observer_.link_up(member);
+  if (answering) {
+    connection.caller = member;
+    connection.write(FrameKind::kHello, encode_hello(hello_to(member)));
+  } else {
+    connection.write(FrameKind::kPing, "");
+    bring_up(connection);
+  }
   return {};
+}
+
+// The caller has accepted this end too.
+void Links::admit(Connection& stranger) {
+  Partner& partner = partners_.at(stranger.caller);
+  if (partner.connection) drop(*partner.connection, "it connected anew");
+  const auto place = std::ranges::find(strangers_, &stranger, &std::unique_ptr<Connection>::get);
+  partner.connection = std::move(*place);
+  strangers_.erase(place);
+  stranger.member = stranger.caller;
+  bring_up(stranger);
+}
+
+void Links::bring_up(Connection& connection) {
+  connection.up = true;
+  partners_.at(connection.member).last_trouble.clear();
+  const auto& tls = connection.stream->peer().tls;
+  logger_.info("TEN9001",
+               "Linked to instance " + connection.member + (tls ? ", with " + tls->cipher + "." : "."));
+  observer_.link_up(connection.member);
 }
 
 bool Links::take_frame(Connection& connection, FrameKind kind, std::string_view payload) {
@@ -249,6 +263,7 @@ bool Links::take_frame(Connection& connection, FrameKind kind, std::string_view 
          kind == FrameKind::kGoodbye ? "" : "it refused: " + std::string(payload.substr(0, kMaxHelloBytes)));
     return false;
   }
+  if (!connection.up && !connection.caller.empty()) admit(connection);
   Status status;
   if (!connection.up) {
     status = greet(connection, kind == FrameKind::kHello ? payload : "");

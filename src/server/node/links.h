@@ -79,6 +79,8 @@ class Links {
   Hello hello_to(const std::string& member) const;
   Status check_credentials(const Peer& peer, const std::string& member) const;
   Status greet(Connection& connection, std::string_view payload);
+  void admit(Connection& stranger);
+  void bring_up(Connection& connection);
   // Whether the connection is still there.
   bool take_frame(Connection& connection, FrameKind kind, std::string_view payload);
   // Destroys it. `why` is empty if the other end said goodbye.

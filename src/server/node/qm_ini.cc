@@ -186,7 +186,8 @@ class SettingsBuilder {
     } else if (is("RetryInterval")) {
       TENACE_ASSIGN(group_.retry_ms, milliseconds_in(setting, 20, 120'000));
     } else if (is_among(setting.key, kIdleLocalKeys) ||
-               (is("GroupRole") && same_ini_word(setting.value, "Live"))) {
+               (is("GroupRole") && same_ini_word(setting.value, "Live")) ||
+               (is("SSLFipsRequired") && same_ini_word(setting.value, "No"))) {
       warn(setting.line, setting.key);
     } else {
       return ini_error(

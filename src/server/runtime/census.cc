@@ -49,11 +49,12 @@ uint64_t Census::lost_by_clean_stop() const {
   return total;
 }
 
-Census take_census(const Engine& engine, int64_t wall_ms) {
+Census take_census(const Engine& engine, int64_t wall_ms, bool replicated) {
   Census census{.wall_ms = wall_ms};
   for (const QueueStatus& status : engine.queue_statuses()) {
     const Object* definition = engine.catalog().find(ObjectType::kQueue, status.name);
-    const bool high = definition != nullptr && definition->number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
+    const bool high =
+        !replicated && definition != nullptr && definition->number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
     census.queues.push_back({status.name, status.persistent_depth, status.non_persistent_depth,
                              status.non_persistent_held, high && !status.temporary, status.temporary});
   }

@@ -37,7 +37,8 @@ struct Census {
   uint64_t lost_by_clean_stop() const;
 };
 
-Census take_census(const Engine& engine, int64_t wall_ms);
+// In a `replicated` queue manager NPMCLASS(HIGH) keeps nothing.
+Census take_census(const Engine& engine, int64_t wall_ms, bool replicated);
 
 Json census_to_json(const Census& census);
 Census census_from_json(const Json& json);

@@ -19,6 +19,11 @@ struct flock range_for(RunState state) {
   return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = 0, .l_len = static_cast<off_t>(state)};
 }
 
+// Well apart from the state's range, or the kernel would merge the two.
+struct flock replica_range(short type) {
+  return {.l_type = type, .l_whence = SEEK_SET, .l_start = 64, .l_len = 1};
+}
+
 RunState read_end_record(int descriptor) {
   char record[kEndRecordBytes];
   const ssize_t length = pread(descriptor, record, sizeof record, 0);
@@ -37,7 +42,9 @@ Instance instance_behind(int descriptor) {
     return {read_end_record(descriptor)};
   }
   const auto state = static_cast<RunState>(holder.l_len);
-  return {is_active(state) ? state : read_end_record(descriptor), holder.l_pid};
+  struct flock mark = replica_range(F_WRLCK);
+  const bool replica = fcntl(descriptor, F_GETLK, &mark) == 0 && mark.l_type != F_UNLCK;
+  return {is_active(state) ? state : read_end_record(descriptor), holder.l_pid, replica};
 }
 
 }  // namespace
@@ -105,6 +112,11 @@ InstanceLock::~InstanceLock() {
 
 void InstanceLock::advance_to(RunState state) {
   struct flock range = range_for(state);
+  fcntl(descriptor_, F_SETLK, &range);
+}
+
+void InstanceLock::mark_replica(bool replica) {
+  struct flock range = replica_range(replica ? F_WRLCK : F_UNLCK);
   fcntl(descriptor_, F_SETLK, &range);
 }
 

@@ -33,7 +33,13 @@ inline bool is_active(RunState state) {
 
 struct Instance {
   RunState state;
-  pid_t pid = 0;  // 0 if it has ended, or runs in another process namespace.
+  pid_t pid = 0;         // 0 if it has ended, or runs in another process namespace.
+  bool replica = false;  // A member of a group, and not the active one.
+
+  // In dspmq's words.
+  std::string_view status() const {
+    return replica && state == RunState::kRunning ? "Replica" : state_name(state);
+  }
 };
 
 // Never from the process that holds the lock: closing any descriptor of the file would release it. Fails with
@@ -53,6 +59,7 @@ class InstanceLock {
   ~InstanceLock();
 
   void advance_to(RunState state);
+  void mark_replica(bool replica);
   RunState last_end() const;
   // What dspmq shows once the lock is released. It is only a report, so a failure to write is ignored.
   void record_end(RunState state);

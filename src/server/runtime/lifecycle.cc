@@ -7,8 +7,9 @@
 
 #include <cstdio>
 
+#include "base/byte_io.h"
+#include "server/leader/leading_engine.h"
 #include "server/runtime/error_log.h"
-#include "server/runtime/host.h"
 #include "server/runtime/instance_lock.h"
 #include "server/runtime/plain_files.h"
 #include "server/runtime/start_scripts.h"
@@ -47,6 +48,30 @@ Status move_queue_manager_folder(const std::string& from, const std::string& to)
   return posix_file_system().sync_directory(queue_managers_folder());
 }
 
+constexpr size_t kMaxInitialObjectsBytes = size_t{16} << 20;
+
+std::string initial_objects_path(const QueueManagerPaths& paths) { return paths.folder + "/initial-objects"; }
+
+Status use_lone_engine(const QueueManagerPaths& paths, Logger& log, const std::vector<Object>& initial,
+                       const std::function<Status(Engine&)>& use) {
+  TENACE_ASSIGN(const auto node, Node::open(paths, log));
+  LeadingEngine leading(*node);
+  TENACE_TRY(leading.engine().recover(initial));
+  Status used = use(leading.engine());
+  TENACE_TRY(leading.close());
+  leading.detach();
+  TENACE_TRY(node->close());
+  return used;
+}
+
+Status fill_instance(const QueueManagerPaths& draft, const NewQueueManager& wanted) {
+  std::string objects;
+  for (const Object& object : wanted.objects) ByteWriter(objects).counted(object.encode());
+  TENACE_TRY(replace_plain_file(initial_objects_path(draft), objects, Sync::kYes));
+  TENACE_TRY(replace_plain_file(qm_ini_path(draft), wanted.group_ini, Sync::kYes));
+  return create_blank_store(posix_file_system(), draft.store(), system_random());
+}
+
 }  // namespace
 
 Status install_queue_manager(const QueueManagerPaths& paths,
@@ -69,14 +94,30 @@ Status install_queue_manager(const QueueManagerPaths& paths,
 Status create_queue_manager(const QueueManagerPaths& paths, const NewQueueManager& wanted) {
   return install_queue_manager(paths, [&](const QueueManagerPaths& draft) -> Status {
     ErrorLog log(draft.errors(), system_clock());
-    TENACE_TRY(create_store(posix_file_system(), draft.store(), system_random()));
-    Host host(draft, log);
-    TENACE_TRY(host.engine().recover(wanted.objects));
-    TENACE_TRY(host.close());
+    if (wanted.group_ini.empty()) {
+      TENACE_TRY(create_store(posix_file_system(), draft.store(), system_random()));
+      TENACE_TRY(use_lone_engine(draft, log, wanted.objects, [](Engine&) { return Status(); }));
+    } else {
+      TENACE_TRY(fill_instance(draft, wanted));
+    }
     if (!wanted.start_scripts.empty()) TENACE_TRY(configure_scripts(draft, wanted.start_scripts));
     log.info("AMQ8001", "Tenace queue manager '" + paths.name + "' created.");
     return {};
   });
+}
+
+Result<std::vector<Object>> read_initial_objects(const QueueManagerPaths& paths) {
+  const std::string path = initial_objects_path(paths);
+  if (access(path.c_str(), F_OK) != 0) return default_objects(paths.name, system_clock().wall_ms());
+  TENACE_ASSIGN(const std::string bytes, read_plain_file(path, kMaxInitialObjectsBytes));
+  std::vector<Object> objects;
+  for (ByteReader reader(bytes); objects.empty() || reader.remaining() > 0;) {
+    Result<Object> object = Object::decode(reader.counted());
+    if (!object.ok())
+      return Error{object.reason(), path + " is damaged. It matters only to a new group: remove it"};
+    objects.push_back(std::move(*object));
+  }
+  return objects;
 }
 
 Status delete_queue_manager(const QueueManagerPaths& paths) {
@@ -95,12 +136,14 @@ Status set_default_queue_manager(const std::string& name) {
 Status change_stopped_queue_manager(const QueueManagerPaths& paths,
                                     const std::function<Status(Engine&)>& change) {
   TENACE_ASSIGN(const InstanceLock lock, InstanceLock::acquire(paths));
+  if (!configured_instance(paths).empty()) {
+    return Error{
+        MQRC_Q_MGR_NOT_AVAILABLE,
+        paths.name +
+            " is replicated, so it can be changed only through its active instance, while that runs"};
+  }
   ErrorLog log(paths.errors(), system_clock());
-  Host host(paths, log);
-  TENACE_TRY(host.engine().recover());
-  Status changed = change(host.engine());
-  TENACE_TRY(host.close());
-  return changed;
+  return use_lone_engine(paths, log, {}, change);
 }
 
 Result<size_t> restore_default_objects(const QueueManagerPaths& paths) {

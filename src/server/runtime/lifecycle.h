@@ -18,8 +18,14 @@ Status install_queue_manager(const QueueManagerPaths& paths,
 struct NewQueueManager {
   std::vector<Object> objects;  // default_objects(), perhaps changed.
   std::string start_scripts;    // A file or folder of MQSC to apply at every start; may be empty.
+  // The text of qm.ini for an instance of a group; otherwise empty. Its store starts blank, and the objects
+  // count only if it is the first to lead.
+  std::string group_ini;
 };
 Status create_queue_manager(const QueueManagerPaths& paths, const NewQueueManager& wanted);
+
+// What an instance gives its group, if that has no definitions yet.
+Result<std::vector<Object>> read_initial_objects(const QueueManagerPaths& paths);
 
 // Fails with 2042 if it is running.
 Status delete_queue_manager(const QueueManagerPaths& paths);
@@ -28,7 +34,8 @@ Status set_default_queue_manager(const std::string& name);
 
 class Engine;
 
-// Recovers a queue manager that is not running, lets `change` use its engine, and stops it cleanly.
+// Recovers a queue manager that is not running, lets `change` use its engine, and stops it cleanly. It
+// refuses an instance of a group.
 Status change_stopped_queue_manager(const QueueManagerPaths& paths,
                                     const std::function<Status(Engine&)>& change);
 

@@ -2,16 +2,15 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 #include <utility>
 
 #include "auth/rights.h"
-#include "server/parts.h"
+#include "server/leader/leader.h"
 #include "server/runtime/error_log.h"
-#include "server/runtime/host.h"
 #include "server/runtime/instance_lock.h"
-#include "server/runtime/start_scripts.h"
+#include "server/runtime/lifecycle.h"
+#include "server/runtime/service_manager.h"
 
 namespace tenace {
 namespace {
@@ -24,100 +23,133 @@ bool hangups_are_ignored() {
   return sigaction(SIGHUP, nullptr, &current) == 0 && current.sa_handler == SIG_IGN;
 }
 
+// The life of the process: a node that follows and leads in turn, until it is stopped. A lone queue manager
+// leads from start to end.
 class Runtime {
  public:
-  Runtime(const QueueManagerPaths& paths, const ServeOptions& options, InstanceLock& lock, ErrorLog& log,
-          Host& host)
-      : options_(options),
-        lock_(lock),
-        log_(log),
-        host_(host),
-        paths_(paths),
-        loop_(host.loop()),
-        engine_(host.engine()),
-        escalation_(host.loop()) {}
-
-  ~Runtime() { host_.halt(); }
+  Runtime(const ServeOptions& options, InstanceLock& lock, ErrorLog& log, Node& node)
+      : options_(options), lock_(lock), log_(log), node_(node), escalation_(node.loop()) {}
 
   Status run() {
-    loop_.on_signal(SIGTERM, [this] { stop_for_signal(); });
-    loop_.on_signal(SIGINT, [this] { stop_for_signal(); });
-    if (!hangups_are_ignored()) loop_.on_signal(SIGHUP, [this] { stop_for_signal(); });
-
-    TENACE_ASSIGN(const auto report, recover());
-    Status started = start_services();
-    if (!started.ok()) {
-      begin_stop(RunState::kEndingImmediately);
-    } else if (state_ == RunState::kStarting) {
-      announce_ready(report);
+    node_.loop().on_signal(SIGTERM, [this] { stop_for_signal(); });
+    node_.loop().on_signal(SIGINT, [this] { stop_for_signal(); });
+    if (!hangups_are_ignored()) node_.loop().on_signal(SIGHUP, [this] { stop_for_signal(); });
+    if (grouped()) {
+      TENACE_ASSIGN(initial_objects_, read_initial_objects(node_.paths()));
     }
-    run_engine_until(
-        loop_, engine_, [this] { return step_stop(); },
-        [this] { return state_ > RunState::kRunning ? now_ms() + kStopPollMs : INT64_MAX; });
+
+    Status served;
+    while (served.ok() && !stopping()) {
+      if (grouped()) served = follow();
+      if (served.ok() && !stopping()) served = lead();
+    }
+    if (!has_run_) return served;
+    begin_stop(served.ok() ? state_ : RunState::kEndingImmediately);
     TENACE_TRY(finish_stop());
-    return started;
+    return served;
   }
 
  private:
-  int64_t now_ms() const { return system_clock().steady_ms(); }
-  Census census() const { return take_census(engine_, system_clock().wall_ms()); }
-  std::string title() const { return "Tenace queue manager '" + paths_.name + "'"; }
+  bool grouped() const { return node_.group() != nullptr; }
+  bool stopping() const { return state_ > RunState::kRunning; }
+  bool stops_cleanly() const { return state_ != RunState::kEndingPreemptively; }
+  std::string title() const { return "Tenace queue manager '" + node_.paths().name + "'"; }
+  static std::string process() { return "version " TENACE_VERSION ", process " + std::to_string(getpid()); }
 
   void advance_to(RunState state) {
     state_ = state;
     lock_.advance_to(state);
   }
 
-  Result<std::vector<ReportLine>> recover() {
-    TENACE_ASSIGN(const auto recovered, engine_.recover());
-    if (engine_.catalog().name() != paths_.name) {
-      TENACE_TRY(host_.close());
-      return Error{MQRC_UNEXPECTED_ERROR, paths_.store() + " belongs to queue manager " +
-                                              engine_.catalog().name() + ": give the folder that name"};
-    }
-    const bool crashed = lock_.last_end() == RunState::kEndedUnexpectedly;
-    lock_.record_end(RunState::kEndedUnexpectedly);
-    std::vector<ReportLine> report =
-        restart_report(recovered, load_census(paths_.last_status()), crashed, system_clock().wall_ms());
-    for (const ReportLine& line : report) {
-      line.warning ? log_.warning(line.id, line.text) : log_.info(line.id, line.text);
-    }
-    return report;
+  // From here on, an end that is not recorded is a crash.
+  void record_run() {
+    if (!std::exchange(has_run_, true)) lock_.record_end(RunState::kEndedUnexpectedly);
   }
 
-  Status start_services() {
-    TENACE_ASSIGN(const DoorLimits limits, door_limits(raise_descriptor_limit()));
-    parts_.emplace(Foundation{paths_, loop_, engine_, host_.store(), host_.executor(), system_clock(),
-                              system_random(), log_, options_.start_services, options_.allow_services},
-                   limits);
-    parts_->verbs().add("state", [this](const ControlRequest&, const ControlDone& done) {
+  void announce_start(const std::function<void()>& tell_caller) {
+    const bool first = state_ == RunState::kStarting;
+    advance_to(RunState::kRunning);
+    if (first) notify_service_manager("READY=1", log_);
+    tell_caller();
+    if (first && options_.detached) log_.capture_stderr();
+  }
+
+  // Returns when this instance may serve, or is to stop.
+  Status follow() {
+    const std::unique_ptr<Service> stand_in =
+        options_.while_replica ? options_.while_replica(node_) : nullptr;
+    if (stand_in) TENACE_TRY(stand_in->start());
+    lock_.mark_replica(true);
+    if (!has_run_) {
+      record_run();
+      log_.info("TEN9007", "Instance " + node_.status().instance + " of " + title() +
+                               " started as a replica, " + process() + ".");
+      announce_start([this] {
+        if (options_.on_joined) options_.on_joined();
+      });
+    }
+    node_.run_until(nullptr, [this] { return stopping() || node_.replica().serving(); });
+    return {};
+  }
+
+  // Returns when this instance is deposed, or has stopped serving.
+  Status lead() {
+    Leader leader(node_, options_);
+    const bool crashed = !grouped() && lock_.last_end() == RunState::kEndedUnexpectedly;
+    TENACE_ASSIGN(const auto report, leader.recover(initial_objects_, crashed));
+    record_run();
+    leader_ = &leader;
+    const Status status = serve(leader, report);
+    leader_ = nullptr;
+    node_.set_active(false);
+    if (leader.leading().deposed()) {
+      lock_.mark_replica(true);
+      log_.warning("TEN9008",
+                   "This instance is no longer the active one. Its connections are broken, and the " +
+                       count_of(leader.census().lost_by_crash(), "non-persistent message") +
+                       " that it held are purged.");
+      return {};
+    }
+    return status;
+  }
+
+  Status serve(Leader& leader, const std::vector<ReportLine>& report) {
+    Status started = leader.start([this](ControlVerbs& verbs) { add_verbs(verbs); });
+    if (leader.leading().deposed()) return {};
+    if (!started.ok()) {
+      leader.invite_reconnection();
+      begin_stop(RunState::kEndingImmediately);
+    } else if (!stopping()) {
+      log_.info("AMQ8003",
+                title() + (grouped() ? " is active on this instance, " : " started, ") + process() + ".");
+      leader.announce_ready();
+      node_.set_active(true);
+      lock_.mark_replica(false);
+      announce_start([&] {
+        if (options_.on_ready) options_.on_ready(report);
+      });
+    }
+    leader.leading().run_until(
+        [&] { return stopping() && (!stops_cleanly() || leader.step_stop(state_ == RunState::kQuiescing)); },
+        [this] { return stopping() ? system_clock().steady_ms() + kStopPollMs : INT64_MAX; });
+    if (!stopping()) return {};
+    escalation_.cancel();
+    const Status stopped = leader.finish_stop(stops_cleanly());
+    has_run_ = stopped.ok();
+    return stopped.ok() ? started : stopped;
+  }
+
+  void add_verbs(ControlVerbs& verbs) {
+    verbs.add("state", [this](const ControlRequest&, const ControlDone& done) {
       done({MQRC_NONE, std::string(state_name(state_)), {}});
     });
-    parts_->verbs().add("stop", [this](const ControlRequest& request, const ControlDone& done) {
-      answer_stop(request, done);
-    });
-    for (const auto& factory : options_.more_services) parts_->add(factory(*parts_));
-    TENACE_TRY(parts_->start());
-    const StartingManager starting{parts_->manager(), loop_};
-    if (const Status applied = apply_configured_scripts(starting, paths_); !applied.ok()) {
-      // As in IBM MQ, the queue manager starts all the same.
-      log_.error("TEN5010", "Not all of the MQSC named by crtmqm -ic was applied: " + applied.error().text);
-    }
-    return options_.after_start ? options_.after_start(starting) : Status();
-  }
-
-  void announce_ready(const std::vector<ReportLine>& report) {
-    advance_to(RunState::kRunning);
-    log_.info("AMQ8003",
-              title() + " started, version " TENACE_VERSION ", process " + std::to_string(getpid()) + ".");
-    parts_->ready();
-    if (options_.on_ready) options_.on_ready(report);
-    if (options_.detached) log_.capture_stderr();
+    verbs.add("stop",
+              [this](const ControlRequest& request, const ControlDone& done) { answer_stop(request, done); });
   }
 
   void answer_stop(const ControlRequest& request, const ControlDone& done) {
-    const Status allowed =
-        engine_.authorize(request.principal, ObjectType::kQueueManager, paths_.name, kControlRight);
+    const Status allowed = leader_->leading().engine().authorize(request.principal, ObjectType::kQueueManager,
+                                                                 node_.paths().name, kControlRight);
     if (!allowed.ok()) return done({allowed.reason(), allowed.error().text, {}});
 
     std::vector<std::string> args = request.args;
@@ -131,18 +163,19 @@ class Runtime {
                             : args[0] == kStopImmediate ? RunState::kEndingImmediately
                                                         : RunState::kEndingPreemptively;
     log_.info("TEN5006", "User " + request.principal.user + " asked for a stop (" + args[0] + ").");
-    if (args[2] == "reconnect") parts_->invite_reconnection();
+    if (args[2] == "reconnect") leader_->invite_reconnection();
     // The answer comes first, because the stop closes the door that it leaves by.
     if (wanted == RunState::kQuiescing) begin_stop(wanted);
-    done({MQRC_NONE, describe_coming_loss(census(), wanted != RunState::kEndingPreemptively), {}});
+    done({MQRC_NONE, describe_coming_loss(leader_->census(), wanted != RunState::kEndingPreemptively), {}});
     begin_stop(wanted);
     if (seconds > 0) escalate_after(seconds * 1000);
   }
 
   void stop_for_signal() {
     log_.info("TEN5006", "A signal asked for a stop.");
-    if (std::exchange(signalled_, true)) return begin_stop(RunState::kEndingImmediately);
-    if (parts_) parts_->invite_reconnection();
+    if (leader_ != nullptr) leader_->invite_reconnection();
+    // In a group, waiting for applications only keeps them from the next instance.
+    if (std::exchange(signalled_, true) || grouped()) return begin_stop(RunState::kEndingImmediately);
     begin_stop(RunState::kQuiescing);
     escalate_after(kSignalQuiesceMs);
   }
@@ -154,41 +187,21 @@ class Runtime {
   // A stop can become more urgent, never less.
   void begin_stop(RunState state) {
     if (state <= state_) return;
-    const bool first = state_ <= RunState::kRunning;
+    const bool first = !stopping();
     advance_to(state);
     if (!first) return;
-    log_.info("AMQ8156", title() + " is ending. " +
-                             describe_coming_loss(census(), state != RunState::kEndingPreemptively));
-    if (state != RunState::kQuiescing) return;
-    engine_.quiesce();
-    parts_->quiesce();
-  }
-
-  // True once the services have stopped.
-  bool step_stop() {
-    if (state_ <= RunState::kRunning) return false;
-    if (state_ == RunState::kEndingPreemptively || !parts_) return true;
-    if (!stop_deadline_ms_) {
-      if (state_ == RunState::kQuiescing &&
-          (engine_.application_connection_count() > 0 || !parts_->quiesced())) {
-        return false;
-      }
-      stop_deadline_ms_ = now_ms() + kStopLimitMs;
-      parts_->stop();
-    }
-    return parts_->stopped() || now_ms() >= *stop_deadline_ms_;
+    notify_service_manager("STOPPING=1", log_);
+    log_.info("AMQ8156",
+              title() + " is ending." +
+                  (leader_ != nullptr ? " " + describe_coming_loss(leader_->census(), stops_cleanly()) : ""));
+    if (leader_ != nullptr && state == RunState::kQuiescing) leader_->quiesce();
   }
 
   Status finish_stop() {
     escalation_.cancel();
-    const bool preemptive = state_ == RunState::kEndingPreemptively;
-    if (!preemptive) host_.drain();
-    Census last = census();
-    last.exact = true;
-    if (!preemptive) TENACE_TRY(host_.close());
-    host_.halt();
-    save_census(last, paths_.last_status());
-    lock_.record_end(preemptive                       ? RunState::kEndedPreemptively
+    if (stops_cleanly()) TENACE_TRY(node_.close());
+    node_.halt();
+    lock_.record_end(!stops_cleanly()                 ? RunState::kEndedPreemptively
                      : state_ == RunState::kQuiescing ? RunState::kEndedNormally
                                                       : RunState::kEndedImmediately);
     log_.info("AMQ8004", title() + " ended.");
@@ -198,16 +211,22 @@ class Runtime {
   const ServeOptions& options_;
   InstanceLock& lock_;
   ErrorLog& log_;
-  Host& host_;
-  const QueueManagerPaths& paths_;
-  EventLoop& loop_;
-  Engine& engine_;
-  std::optional<Parts> parts_;  // None until recovery is over.
+  Node& node_;
+  std::vector<Object> initial_objects_;
+  Leader* leader_ = nullptr;  // While it leads.
   RunState state_ = RunState::kStarting;
   Timer escalation_;
+  bool has_run_ = false;  // The store is open and sound, so there is something to stop.
   bool signalled_ = false;
-  std::optional<int64_t> stop_deadline_ms_;  // Set once the services were told to stop.
 };
+
+Status run_node(const QueueManagerPaths& paths, const ServeOptions& options, InstanceLock& lock,
+                ErrorLog& log) {
+  TENACE_ASSIGN(QmIni ini, read_qm_ini(paths));
+  for (const std::string& warning : ini.warnings) log.warning("TEN5001", warning + ".");
+  TENACE_ASSIGN(const auto node, Node::open(paths, log, {std::move(ini.group), options.body_cache_bytes}));
+  return Runtime(options, lock, log, *node).run();
+}
 
 }  // namespace
 
@@ -218,8 +237,7 @@ Status serve_queue_manager(const QueueManagerPaths& paths, const ServeOptions& o
   log.echo_to_stderr(!options.detached);
   if (options.json_log) log.write_json(paths.name);
 
-  Host host(paths, log, options.body_cache_bytes);
-  const Status status = Runtime(paths, options, lock, log, host).run();
+  const Status status = run_node(paths, options, lock, log);
   if (!status.ok()) {
     log.echo_to_stderr(false);  // The caller reports it there.
     log.error("AMQ8101", status.error().text);

@@ -13,6 +13,7 @@
 
 namespace tenace {
 
+class Node;
 class Parts;
 struct StartingManager;
 
@@ -36,12 +37,16 @@ struct ServeOptions {
   bool json_log = false;
   // Parts from the layers above this one. They start after the others.
   std::vector<std::function<std::unique_ptr<Service>(Parts&)>> more_services;
-  // After the parts have started. An error ends the queue manager.
+  // After the parts have started, which in a group is at each promotion. An error ends the process.
   std::function<Status(const StartingManager&)> after_start;
   std::function<void(const std::vector<ReportLine>& restart_report)> on_ready;
+  // In a group: once the instance runs as a replica, and what stands in for `more_services` while it is one.
+  std::function<void()> on_joined;
+  std::function<std::unique_ptr<Service>(Node&)> while_replica;
 };
 
-// Runs a queue manager in this process until it is stopped. Fails with 2042 if another process has it.
+// Runs a queue manager, or one instance of it, in this process until it is stopped. Fails with 2042 if
+// another process has it.
 Status serve_queue_manager(const QueueManagerPaths& paths, const ServeOptions& options);
 
 }  // namespace tenace

@@ -6,7 +6,6 @@
 
 #include "admin/mqsc/mqsc_parser.h"
 #include "base/file_system.h"
-#include "server/runtime/host.h"
 #include "server/runtime/plain_files.h"
 
 namespace tenace {
@@ -52,7 +51,8 @@ Status apply_scripts(const StartingManager& starting, const std::vector<StartScr
       });
     });
   }
-  run_engine_until(starting.loop, starting.manager.engine, [&] { return unanswered == 0; });
+  if (!starting.run_until([&] { return unanswered == 0; }))
+    return Error{MQRC_Q_MGR_NOT_AVAILABLE, "another instance took over"};
   return first_failure;
 }
 

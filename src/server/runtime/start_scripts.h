@@ -1,11 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "admin/command.h"
 #include "base/home.h"
-#include "net/event_loop.h"
 
 // MQSC that is applied while a queue manager starts.
 namespace tenace {
@@ -20,7 +20,8 @@ struct StartScript {
 // A queue manager whose parts have started, and whose loop does not run yet.
 struct StartingManager {
   const admin::QueueManager& manager;
-  EventLoop& loop;
+  // Runs it until `finished`. False if another instance took over first; it then never runs again.
+  std::function<bool(const std::function<bool()>& finished)> run_until;
 };
 
 // A file, or the *.mqsc files of a folder in the order of their names.

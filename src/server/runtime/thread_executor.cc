@@ -18,6 +18,10 @@ constexpr int kQuietSyncsBeforeInline = 4;
 // The loop cannot see who waits while it syncs, so now and then a sync goes to the thread again.
 constexpr int kInlineSyncsBetweenLooks = 64;
 
+bool was_quick_sync(std::chrono::steady_clock::time_point started) {
+  return std::chrono::steady_clock::now() - started < kQuickSync;
+}
+
 }  // namespace
 
 class ThreadExecutor::Worker {
@@ -84,23 +88,35 @@ bool ThreadExecutor::read_directly(DirectRead request) {
 }
 
 void ThreadExecutor::run_log_job(std::function<void()> work, std::function<void()> done) {
-  const auto started = std::chrono::steady_clock::now();
-  const auto was_quick = [started] { return std::chrono::steady_clock::now() - started < kQuickSync; };
-  if (inline_log_jobs_ > 0 && log_jobs_handed_over_ == 0) {
-    work();
-    inline_log_jobs_ = was_quick() ? inline_log_jobs_ - 1 : 0;
-    if (done) loop_.post(std::move(done));
-    return;
-  }
+  if (inline_log_jobs_ > 0 && log_jobs_handed_over_ == 0) return run_inline(std::move(work), std::move(done));
   ++log_jobs_handed_over_;
   hand_over(Lane::kLog, std::move(work),
-            [this, was_quick, events = loop_.event_count(), done = std::move(done)] {
+            [this, started = std::chrono::steady_clock::now(), events = loop_.event_count(),
+             done = std::move(done)] {
               --log_jobs_handed_over_;
-              const bool was_quiet = was_quick() && loop_.event_count() == events;
+              const bool was_quiet = was_quick_sync(started) && loop_.event_count() == events;
               quiet_log_jobs_ = was_quiet ? std::min(quiet_log_jobs_ + 1, kQuietSyncsBeforeInline) : 0;
               if (quiet_log_jobs_ == kQuietSyncsBeforeInline) inline_log_jobs_ = kInlineSyncsBetweenLooks;
               if (done) done();
             });
+}
+
+// The sockets write first, at the end of the batch, so that the other members sync while this one does. Twice
+// deferred, the job comes after every write of this batch.
+void ThreadExecutor::run_inline(std::function<void()> work, std::function<void()> done) {
+  inline_jobs_.emplace_back(std::move(work), std::move(done));
+  if (inline_jobs_.size() > 1) return;
+  loop_.defer([this] { loop_.defer([this] { finish_inline_jobs(); }); });
+}
+
+void ThreadExecutor::finish_inline_jobs() {
+  for (auto& [work, done] : inline_jobs_) {
+    const auto started = std::chrono::steady_clock::now();
+    work();
+    inline_log_jobs_ = was_quick_sync(started) ? std::max(inline_log_jobs_ - 1, 0) : 0;
+    if (done) loop_.post(std::move(done));
+  }
+  inline_jobs_.clear();
 }
 
 void ThreadExecutor::hand_over(Lane lane, std::function<void()> work, std::function<void()> done) {
@@ -111,6 +127,7 @@ void ThreadExecutor::hand_over(Lane lane, std::function<void()> work, std::funct
 
 void ThreadExecutor::halt() {
   halted_ = true;
+  inline_jobs_.clear();
   for (std::unique_ptr<Worker>& worker : workers_) worker.reset();
 }
 

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <memory>
+#include <utility>
+#include <vector>
 
 #include "base/executor.h"
 #include "net/direct_reader.h"
@@ -27,6 +29,8 @@ class ThreadExecutor final : public Executor {
 
   void hand_over(Lane lane, std::function<void()> work, std::function<void()> done);
   void run_log_job(std::function<void()> work, std::function<void()> done);
+  void run_inline(std::function<void()> work, std::function<void()> done);
+  void finish_inline_jobs();
 
   EventLoop& loop_;
   DirectReader direct_reader_{loop_};
@@ -34,6 +38,7 @@ class ThreadExecutor final : public Executor {
   int quiet_log_jobs_ = 0;   // In a row.
   int inline_log_jobs_ = 0;  // Still allowed before the next look.
   std::array<std::unique_ptr<Worker>, kLaneCount> workers_;
+  std::vector<std::pair<std::function<void()>, std::function<void()>>> inline_jobs_;
   bool halted_ = false;
 };
 
