@@ -43,8 +43,10 @@ void Connection::put(MQHOBJ queue, MQMD& md, MQLONG options, std::string_view bo
   MQPMO pmo = {MQPMO_DEFAULT};
   pmo.Options = options;
   MQLONG completion = 0, reason = 0;
-  MQPUT(handle_, queue, &md, &pmo, static_cast<MQLONG>(body.size()), const_cast<char*>(body.data()),
-        &completion, &reason);
+  do {
+    MQPUT(handle_, queue, &md, &pmo, static_cast<MQLONG>(body.size()), const_cast<char*>(body.data()),
+          &completion, &reason);
+  } while (reason == MQRC_CALL_INTERRUPTED);  // Only a client that reconnects gets this, at a failover.
   check("MQPUT", reason);
 }
 

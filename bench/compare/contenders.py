@@ -47,6 +47,7 @@ class Contender:
         self.folder = folder
         self.port = free_port()
         self.env = {**os.environ, "PATH": f"{BUILD}/bin:{PEERS}/bin:{os.environ['PATH']}"}
+        self.enter: list[str] = []  # What goes before a workload, to run it in another network namespace.
         self.process: subprocess.Popen[bytes] | None = None
         folder.mkdir(parents=True)
 
@@ -97,7 +98,7 @@ class Contender:
 
     def workload_command(self, workload: str, seconds: float, *more: int) -> list[str]:
         numbers = takewhile(bool, [self.port, round(seconds * 1000), *more])  # It takes no zero.
-        return [str(BUILD / "bench/workload"), self.driver, workload, *map(str, numbers)]
+        return [*self.enter, str(BUILD / "bench/workload"), self.driver, workload, *map(str, numbers)]
 
     def measure(
         self,

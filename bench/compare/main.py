@@ -10,7 +10,10 @@ from pathlib import Path
 import report
 from against_peers import Plan, compare, progress
 from contenders import BUILD, Rows
-from tenace_alone import PARTS
+from replicated import GROUP_PARTS
+from tenace_alone import PARTS as LONE_PARTS
+
+PARTS = {**LONE_PARTS, **GROUP_PARTS}
 
 FULL = Plan(
     rounds=15, window_s=1.5, warm_up_s=10, restart_messages=200_000, deep_messages=10_000_000, steady_s=600

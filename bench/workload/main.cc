@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
       {"W6-non-persistent", [](const Run& run) { return round_trips(run, false); }},
       {"fill", fill},
       {"first", first_receive},
+      {"gap", longest_gap},
       {"load", load},
       {"probe", probe},
       {"floor", disk_floor}};

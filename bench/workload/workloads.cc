@@ -147,6 +147,20 @@ Figures first_receive(const Run& run) {
   return {{"monotonic_s", now_us() / 1e6}};
 }
 
+Figures longest_gap(const Run& run) {
+  const auto sender = run.broker.sender(run.at(Service::kDurable));
+  const std::string body = body_for(1, run.message_bytes);
+  double longest_us = 0, resumed_us = 0;
+  Latencies unused;
+  repeat(run.seconds, unused, [&, last_us = now_us()]() mutable {
+    sender->send(body);
+    const double gap_us = now_us() - last_us;
+    last_us += gap_us;
+    if (gap_us > longest_us) std::tie(longest_us, resumed_us) = std::pair(gap_us, last_us);
+  });
+  return {{"gap_s", longest_us / 1e6}, {"monotonic_s", resumed_us / 1e6}};
+}
+
 Figures disk_floor(const Run& run) {
   constexpr size_t kBlock = 4096, kBlocks = 2048;
   alignas(kBlock) static char zeros[kBlock * kBlocks];

@@ -24,6 +24,8 @@ Figures stream(const Run& run);
 Figures request_and_reply(const Run& run);
 Figures fill(const Run& run);  // Leaves `count` durable messages queued.
 Figures first_receive(const Run& run);
+// Sends through a failover: the longest wait for an acknowledgement, and when it ended.
+Figures longest_gap(const Run& run);
 
 // For Tenace alone.
 Figures round_trips(const Run& run, bool persistent);
