@@ -68,7 +68,7 @@ class TenaceGroup:
             "name": "APP",
             "type": "clientConnection",
             "clientConnection": {"queueManager": "BENCH", "connection": connection},
-            "connectionManagement": {"defaultReconnect": "yes" if network else "no", "heartbeatInterval": 1},
+            "connectionManagement": {"defaultReconnect": "yes" if network else "no"},
         }
         (folder / "channels.json").write_text(json.dumps({"channel": [channel]}))
         self.client = Contender(folder / "client")
@@ -83,7 +83,7 @@ class TenaceGroup:
         commands = [
             "ALTER QMGR CHLAUTH(DISABLED) CONNAUTH(' ')",
             "DEFINE QLOCAL(Q) MAXDEPTH(999999999)",
-            "DEFINE CHANNEL(APP) CHLTYPE(SVRCONN) HBINT(1)",
+            "DEFINE CHANNEL(APP) CHLTYPE(SVRCONN)",
             f"DEFINE LISTENER(L) TRPTYPE(TCP) {self.bound} PORT({self.port}) CONTROL(QMGR)",
             "START LISTENER(L)",
         ]
@@ -201,9 +201,7 @@ def failovers(folder: Path, plan: Plan) -> Rows:
             "SIGKILL": lambda active: active.signal(signal.SIGKILL),
             "endmqm -s": lambda active: active.run("endmqm", "-s"),
             "cut off from the replicas": lambda active: network.isolate(active.instance, NAMES),
-            "cut off from the client too, HBINT(1)": lambda active: network.isolate(
-                active.instance, MACHINES
-            ),
+            "cut off from the client too": lambda active: network.isolate(active.instance, MACHINES),
         }
         group.client.measure("fill", connections=64, count=plan.restart_messages)
         for name, strike in strikes.items():

@@ -29,7 +29,7 @@ class BlockingSocket final : public BlockingStream {
         bytes.remove_prefix(static_cast<size_t>(sent));
       } else if (errno != EAGAIN && errno != EINTR) {
         return socket_error(MQRC_CONNECTION_BROKEN, "the connection broke", errno);
-      } else if (!wait_until_ready(socket_, POLLOUT, Deadline(timeout_ms))) {
+      } else if (!wait_for_room(Deadline(timeout_ms))) {
         return Error{MQRC_CONNECTION_BROKEN, "the queue manager stopped reading the connection"};
       }
     }
@@ -65,8 +65,21 @@ class BlockingSocket final : public BlockingStream {
 
   void shut_down() override { ::shutdown(socket_.get(), SHUT_RDWR); }
 
+  void give_up_sending_if(Verdict hopeless) override { hopeless_ = std::move(hopeless); }
+
  private:
+  bool wait_for_room(const Deadline& deadline) const {
+    constexpr int kLookMs = 1000;
+    for (int64_t stalled_ms = kLookMs; hopeless_ && (deadline.left_ms() < 0 || deadline.left_ms() > kLookMs);
+         stalled_ms += kLookMs) {
+      if (wait_until_ready(socket_, POLLOUT, Deadline(kLookMs))) return true;
+      if (hopeless_(stalled_ms)) return false;
+    }
+    return wait_until_ready(socket_, POLLOUT, deadline);
+  }
+
   SocketHandle socket_;
+  Verdict hopeless_;
   int64_t receive_timeout_ms_ = kNoTimeout;
   Spinner spinner_{Spinner::kForAnswer};
 };

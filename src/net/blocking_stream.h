@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -26,6 +27,11 @@ class BlockingStream {
   virtual Result<size_t> receive(char* buffer, size_t capacity, int64_t timeout_ms) = 0;
   // From any thread: ends the connection, so that calls under way fail.
   virtual void shut_down() = 0;
+
+  // Before the stream is shared. A TCP send that takes no byte asks `hopeless` about once a second, on the
+  // sending thread, and fails if so.
+  using Verdict = std::function<bool(int64_t stalled_ms)>;
+  virtual void give_up_sending_if(Verdict /*hopeless*/) {}
 };
 
 // Tries each address of the host in turn, each for `timeout_ms`. Fails with 2538.

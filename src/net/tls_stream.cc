@@ -147,6 +147,7 @@ class BlockingTlsStream final : public BlockingStream {
   }
 
   void shut_down() override { inner_->shut_down(); }
+  void give_up_sending_if(Verdict hopeless) override { inner_->give_up_sending_if(std::move(hopeless)); }
 
  private:
   std::unique_ptr<BlockingStream> inner_;

@@ -19,7 +19,8 @@ Parts::Parts(const Foundation& foundation, const DoorLimits& limits)
       passwords_(foundation.engine, executor_, alarms_, foundation.random, trouble_),
       admission_(foundation.engine, accounts_, passwords_, trouble_),
       tls_(foundation.engine, foundation.paths),
-      doors_({foundation.engine, admission_, verbs_, trouble_, alarms_, foundation.clock, foundation.random},
+      doors_({foundation.engine, admission_, verbs_, trouble_, alarms_, foundation.clock, foundation.random,
+              foundation.group != nullptr ? static_cast<uint32_t>(foundation.group->status().term) : 0},
              limits) {
   const auto& [paths, loop, engine, store, executor, clock, random, logger, automatic, allowed, group] =
       foundation_;

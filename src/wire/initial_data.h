@@ -65,6 +65,9 @@ struct InitialData {
   std::string queue_manager_id;
 
   bool from_tenace() const;
+  // Of the election that made the answering instance the active one; 0 outside a replicated group. It
+  // travels as the thread id.
+  uint32_t term() const { return from_tenace() ? thread_id : 0; }
   // Otherwise the initiator is a message channel.
   bool is_client() const { return (capabilities & kMqiCapability) != 0; }
   bool operator==(const InitialData&) const = default;

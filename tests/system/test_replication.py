@@ -18,6 +18,7 @@ import mqi
 from web import Web, tool
 
 RECONNECT = mqi.MQCNO_HANDLE_SHARE_BLOCK | mqi.MQCNO_RECONNECT_Q_MGR
+LONG = 32 << 20  # More than the sockets hold.
 
 
 def put(group, *texts, persistence=1):
@@ -346,6 +347,38 @@ def test_a_client_passes_over_a_silent_address(group, monkeypatch):
             group.active().kill()
             conn.put("Q", "found", Persistence=0)
     assert drain(group) == ["found"]
+
+
+@pytest.mark.parametrize("call", ["waiting get", "long put"])
+def test_a_client_leaves_a_leader_that_hangs(group, call):
+    """With the default HBINT, which alone would take six minutes."""
+    active, replicas = group.active(), group.replicas()
+    active.mqsc(f"ALTER QMGR MAXMSGL({LONG})\nALTER QLOCAL(Q) MAXMSGL({LONG})")
+    active.mqsc(f"ALTER CHANNEL(APP) CHLTYPE(SVRCONN) MAXMSGL({LONG})")
+    # The hung process keeps its port, so its successor gets another.
+    ports, group.port = [group.port], free_port()
+    ports.append(group.port)
+    addresses = ",".join(f"127.0.0.1({port})" for port in ports)
+    with (
+        group.connect(options=RECONNECT, ConnectionName=addresses, MaxMsgLength=LONG) as conn,
+        conn.open("Q") as queue,
+        ThreadPoolExecutor() as pool,
+    ):
+        os.kill(active.pid, signal.SIGSTOP)
+        if call == "long put":
+            pending = pool.submit(queue.put, b"x" * LONG, Persistence=0)
+        else:
+            pending = pool.submit(queue.get, wait_ms=PATIENCE * 1000)
+        successor = group.active(among=replicas)
+        successor.mqsc(
+            f"DEFINE LISTENER(L) TRPTYPE(TCP) IPADDR('127.0.0.1') PORT({group.port})\nSTART LISTENER(L)"
+        )
+        if call == "long put":
+            pending.result()
+            assert successor.depth("Q") == 1
+        else:
+            put(group, "transfer")
+            assert pending.result().text == "transfer"
 
 
 def three_free_ports():

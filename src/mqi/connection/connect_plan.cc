@@ -204,7 +204,10 @@ Result<Connected> try_each_target(const ConnectPlan& plan, int64_t reach_ms) {
     const bool is_fallback = !target.channel && plan.targets.size() > 1;
     if (is_fallback && failure.reason != MQRC_Q_MGR_NAME_ERROR) break;
     auto link = Link::connect(target, reach_ms);
-    if (link.ok()) return Connected{std::move(*link), &target};
+    if (link.ok()) {
+      if (target.channel) (*link)->watch_for_successor(plan.targets);
+      return Connected{std::move(*link), &target};
+    }
     if (is_fallback || failure.reason == MQRC_HOST_NOT_AVAILABLE || link.reason() == MQRC_NOT_AUTHORIZED)
       failure = link.error();
     if (failure.reason == MQRC_NOT_AUTHORIZED) break;

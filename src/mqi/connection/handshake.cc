@@ -58,6 +58,7 @@ Result<std::unique_ptr<Link>> Link::connect(const ConnectTarget& target, int64_t
   for (const Endpoint& endpoint : endpoints) {
     auto link = greet(dial_channel(target, endpoint, std::min(reach_ms, connect_timeout_ms())), target, true,
                       reach_ms);
+    if (link.ok()) (*link)->endpoint_ = endpoint;
     // A refused password is not shown to more hosts.
     if (link.ok() || link.reason() == MQRC_NOT_AUTHORIZED) return link;
     // What a queue manager said tells more than a host that could not be reached.

@@ -85,6 +85,7 @@ Result<std::optional<Segment>> Link::poll_segment(int64_t timeout_ms) {
       const auto count = stream_->receive(input_.data(), input_.size(), timeout_ms);
       if (!count.ok()) return fail(count.error());
       if (*count == 0) return segment;
+      ++receipts_;
       unread_ = {input_.data(), *count};
     } else if (segment->header.type == SegmentType::kHeartbeat) {
       if (segment->header.has(kConfirmFlag)) interject(SegmentType::kHeartbeat);
@@ -103,7 +104,8 @@ Result<std::optional<Segment>> Link::poll_segment(int64_t timeout_ms) {
 }
 
 Result<Segment> Link::receive_segment() {
-  TENACE_ASSIGN(const std::optional<Segment> segment, poll_segment(silence_limit_ms_));
+  TENACE_ASSIGN(const std::optional<Segment> segment,
+                has_successor_ ? await_segment_or_successor() : poll_segment(silence_limit_ms_));
   if (segment) return *segment;
   return fail({established_ ? MQRC_CONNECTION_BROKEN : MQRC_Q_MGR_NOT_AVAILABLE,
                "the queue manager sent nothing for " + std::to_string(silence_limit_ms_ / 1000) + " s"});

@@ -26,6 +26,10 @@ class Link {
 
   explicit Link(std::unique_ptr<BlockingStream> stream);
 
+  // A machine that vanishes closes no connection. So from now on, if this is a link to a replicated group, it
+  // fails once it is silent and an address of `targets` leads to an instance that was elected later.
+  void watch_for_successor(const std::vector<ConnectTarget>& targets);
+
   // These fail only if the link does. How the call went is in `call`.
   template <typename AnyCall>
   Status send(const AnyCall& call) {
@@ -92,6 +96,8 @@ class Link {
   // Deals with heartbeats and farewells. None if nothing else came in `timeout_ms`.
   Result<std::optional<Segment>> poll_segment(int64_t timeout_ms);
   Result<Segment> receive_segment();
+  // As poll_segment(), for silence_limit_ms_.
+  Result<std::optional<Segment>> await_segment_or_successor();
   Error fail(Error error);
 
   std::unique_ptr<BlockingStream> stream_;
@@ -102,6 +108,9 @@ class Link {
   int64_t silence_limit_ms_;
   std::optional<Error> failure_;
   bool dismissed_ = false;
+  Endpoint endpoint_;
+  BlockingStream::Verdict has_successor_;  // Empty unless it is watching for one.
+  uint64_t receipts_ = 0;                  // How often bytes have come.
 
   std::string output_;
   bool may_hold_output_ = false;  // In the outbox.

@@ -42,6 +42,7 @@ struct DoorServices {
   Alarms& alarms;
   const Clock& clock;
   Random& random;
+  uint32_t term = 0;  // In a replicated group: that of this instance's election.
 };
 
 // The sessions of all applications. It has no socket, thread or clock of its own, so it runs alike in the
