@@ -1,5 +1,6 @@
 # cmake -DSOURCES=src -DLAYER=name "-DALLOWED=a;b" -DSTAMP=file -P check_layers.cmake
-# Fails if a file of the layer includes a header of a layer that is not allowed.
+# Fails if a file of the layer includes a header of a layer that is not allowed. With "-DPARTS=a;b", a file in one
+# of those folders may include, of its own layer, only the parts up to its own and the headers in SHARED.
 cmake_minimum_required(VERSION 3.25)
 file(GLOB_RECURSE files ${SOURCES}/${LAYER}/*.cc ${SOURCES}/${LAYER}/*.h)
 foreach(file ${files})
@@ -10,6 +11,14 @@ foreach(file ${files})
       message(SEND_ERROR "${file}: error: ${line}: the layer ${LAYER} may not use ${used}. "
                          "See the table in docs/architecture.md.")
       set(failed TRUE)
+    elseif(used STREQUAL LAYER AND file MATCHES "/${LAYER}/([^/]+)/[^/]+$" AND PARTS)
+      list(FIND PARTS ${CMAKE_MATCH_1} own)
+      string(REGEX REPLACE "^#include \"[^/]+/([^/\"]+).*" "\\1" part "${line}")
+      list(FIND PARTS ${part} other)
+      if(NOT part IN_LIST SHARED AND (other EQUAL -1 OR other GREATER own))
+        message(SEND_ERROR "${file}: error: ${line}: a part may use only those before it in ${PARTS}.")
+        set(failed TRUE)
+      endif()
     endif()
   endforeach()
 endforeach()

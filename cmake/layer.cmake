@@ -30,17 +30,18 @@ function(tenace_check_includes name)
   add_custom_command(
     OUTPUT includes.checked
     COMMAND ${CMAKE_COMMAND} -DSOURCES=${PROJECT_SOURCE_DIR}/src -DLAYER=${name} "-DALLOWED=${allowed}"
-            -DSTAMP=includes.checked -P ${script}
+            "-DPARTS=${layer_PARTS}" "-DSHARED=${layer_SHARED}" -DSTAMP=includes.checked -P ${script}
     DEPENDS ${files} ${script}
     VERBATIM)
   target_sources(tenace_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/includes.checked)
 endfunction()
 
-# tenace_layer(NAME [USES target...] [ALONE file...] [EXCEPT file...])
+# tenace_layer(NAME [USES target...] [ALONE file...] [EXCEPT file...] [PARTS folder... SHARED header...])
 # Builds every .cc file under the current folder into the static library tenace_NAME.
 # ALONE files include a slow library and stay out of the batches. EXCEPT files belong to another target.
+# Each of the PARTS may include only those before it, and the SHARED headers.
 function(tenace_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;ALONE;EXCEPT")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;ALONE;EXCEPT;PARTS;SHARED")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
   list(REMOVE_ITEM sources ${layer_EXCEPT} "")
   add_library(tenace_${name} STATIC ${sources})

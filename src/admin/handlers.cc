@@ -16,6 +16,12 @@ Status authorize_on_queue_manager(const Request& request, uint32_t rights) {
   return authorize(request, ObjectType::kQueueManager, request.manager.engine.catalog().name(), rights);
 }
 
+std::string cause_of(const Request& request) {
+  const Command& command = request.command;
+  return fmt::format("{} {}({}) by user '{}'", command.spec->verb, command.spec->noun, command.name,
+                     request.principal.user);
+}
+
 Result<const Object*> named_object(const Request& request, ObjectType type, uint32_t rights) {
   TENACE_TRY(authorize(request, type, request.command.name, rights));
   if (const Object* object = request.manager.engine.catalog().find(type, request.command.name)) return object;

@@ -21,6 +21,8 @@ Status authorize_on_queue_manager(const Request& request, uint32_t rights);
 // The object that the command names, if the principal has the rights to it.
 Result<const Object*> named_object(const Request& request, ObjectType type, uint32_t rights);
 Error not_found(const Command& command);
+// For the log of what a command drops: "CLEAR QLOCAL(Q) by user 'ann'".
+std::string cause_of(const Request& request);
 
 std::vector<const Attribute*> fields_from(std::span<const rows::Row> table);
 

@@ -7,7 +7,7 @@
 #include "audit/subscribers.h"
 #include "base/reason.h"
 #include "base/text.h"
-#include "engine/topic_match.h"
+#include "engine/pubsub/topic_match.h"
 
 namespace tenace::audit {
 namespace {

@@ -1,7 +1,7 @@
 #include "audit/subscribers.h"
 
 #include "catalog/topic_tree.h"
-#include "engine/topic_match.h"
+#include "engine/pubsub/topic_match.h"
 
 namespace tenace::audit {
 

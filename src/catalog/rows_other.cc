@@ -26,7 +26,8 @@ constexpr Row kOtherRows[] = {
     text("ALTTIME", MQCA_ALTERATION_TIME, ~(kPolicy | kAuthrec | kUser), MQ_TIME_LENGTH).read_only(),
     text("CRDATE", MQCA_CREATION_DATE, kCreated, MQ_DATE_LENGTH).read_only(),
     text("CRTIME", MQCA_CREATION_TIME, kCreated, MQ_TIME_LENGTH).read_only(),
-    text("CUSTOM", MQCA_CUSTOM, kQmgr | kQueues | kTopic | kChlauth, 128).no_effect(),
+    text("CUSTOM", MQCA_CUSTOM, kQmgr | kChlauth, 128).no_effect(),
+    text("CUSTOM", MQCA_CUSTOM, kQueues | kTopic, 128),  // It can hold CAPEXPRY.
 
     object_name("NAMELIST", MQCA_NAMELIST_NAME, kNamelist).is_name(),
     text("DESCR", MQCA_NAMELIST_DESC, kNamelist, 64),

@@ -54,9 +54,7 @@ constexpr Row kQueueRows[] = {
     choice("ACCTQ", MQIA_ACCOUNTING_Q, kHolding, kQmgrOnOff).no_effect(),
     object_name("BOQNAME", MQCA_BACKOUT_REQ_Q_NAME, kHolding),
     count("BOTHRESH", MQIA_BACKOUT_THRESHOLD, kHolding),
-    number("CAPEXPRY", MQIA_CAP_EXPIRY, kQueues, 1, kNineNines, MQCEX_NOLIMIT)
-        .or_words(kNoExpiryCap)
-        .no_effect(),
+    number("CAPEXPRY", MQIA_CAP_EXPIRY, kQueues, 1, kNineNines, MQCEX_NOLIMIT).or_words(kNoExpiryCap),
     text("CLCHNAME", MQCA_CLUS_CHL_NAME, kHolding, 20).no_effect(),
     object_name("CLUSNL", MQCA_CLUSTER_NAMELIST, kShareable).no_effect(),
     object_name("CLUSTER", MQCA_CLUSTER_NAME, kShareable).no_effect(),
@@ -109,8 +107,8 @@ constexpr Row kQueueRows[] = {
     flag("SHARE", MQIA_SHAREABILITY, kQlocal, kSharing, MQQA_SHAREABLE),
     flag("SHARE", MQIA_SHAREABILITY, kQmodel, kSharing, MQQA_NOT_SHAREABLE),
     choice("STATQ", MQIA_STATISTICS_Q, kHolding, kQmgrOnOff).no_effect(),
-    object_name("STREAMQ", MQCA_STREAM_QUEUE_NAME, kHolding).no_effect(),
-    choice("STRMQOS", MQIA_STREAM_QUEUE_QOS, kHolding, kStreaming).no_effect(),
+    object_name("STREAMQ", MQCA_STREAM_QUEUE_NAME, kHolding),
+    choice("STRMQOS", MQIA_STREAM_QUEUE_QOS, kHolding, kStreaming),
     object_name("TARGET", MQCA_BASE_OBJECT_NAME, kQalias),
     choice("TARGTYPE", MQIA_BASE_TYPE, kQalias, kTargetTypes),
     text("TRIGDATA", MQCA_TRIGGER_DATA, kHolding, 64),

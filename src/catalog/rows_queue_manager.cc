@@ -102,9 +102,7 @@ constexpr Row kQueueManagerRows[] = {
     count("MARKINT", MQIA_MSG_MARK_BROWSE_INTERVAL, kQmgr, 5000).or_words(kUnlimited),
     count("MAXHANDS", MQIA_MAX_HANDLES, kQmgr, 256),
     number("MAXMSGL", MQIA_MAX_MSG_LENGTH, kQmgr, 32768, kLongestMessage, kDefaultMessageLength),
-    number("MAXPROPL", MQIA_MAX_PROPERTIES_LENGTH, kQmgr, 0, kLongestMessage, -1)
-        .or_words(kUnlimited)
-        .no_effect(),
+    number("MAXPROPL", MQIA_MAX_PROPERTIES_LENGTH, kQmgr, 0, kLongestMessage, -1).or_words(kUnlimited),
     count("MAXPRTY", MQIA_MAX_PRIORITY, kQmgr, 9).read_only(),
     number("MAXUMSGS", MQIA_MAX_UNCOMMITTED_MSGS, kQmgr, 1, kNineNines, 10'000),
     choice("MONACLS", MQIA_MONITORING_AUTO_CLUSSDR, kQmgr, kMonitoring).no_effect(),
@@ -116,7 +114,7 @@ constexpr Row kQueueManagerRows[] = {
     choice("PERFMEV", MQIA_PERFORMANCE_EVENT, kQmgr, kDisabledEnabled),
     choice("PLATFORM", MQIA_PLATFORM, kQmgr, kPlatforms).read_only(),
     unused_switch("PSCLUS", MQIA_PUBSUB_CLUSTER, MQPSCLUS_ENABLED),
-    choice("PSMODE", MQIA_PUBSUB_MODE, kQmgr, kPubSubMode).no_effect(),
+    choice("PSMODE", MQIA_PUBSUB_MODE, kQmgr, kPubSubMode),
     choice("PSNPMSG", MQIA_PUBSUB_NP_MSG, kQmgr, kUndeliveredInput).no_effect(),
     choice("PSNPRES", MQIA_PUBSUB_NP_RESP, kQmgr, kUndeliveredResponse).no_effect(),
     count("PSRTYCNT", MQIA_PUBSUB_MAXMSG_RETRY_COUNT, kQmgr, 5).no_effect(),

@@ -74,9 +74,7 @@ constexpr Word kCommunicationTypes[] = {{"MULTICAST", MQCIT_MULTICAST}};
 
 constexpr Row kTopicRows[] = {
     object_name("TOPIC", MQCA_TOPIC_NAME, kTopic).is_name(),
-    number("CAPEXPRY", MQIA_CAP_EXPIRY, kTopic, 1, kNineNines, MQCEX_AS_PARENT)
-        .or_words(kTopicExpiryCap)
-        .no_effect(),
+    number("CAPEXPRY", MQIA_CAP_EXPIRY, kTopic, 1, kNineNines, MQCEX_AS_PARENT).or_words(kTopicExpiryCap),
     choice("CLROUTE", MQIA_CLUSTER_PUB_ROUTE, kTopic, kClusterRoutes).no_effect(),
     object_name("CLUSTER", MQCA_CLUSTER_NAME, kTopic).no_effect(),
     object_name("COMMINFO", MQCA_COMM_INFO_NAME, kTopic).no_effect(),

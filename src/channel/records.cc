@@ -73,7 +73,7 @@ SyncRecord claim_sync_record(Engine& engine, const std::string& channel, const s
   return record;
 }
 
-Engine::ChannelChange change_to(const SyncRecord& record) {
+ChannelChange change_to(const SyncRecord& record) {
   std::string value;
   ByteWriter out(value);
   out.u8(kChannelRecordVersion);
@@ -109,7 +109,7 @@ ControlRecord control_record(const Engine& engine, const std::string& channel) {
 
 void save_control_record(Engine& engine, const std::string& channel, const ControlRecord& record) {
   if (record == control_record(engine, channel)) return;
-  Engine::ChannelChange change{channel};
+  ChannelChange change{channel};
   if (record != ControlRecord()) {
     ByteWriter out(change.value.emplace());
     out.u8(kChannelRecordVersion);

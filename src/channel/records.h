@@ -55,7 +55,7 @@ std::vector<SyncRecord> sync_records(const Engine& engine, const std::string& ch
 std::optional<SyncRecord> find_in_doubt(const Engine& engine, const std::string& channel);
 // The partner's record. A new partner takes over a RESET that was waiting for one.
 SyncRecord claim_sync_record(Engine& engine, const std::string& channel, const std::string& partner);
-Engine::ChannelChange change_to(const SyncRecord& record);
+ChannelChange change_to(const SyncRecord& record);
 // Commits or backs out the record's batch in doubt, together with the record that says so.
 void settle_doubt(Engine& engine, SyncRecord record, bool commit, Done done);
 

@@ -84,8 +84,13 @@ struct PutRequest {
   std::optional<ResolvedPersistence> decided;
   // The caller said nothing, and its door chose MQPER_NOT_PERSISTENT for it, as IBM's REST API does.
   bool persistence_unstated = false;
+  int32_t publication_level = 9;  // MQPMO.PubLevel.
+  // Whose message it is, if the queue manager passes on another's: reports and commands get that one's
+  // rights.
   std::optional<Principal> originator;
-  bool originator_needs_authority = false;
+  bool originator_needs_authority = false;  // Whether that one must be allowed to put here, as well.
+  // The callback may run inside the call, if the put is over by then. For a caller with one call under way.
+  bool may_answer_at_once = false;
 };
 
 struct PutReply {
@@ -105,8 +110,14 @@ struct GetRequest {
   int32_t wait_ms = 0;
   uint64_t token = 0;  // For MQMO_MATCH_MSG_TOKEN.
   size_t buffer_length = SIZE_MAX;
-  // Succeeds, with no message, as soon as the get would find one. It takes nothing and moves no cursor.
-  bool only_wait = false;
+  // How many messages it may have. Each has a reply of its own, and only the first is waited for. With 0 it
+  // succeeds, with no message, as soon as it finds one: it takes nothing and moves no cursor.
+  uint32_t credit = 1;
+  // If set, it is asked when a message is found. False ends the get as a credit of 0 would. After true, a
+  // reply follows without a wait. It must not call the engine.
+  std::function<bool()> may_take;
+  // Outside syncpoint, a longer message stays hidden on its queue until Engine::release_held().
+  size_t hold_above = SIZE_MAX;
   // If set, it gives the length to compare with the buffer: a door may strip properties, or add an MQMDE.
   std::function<size_t(const Message&)> visible_length;
   // If set, it is asked before a message of this size is read. Its error fails the get, and the message
@@ -116,11 +127,13 @@ struct GetRequest {
 
 struct GetReply {
   Outcome outcome;
-  // Set unless the call failed or was MQGMO_UNLOCK. The body is whole: the door cuts it to the buffer after
-  // 2079 or 2080.
+  // Set if one was taken or browsed, or was too long. The door cuts it to the buffer after 2079 or 2080.
   std::optional<Message> message;
   std::string resolved_queue;
-  uint64_t token = 0;  // Unique among this queue manager's messages; never 0.
+  uint64_t token = 0;        // Unique among this queue manager's messages; never 0.
+  size_t omitted_bytes = 0;  // Of a message in segments: what lies past both the buffer and message->body().
+  bool more = false;         // Another reply to the same request follows.
+  bool held = false;         // See GetRequest::hold_above.
 };
 using GetDone = std::function<void(const GetReply&)>;
 
@@ -172,6 +185,12 @@ struct Attributes {
 struct InquireReply {
   Outcome outcome;
   Attributes attributes;
+};
+
+// A change to what a message channel keeps in the log.
+struct ChannelChange {
+  std::string key;
+  std::optional<std::string> value;  // None erases the key.
 };
 
 }  // namespace tenace

@@ -19,16 +19,16 @@
 namespace tenace {
 
 namespace core {
-struct State;
+struct Parts;
 }
 
 // Queues, handles and units of work: a deterministic state machine on one thread, with no file, socket or
 // system clock of its own.
 //
-// Each callback runs exactly once, from poll() or hurry(), never inside the call that it answers, and only
-// when all that it depends on is durable. After abandon(), the connection's callbacks that are still due
-// never run. A connection may have several calls under way; they start in the order given. An unknown
-// connection gives 2009.
+// Each callback runs from poll(), never inside the call that it answers (but see may_answer_at_once), and
+// only when all that it depends on is durable. After abandon(), the connection's callbacks that are still due
+// never run, and none runs once the engine is destroyed. A connection may have several calls under way; they
+// start in the order given. An unknown connection gives 2009.
 class Engine {
  public:
   Engine(Store& store, const Clock& clock, Random& random, Logger& logger);
@@ -38,18 +38,15 @@ class Engine {
 
   // Loads the store. If it is empty, `initial` becomes the catalog, durable once when_durable() says so.
   Result<std::vector<RecoveredQueue>> recover(const std::vector<Object>& initial = {});
-  // Runs what is due (callbacks, time-outs, expiry, the store's tick), then flushes the store. The host calls
+  // Runs what is due (callbacks, time-outs, a slice of each long job), then flushes the store. The host calls
   // it after every batch of events.
   void poll();
-  // Runs the connection's newest callback now, if poll() would run it next time and no later one waits. Not
-  // from inside a callback.
-  void hurry(ConnectionId connection);
   // When poll() is next needed with no other event, on Clock::steady_ms().
   int64_t next_deadline_ms() const;
   // From now on new connections, and calls that say FAIL_IF_QUIESCING, get 2161.
   void quiesce();
   bool quiescing() const;
-  // Whether a callback or the store's work is under way. Waiting gets do not count.
+  // Whether a callback, a long job or the store's work is under way. Waiting gets do not count.
   bool busy() const;
   // A clean stop. Requires that no connection is left and !busy(). Keeps NPMCLASS(HIGH) messages.
   Status close();
@@ -65,13 +62,10 @@ class Engine {
   void put(ConnectionId connection, HandleId handle, const PutRequest& request, PutDone done);
   void put1(ConnectionId connection, OpenRequest target, const PutRequest& request, PutDone done);
   void get(ConnectionId connection, HandleId handle, GetRequest request, GetDone done);
-  // A short cut past get(), for reading ahead. It repeats the get, and gives each reply to `more` inside this
-  // call, until `more` returns false. It stops in front of whatever is not plain: a persistent message, one
-  // that is not in memory, a warning, a failure. get() then deals with that.
-  void get_plain_messages(ConnectionId connection, HandleId handle, GetRequest request,
-                          const std::function<bool(const GetReply&)>& more);
   // Ends the handle's waiting gets with 2033. A get that has found its message completes as usual.
   void cancel_get(ConnectionId connection, HandleId handle);
+  // Commits or backs out the get whose reply said `held`.
+  void release_held(ConnectionId connection, bool commit, Done done);
   void commit(ConnectionId connection, Done done);
   void backout(ConnectionId connection, Done done);
   void inquire(ConnectionId connection, HandleId handle, std::vector<int32_t> selectors,
@@ -86,17 +80,13 @@ class Engine {
   // Message channels. Their state is opaque to the engine. A change is visible at once, before it is durable:
   // go through when_durable() before telling a partner what channel_state() or in_doubt() says.
 
-  struct ChannelChange {
-    std::string key;
-    std::optional<std::string> value;  // None erases the key.
-  };
   const std::map<std::string, std::string>& channel_state() const;
   void save_channel_state(ChannelChange change, Done done);
   // Commits the unit of work and the change as one.
   void commit(ConnectionId connection, ChannelChange change, Done done);
   // Takes the connection's unit of work, which holds only gets, and makes it durable as in doubt under
   // `name`, together with the change. Its messages stay hidden, over restarts too, until resolve().
-  void prepare(ConnectionId connection, std::string name, ChannelChange change, Done done);
+  void prepare(ConnectionId connection, const std::string& name, ChannelChange change, Done done);
   void resolve(const std::string& name, bool commit, ChannelChange change, Done done);
   // How many messages are in doubt under `name`; none if nothing is.
   std::optional<size_t> in_doubt(const std::string& name) const;
@@ -108,12 +98,15 @@ class Engine {
   const Catalog& catalog() const;
   // The one authority check. It logs and counts a refusal.
   Status authorize(const Principal& principal, ObjectType type, std::string_view name, uint32_t rights);
-  // Adds or replaces. A local queue keeps its messages. Handles whose names now lead elsewhere get 2041.
+  // Adds or replaces. A local queue keeps its messages. Handles whose names now lead elsewhere get 2041. A
+  // subscription whose DESTCORL is empty gets its SUBID for one.
   Status define(Object object);
   // Fails with 2042 if the object is open, and with 2055 if a queue has uncommitted work, or has messages and
-  // `purge` is false.
-  Status remove(ObjectType type, const std::string& name, bool purge = false);
-  Status clear_queue(const std::string& name);  // Fails as remove() does.
+  // `purge` is false. The log says how many messages went, and `cause`: "DELETE QLOCAL by user 'ann'".
+  Status remove(ObjectType type, const std::string& name, bool purge = false,
+                std::string_view cause = "a command");
+  // Fails as remove() does.
+  Status clear_queue(const std::string& name, std::string_view cause);
   // Whether any handle's route passes through this queue.
   bool is_open(const std::string& queue) const;
   // Runs once every change and commit made so far is durable.
@@ -122,13 +115,13 @@ class Engine {
   void on_catalog_change(std::function<void(ObjectType, const std::string& name)> observer);
 
   std::optional<QueueStatus> queue_status(const std::string& name) const;  // Of a local queue.
-  std::vector<QueueStatus> queue_statuses() const;
+  std::vector<QueueStatus> queue_statuses(WhichQueues which = WhichQueues::kAll) const;
   std::vector<ConnectionStatus> connections() const;
   // A subscription is a kSubscription in the catalog, whether DEFINE SUB or MQSUB made it. One without a name
   // is named by its SUBID in hexadecimal.
   std::optional<SubscriptionStatus> subscription_status(const std::string& name) const;
   // Removes the retained publication of a topic string. False if there is none.
-  bool clear_retained(std::string_view topic_string);
+  bool clear_retained(std::string_view topic_string, std::string_view cause);
   size_t application_connection_count() const;
   // Abandons the connection and calls its on_ended. False if there is none.
   bool stop_connection(ConnectionId connection);
@@ -137,7 +130,7 @@ class Engine {
   void count_failure(Reason reason);
 
  private:
-  std::unique_ptr<core::State> state_;
+  std::unique_ptr<core::Parts> parts_;
 };
 
 }  // namespace tenace

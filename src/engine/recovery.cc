@@ -1,125 +1,152 @@
+#include "engine/recovery.h"
+
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
-#include "engine/queues.h"
-#include "engine/triggers.h"
-
-// Building the engine's state from the store, and handing it back at a clean stop.
-namespace tenace {
-namespace core {
+namespace tenace::core {
 namespace {
-
-Error unreadable_state(const std::string& what) {
-  return {MQRC_OBJECT_DAMAGED, "the store holds " + what +
-                                   ". Run tenace verify, and check that no newer "
-                                   "release has used this queue manager"};
-}
 
 class Recovery final : public RecoveryVisitor {
  public:
-  explicit Recovery(State& state) : state_(state) {}
+  explicit Recovery(Parts& parts) : parts_(parts) {}
 
   Status state(StateKind kind, std::string_view key, std::string_view value) override {
     if (kind == StateKind::kChannel) {
-      state_.channel_state.emplace(key, value);
+      parts_.channel_calls.load(key, value);
     } else if (kind == StateKind::kInDoubt) {
-      UnitOfWork& work = state_.in_doubt[std::string(key)];
-      for (ByteReader in(value); in.remaining() > 0;) doubted_[in.u64()] = &work;
+      UnitOfWork& work = parts_.work.restore_prepared(std::string(key));
+      for (ByteReader in(value); in.ok() && in.remaining() > 0;) doubted_[in.u64()] = &work;
+    } else if (kind == StateKind::kDroppedQueue) {
+      dropped_.insert(Disposal::marked_queue(key));
     } else {
       TENACE_ASSIGN(StoredObject stored, decode_stored_object(value));
-      state_.last_queue_id = std::max(state_.last_queue_id, stored.queue_id);
-      install_object(state_, std::move(stored.object), stored.queue_id);
+      parts_.definitions.load(std::move(stored));
     }
     return {};
   }
 
   Status message(const RecoveredMessage& message) override {
     std::optional<Summary> summary = decode_summary(message.summary);
-    if (!summary) return unreadable_state("a message summary that this release cannot read");
-    if (!state_.queues.contains(summary->entry.queue)) {
-      return unreadable_state(
-          fmt::format("a message for queue number {}, which is not defined", summary->entry.queue));
+    if (!summary || summary->entry.queue == kNoQueue) {
+      ++unreadable_;
+      return {};
     }
     summary->entry.persistent = message.persistence == Persistence::kPersistent;
     summary->entry.work_or_backouts = message.backout_count;
-    state_.table.entries.claim(message.slot) = summary->entry;
+    parts_.queues.arrays().entries.claim(message.slot) = summary->entry;
     if (summary->entry.grouped) places_[message.slot] = summary->place;
+    if (summary->entry.shares_body) body_numbers_[message.slot] = summary->body;
     slots_.push_back(message.slot);
     return {};
   }
 
   void queue_messages() {
-    const auto number = [&](Slot slot) { return state_.store.number(slot); };
+    const auto number = [&](Slot slot) { return parts_.store.number(slot); };
     // Most of a deep queue comes in order.
     const auto rest = std::ranges::is_sorted_until(slots_, {}, number);
     std::ranges::sort(rest, slots_.end(), {}, number);
     std::ranges::inplace_merge(slots_, rest, {}, number);
-    for (const Slot slot : slots_) {
-      Summary summary{state_.entry(slot)};
-      if (summary.entry.grouped) summary.place = places_[slot];
-      if (const auto doubted = doubted_.find(state_.store.number(slot)); doubted != doubted_.end()) {
-        summary.entry.taken = true;
-        doubted->second->gets.push_back(slot);
-      }
-      LocalQueue& queue = state_.queue_of(slot);
-      queue.messages.append(slot, summary);
-      if (summary.entry.expires_wall_ms != 0) {
-        queue.earliest_expiry_ms = std::min<int64_t>(queue.earliest_expiry_ms, summary.entry.expires_wall_ms);
-      }
+    for (const Slot slot : slots_) queue_message(slot, number(slot));
+  }
+
+  // What a crash left half done goes on, and what cannot be understood stays in the store.
+  void tidy_up() {
+    for (const QueueId id : dropped_) {
+      Queue& queue = parts_.queues.find_or_create_nameless(id);
+      if (queue.deleted() && id != kSharedBodiesQueue) parts_.disposal.start(queue, true);
     }
+    if (unreadable_ == 0) parts_.messages.discard_unused_bodies();
+    if (unreadable_ + homeless_ == 0) return;
+    parts_.logger.error(
+        "TEN2001",
+        fmt::format("{} stored messages are set aside: {} cannot be read by this release, and {} belong to "
+                    "no defined queue. They stay in the store. Run tenace verify, and check that no "
+                    "newer release has used this queue manager.",
+                    unreadable_ + homeless_, unreadable_, homeless_));
   }
 
  private:
-  State& state_;
+  void queue_message(Slot slot, MessageNumber number) {
+    Summary summary{parts_.messages.entry(slot)};
+    Entry& entry = summary.entry;
+    if (queue_ == nullptr || queue_->id != entry.queue)
+      queue_ = &parts_.queues.find_or_create_nameless(entry.queue);
+    if (entry.queue == kSharedBodiesQueue) {
+      bodies_[number] = slot;
+    } else if (queue_->deleted() && !dropped_.contains(entry.queue)) {
+      ++homeless_;
+    }
+    if (entry.grouped) summary.place = places_[slot];
+    if (const auto doubted = doubted_.find(number); doubted != doubted_.end()) {
+      entry.taken = true;
+      doubted->second->gets.push_back(slot);
+    }
+    // A body is older than its copies. A copy that has lost it is set aside by the get that meets it.
+    const auto body = entry.shares_body ? bodies_.find(body_numbers_[slot]) : bodies_.end();
+    parts_.messages.restore_stored(*queue_, slot, summary, body != bodies_.end() ? body->second : kNoSlot);
+  }
+
+  Parts& parts_;
   std::vector<Slot> slots_;
   std::unordered_map<Slot, GroupPlace> places_;
+  std::unordered_map<Slot, MessageNumber> body_numbers_;
+  std::unordered_map<MessageNumber, Slot> bodies_;
   std::unordered_map<MessageNumber, UnitOfWork*> doubted_;
+  std::set<QueueId> dropped_;
+  Queue* queue_ = nullptr;  // That of the last message.
+  uint64_t unreadable_ = 0;
+  uint64_t homeless_ = 0;
 };
 
-void install_initial(State& state, const std::vector<Object>& initial) {
-  std::vector<StateChange> changes;
-  for (const Object& object : initial) {
-    install_object(state, object);
-    changes.push_back(stored_form(state, object));
-  }
-  log_change(state, std::move(changes));
-}
-
 }  // namespace
-}  // namespace core
 
-Result<std::vector<RecoveredQueue>> Engine::recover(const std::vector<Object>& initial) {
-  core::Recovery recovery(*state_);
-  TENACE_TRY(state_->store.recover(recovery));
+Result<std::vector<RecoveredQueue>> recover(Parts& parts, const std::vector<Object>& initial) {
+  Recovery recovery(parts);
+  TENACE_TRY(parts.store.recover(recovery));
   recovery.queue_messages();
-  if (state_->catalog.all(ObjectType::kQueueManager).empty()) {
-    if (initial.empty()) return core::unreadable_state("no definition of a queue manager");
-    core::install_initial(*state_, initial);
+  if (parts.catalog.all(ObjectType::kQueueManager).empty()) {
+    if (initial.empty()) {
+      return Error{MQRC_OBJECT_DAMAGED,
+                   "the store holds no definition of a queue manager. Run tenace verify, and check that no "
+                   "newer release has used this queue manager"};
+    }
+    parts.definitions.save_all(initial);
   }
+  recovery.tidy_up();
+  parts.retained.load();
+  parts.subscriptions.clean_up_after_restart();
+  parts.held_reports.plan_round();
+
   std::vector<RecoveredQueue> recovered;
-  for (const auto& [name, queue] : state_->queues_by_name) {
-    const core::MessageList::Counts& counts = queue->messages.counts();
-    if (counts.all > 0) recovered.push_back({name, counts.all - counts.depth[0], counts.depth[0]});
-    core::trigger_channel(*state_, *queue);
+  for (Queue* queue : parts.queues.occupied()) {
+    const MessageList::Counts& counts = queue->messages.counts();
+    recovered.push_back({queue->name, counts.all - counts.depth[0], counts.depth[0]});
+    parts.expiry.watch(*queue);
+    parts.triggers.trigger_channel(*queue);
   }
   return recovered;
 }
 
-Status Engine::close() {
-  TENACE_CHECK(state_->connections.empty());
+std::vector<KeptMessage> messages_to_keep(Parts& parts) {
   std::vector<KeptMessage> keep;
-  for (const auto& [name, queue] : state_->queues_by_name) {
-    if (queue->temporary || state_->definition(*queue).number(MQIA_NPM_CLASS) != MQNPM_CLASS_HIGH) continue;
-    const core::MessageList& messages = queue->messages;
-    messages.for_each([&](Slot slot) {
-      const core::Entry& entry = state_->entry(slot);
+  std::set<Slot> bodies;
+  for (const Queue* queue : parts.queues.occupied()) {
+    if (queue->temporary || queue->definition->number(MQIA_NPM_CLASS) != MQNPM_CLASS_HIGH) continue;
+    queue->messages.for_each([&](Slot slot) {
+      const Entry& entry = parts.messages.entry(slot);
       // One that is in doubt may have arrived, and a non-persistent message must never arrive twice.
       if (entry.persistent || !entry.available()) return;
-      keep.push_back({slot, core::encode_summary({entry, messages.place(slot)}), entry.backout_count()});
+      const Slot body = parts.messages.shared_body(slot);
+      if (body != kNoSlot && bodies.insert(body).second)
+        keep.push_back({body, encode_summary({parts.messages.entry(body)}), 0});
+      const MessageNumber body_number = body != kNoSlot ? parts.store.number(body) : 0;
+      keep.push_back(
+          {slot, encode_summary({entry, queue->messages.place(slot), body_number}), entry.backout_count()});
     });
   }
-  return state_->store.close(keep);
+  return keep;
 }
 
-}  // namespace tenace
+}  // namespace tenace::core

@@ -27,6 +27,9 @@ struct QueueStatus {
   bool temporary = false;
 };
 
+// kOccupied is for those that have messages. The others then cost nothing.
+enum class WhichQueues : uint8_t { kAll, kOccupied };
+
 struct HandleStatus {
   HandleId id;
   int32_t object_type;
@@ -50,6 +53,7 @@ struct SubscriptionStatus {
 };
 
 struct Counters {
+  uint64_t steps = 0;  // How many messages, subscriptions and waiters the engine has looked at.
   std::map<Reason, uint64_t> failed_calls;
   // Puts that left persistence to DEFPSIST, by application and the queue it opened. Past
   // kMaxDefaultedPutKeys pairs, new ones are counted under ("*", "*").

@@ -1,17 +1,18 @@
 #include "engine/stored_names.h"
 
 #include "base/text.h"
-#include "engine/queues.h"
+#include "engine/definitions/stored_object.h"
 
 namespace tenace {
 
 StoredNames::StoredNames(const StateMap& state) {
+  queues_[core::kSharedBodiesQueue] = "(the bodies that publications share)";
   for (const auto& [key, value] : state) {
     if (key.first != StateKind::kObject) continue;
     const Result<core::StoredObject> stored = core::decode_stored_object(value);
     if (!stored.ok()) continue;
     if (stored->object.type() == ObjectType::kQueueManager) queue_manager_ = stored->object.name();
-    if (stored->object.is_queue(MQQT_LOCAL)) queues_[stored->queue_id] = stored->object.name();
+    if (stored->object.is_queue(MQQT_LOCAL)) queues_[stored->queue] = stored->object.name();
   }
 }
 

@@ -15,7 +15,6 @@ Message::Message(const MQMD& md, ResolvedPersistence persistence, SharedBytes bo
 
 SharedBytes Message::encode(const MQMD& md, const ResolvedPersistence& persistence, std::string_view put_by,
                             std::string_view headers, std::string_view data) {
-  TENACE_CHECK(md.Persistence == static_cast<MQLONG>(persistence.value));
   std::string bytes;
   bytes.reserve(sizeof md + 16 + persistence.name.size() + put_by.size() + headers.size() + data.size());
   ByteWriter out(bytes);
@@ -23,7 +22,10 @@ SharedBytes Message::encode(const MQMD& md, const ResolvedPersistence& persisten
   out.u8(static_cast<uint8_t>(persistence.decider));
   out.counted(persistence.name);
   out.counted(put_by);
+  const size_t descriptor_at = out.size();
   write_descriptor(out, md, needs_version_2(md) ? MQMD_VERSION_2 : MQMD_VERSION_1);
+  bytes.replace(descriptor_at + offsetof(MQMD, Persistence), sizeof md.Persistence,
+                bytes_of(static_cast<MQLONG>(persistence.value)));
   out.bytes(headers);
   out.bytes(data);
   return SharedBytes(std::move(bytes));

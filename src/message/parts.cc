@@ -134,6 +134,12 @@ void MessageParts::set_data(Content data) {
   rest_ = std::move(data);
 }
 
+void MessageParts::take_in_data_folders() {
+  while (std::optional<std::vector<std::string>> folders = take_rfh2(rest_)) {
+    std::ranges::move(*folders, std::back_inserter(data_folders_));
+  }
+}
+
 void MessageParts::add_rfh1(std::string_view name_values) {
   const DataFormat format = header_format("MQHRF", properties_format_);
   const size_t length = (name_values.size() + 3) / 4 * 4;

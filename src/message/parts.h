@@ -43,6 +43,8 @@ class MessageParts {
   const std::vector<std::string>& property_folders() const { return property_folders_; }
   // Adds a folder that is no property, such as <psc>.
   void add_data_folder(std::string folder) { data_folders_.push_back(std::move(folder)); }
+  // Takes each MQRFH2 at the front of the data apart, as if it had held a property too.
+  void take_in_data_folders();
   // Adds an MQRFH of version 1 behind the routing headers.
   void add_rfh1(std::string_view name_values);
 

@@ -78,7 +78,8 @@ std::string lay_out(const std::string& head, const std::vector<DumpItem>& items,
 bool must_be_named(const Catalog& catalog, const Object& object, const Parameter& field) {
   const Attribute& attribute = *field.attribute;
   const Object* source = catalog.find(object.type(), object.kind().default_object);
-  return field.value != attribute.default_value() ||
+  // Without a DESTCORL of zeros, the subscription would get one of its own.
+  return field.value != attribute.default_value() || attribute.selector == MQBACF_DESTINATION_CORREL_ID ||
          (source && field.value != value_of(*source, attribute)) ||
          std::ranges::count(required_attributes(object.kind()), attribute.selector) > 0;
 }

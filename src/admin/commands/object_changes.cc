@@ -7,6 +7,7 @@
 #include "admin/definitions.h"
 #include "admin/handlers.h"
 #include "auth/rights.h"
+#include "base/text.h"
 #include "engine/engine.h"
 
 namespace tenace::admin {
@@ -33,6 +34,14 @@ const Attribute* change_needing_force(const Engine& engine, const Object& before
   return ends_sharing && status->input_handles > 1 ? attribute(MQIA_SHAREABILITY) : nullptr;
 }
 
+// Otherwise the right to change one queue would be a right to put to any other.
+Status authorize_stream(const Request& request, const Change& change) {
+  if (change.after->type() != ObjectType::kQueue) return {};
+  const std::string& target = change.after->text(MQCA_STREAM_QUEUE_NAME);
+  if (target.empty() || (change.before && change.before->text(MQCA_STREAM_QUEUE_NAME) == target)) return {};
+  return authorize(request, ObjectType::kQueue, target, kChangeRight);
+}
+
 Result<Reply> carry_out(const Request& request, Change change) {
   const QueueManager& manager = request.manager;
   if (change.before && request.command.number(MQIACF_FORCE) == MQFC_NO) {
@@ -42,6 +51,7 @@ Result<Reply> carry_out(const Request& request, Change change) {
                                change.before->name(), attribute->name)};
     }
   }
+  TENACE_TRY(authorize_stream(request, change));
   Reply reply;
   reply.warnings = warnings_about(request.command, change);
   stamp_object(*change.after, manager.clock.wall_ms());
@@ -108,6 +118,10 @@ Result<Reply> define_object(const Request& request) {
                  fmt::format("A {} channel needs {}.", command.kind->subtype_word,
                              find_attribute(*command.kind, selector)->name)};
   }
+  if (type == ObjectType::kSubscription && !command.names(MQBACF_DESTINATION_CORREL_ID) &&
+      all_zero(change.after->text(MQBACF_DESTINATION_CORREL_ID))) {
+    change.after->set(MQBACF_DESTINATION_CORREL_ID, "");
+  }
   return carry_out(request, std::move(change));
 }
 
@@ -135,7 +149,8 @@ Result<Reply> delete_object(const Request& request) {
     return Reply{};
   TENACE_ASSIGN(const Change change, plan_delete(engine.catalog(), command));
   TENACE_TRY(check_is_idle(request.manager.controls, *change.before));
-  const Status removed = engine.remove(type, command.name, command.number(MQIACF_PURGE) == MQPO_YES);
+  const Status removed =
+      engine.remove(type, command.name, command.number(MQIACF_PURGE) == MQPO_YES, cause_of(request));
   if (removed.ok()) remove_authority_records(engine, type, command.name);
   return reply_for(removed);
 }
@@ -146,7 +161,7 @@ Result<Reply> clear_queue(const Request& request) {
     return Error{MQRCCF_Q_WRONG_TYPE, fmt::format("{} is a {}. Only a local queue holds messages.",
                                                   queue->name(), queue->kind().noun)};
   }
-  return reply_for(request.manager.engine.clear_queue(queue->name()));
+  return reply_for(request.manager.engine.clear_queue(queue->name(), cause_of(request)));
 }
 
 }  // namespace tenace::admin

@@ -128,7 +128,7 @@ Result<Reply> clear_topic_string(const Request& request) {
   const Route route = resolve_topic(engine.catalog(), "", request.command.name);
   TENACE_TRY(route.status);
   TENACE_TRY(authorize(request, ObjectType::kTopic, route.first().name(), kClearRight));
-  if (engine.clear_retained(request.command.name)) return Reply{};
+  if (engine.clear_retained(request.command.name, cause_of(request))) return Reply{};
   return Error{MQRCCF_NO_RETAINED_MSG, "This topic string has no retained publication."};
 }
 

@@ -64,8 +64,6 @@ Status Conversation::receive(const Segment& segment) {
 bool Conversation::serve_put_in_place(const Segment& segment) {
   const SegmentHeader& header = segment.header;
   if (header.type != SegmentType::kPut || !header.is_whole() || joining() || !queue_.empty()) return false;
-  if (busy() && responder_.current()->type == SegmentType::kPut) attachment_.engine().hurry(attachment_.id());
-  if (!responder_.attached()) return true;
   if (busy() || !session().may_start_calls()) return false;
   start({{header, SharedBytes::borrowed(segment.body)}});
   return true;

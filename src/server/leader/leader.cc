@@ -61,7 +61,8 @@ Status Leader::start(const std::function<void(ControlVerbs&)>& add_verbs) {
 void Leader::announce_ready() { parts_->ready(); }
 
 Census Leader::census() {
-  return take_census(leading_.engine(), system_clock().wall_ms(), node_.group() != nullptr);
+  return take_census(leading_.engine(), WhichQueues::kOccupied, system_clock().wall_ms(),
+                     node_.group() != nullptr);
 }
 
 void Leader::count_later() {

@@ -49,9 +49,9 @@ uint64_t Census::lost_by_clean_stop() const {
   return total;
 }
 
-Census take_census(const Engine& engine, int64_t wall_ms, bool replicated) {
+Census take_census(const Engine& engine, WhichQueues queues, int64_t wall_ms, bool replicated) {
   Census census{.wall_ms = wall_ms};
-  for (const QueueStatus& status : engine.queue_statuses()) {
+  for (const QueueStatus& status : engine.queue_statuses(queues)) {
     const Object* definition = engine.catalog().find(ObjectType::kQueue, status.name);
     const bool high =
         !replicated && definition != nullptr && definition->number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;

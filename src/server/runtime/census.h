@@ -38,7 +38,7 @@ struct Census {
 };
 
 // In a `replicated` queue manager NPMCLASS(HIGH) keeps nothing.
-Census take_census(const Engine& engine, int64_t wall_ms, bool replicated);
+Census take_census(const Engine& engine, WhichQueues queues, int64_t wall_ms, bool replicated);
 
 Json census_to_json(const Census& census);
 Census census_from_json(const Json& json);

@@ -14,7 +14,8 @@ ControlReply report_status(const admin::QueueManager& manager, const Principal& 
       engine.authorize(principal, ObjectType::kQueueManager, engine.catalog().name(), kDisplayRight);
   if (!allowed.ok()) return {allowed.reason(), allowed.error().text, {}};
 
-  Census census = take_census(engine, manager.clock.wall_ms(), manager.controls.group != nullptr);
+  Census census =
+      take_census(engine, WhichQueues::kAll, manager.clock.wall_ms(), manager.controls.group != nullptr);
   census.exact = true;
   std::erase_if(census.queues, [&](const QueueCount& queue) {
     return !check_authority(engine.catalog(), principal, {ObjectType::kQueue, queue.name, kDisplayRight})

@@ -40,21 +40,20 @@ TEST_F(EngineTiming, NothingIsAnsweredOrDeliveredBeforeTheSync) {
   EXPECT_EQ(answers, (Texts{"put", "pay"}));
 }
 
-TEST_F(EngineTiming, HurryAnswersOnlyWhatIsDueToThatConnection) {
+TEST_F(EngineTiming, APutIsAnsweredAtOnceOnlyIfNothingMustBeDurableFirst) {
   const auto note = [&](const char* text) {
     return [this, text](const PutReply&) { answers.emplace_back(text); };
   };
-  engine().put(first, first_queue, plain_put("x"), note("plain"));
-  engine().hurry(second);
-  EXPECT_EQ(answers, Texts{});
-  engine().hurry(first);
+  const auto eager = [](PutRequest request) {
+    request.may_answer_at_once = true;
+    return request;
+  };
+  engine().put(first, first_queue, eager(plain_put("x")), note("plain"));
   EXPECT_EQ(answers, Texts{"plain"});
 
-  engine().put(first, first_queue, persistent_put("x"), note("persistent"));
-  engine().hurry(first);
+  engine().put(first, first_queue, eager(persistent_put("x")), note("persistent"));
   ASSERT_TRUE(engine().define(Object(ObjectType::kQueue, MQQT_LOCAL, "NEW")).ok());
-  engine().put1(second, {MQOT_Q, "NEW"}, plain_put("x"), note("to a new queue"));
-  engine().hurry(second);
+  engine().put1(second, {MQOT_Q, "NEW"}, eager(plain_put("x")), note("to a new queue"));
   EXPECT_EQ(answers, Texts{"plain"});
   settle();
   EXPECT_EQ(answers.size(), 3u);
@@ -159,7 +158,7 @@ TEST_F(EngineTiming, ABatchInDoubtStaysHiddenOverAPowerCut) {
   settle();
   power_cut();
   EXPECT_EQ(engine().in_doubt("A.TO.B"), 2);
-  EXPECT_EQ(engine().clear_queue("Q").reason(), MQRC_Q_NOT_EMPTY);
+  EXPECT_EQ(engine().clear_queue("Q", "a test").reason(), MQRC_Q_NOT_EMPTY);
   EXPECT_EQ(drain("Q"), Texts{"three"});
   engine().resolve("A.TO.B", false, {"A.TO.B", std::nullopt}, {});
   settle();

@@ -1,4 +1,4 @@
-#include "engine/topic_match.h"
+#include "engine/pubsub/topic_match.h"
 
 #include <cmqc.h>
 #include <gtest/gtest.h>

@@ -23,10 +23,12 @@ void count_unanswered_put(MQSTS& sts, const PutReply& reply) {
 }
 
 PutRequest put_request(PutCall& call) {
-  return {.md = call.md,
-          .options = call.pmo.Options,
-          .context = call.pmo.Context,
-          .body = std::exchange(call.data, {})};
+  PutRequest request{.md = call.md,
+                     .options = call.pmo.Options,
+                     .context = call.pmo.Context,
+                     .body = std::exchange(call.data, {})};
+  if (call.pmo.Version >= MQPMO_VERSION_3) request.publication_level = call.pmo.PubLevel;
+  return request;
 }
 
 }  // namespace
@@ -70,7 +72,8 @@ PutDone PutCalls::then_conclude(AnyPut& call) {
 
 void PutCalls::serve(PutCall&& call) {
   if (const Status allowed = check(call); !allowed.ok()) return refuse(call, allowed.error());
-  const PutRequest request = put_request(call);
+  PutRequest request = put_request(call);
+  request.may_answer_at_once = true;
   const HandleId handle = call.handle;
   attachment_.engine().put(attachment_.id(), handle, request, then_conclude(call));
 }

@@ -158,7 +158,8 @@ void take_get_reply(GetCall& call, const GetReply& reply) {
   const Message& message = *reply.message;
   Presented presented = present_message(message, call.gmo.Options, call.md.Version);
   replace_descriptor(call.md, presented.md);
-  call.length = static_cast<int32_t>(presented.data.size());
+  call.length =
+      static_cast<int32_t>(std::min<size_t>(presented.data.size() + reply.omitted_bytes, INT32_MAX));
   call.data = presented.data.slice(0, room);
   set_field(call.gmo.ResolvedQName, reply.resolved_queue);
   describe_grouping(call.gmo, message.md().MsgFlags);

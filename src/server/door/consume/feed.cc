@@ -95,8 +95,10 @@ void Feed::on_taken(HandleId handle, const GetReply& reply) {
   Ask& ask = *consumer.ask;
   const Reason reason = reply.outcome.reason;
   if (reply.message && reason == MQRC_TRUNCATED_MSG_FAILED && ask.request.max_length < 0) {
-    conclude(handle, consumer,
-             check_length(responder_.session(), reply.message->body().size(), "a message").reason());
+    conclude(
+        handle, consumer,
+        check_length(responder_.session(), reply.message->body().size() + reply.omitted_bytes, "a message")
+            .reason());
   } else if (reply.message) {
     deliver(handle, consumer, reply);
     conclude(handle, consumer, MQRC_NONE);
@@ -122,7 +124,7 @@ void Feed::deliver(HandleId handle, Consumer& consumer, const GetReply& reply) {
                     .conversation_index = deliveries_,
                     .selection_index = consumer.selection.index,
                     .reason = reply.outcome.reason,
-                    .whole_length = static_cast<uint32_t>(body.size()),
+                    .whole_length = static_cast<uint32_t>(body.size() + reply.omitted_bytes),
                     .token = reply.token,
                     .queue = reply.resolved_queue,
                     .md = presented.md,

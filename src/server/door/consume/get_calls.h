@@ -15,14 +15,13 @@ class GetCalls {
   bool under_way() const { return responder_.current() && responder_.current()->type == SegmentType::kGet; }
 
  private:
-  void get_next();
   void on_got(const GetReply& answer);
-  void read_plain_messages_ahead();
 
   Responder& responder_;
   MessageReader& reader_;
   GetCall call_;  // The last one, as it came.
   bool interrupted_ = false;
+  bool reading_ahead_ = false;  // The call has had its first reply.
 };
 
 }  // namespace tenace

@@ -28,13 +28,8 @@ void MessageReader::get(HandleId handle, GetRequest&& request, GetDone done) {
                            });
 }
 
-void MessageReader::get_plain_messages(HandleId handle, GetRequest request,
-                                       const std::function<bool(const GetReply&)>& more) {
-  attachment_.engine().get_plain_messages(attachment_.id(), handle, std::move(request), more);
-}
-
 void MessageReader::await(HandleId handle, GetRequest request, int32_t wait_ms, std::function<void()> then) {
-  request.only_wait = true;
+  request.credit = 0;
   request.options |= MQGMO_WAIT;
   request.wait_ms = wait_ms;
   attachment_.engine().get(attachment_.id(), handle, std::move(request),

@@ -18,9 +18,6 @@ class MessageReader {
   Status check(const GetRequest& request) const;
   // The message counts against the doors' memory from before it is read until its reply is queued.
   void get(HandleId handle, GetRequest&& request, GetDone done);
-  // See Engine::get_plain_messages().
-  void get_plain_messages(HandleId handle, GetRequest request,
-                          const std::function<bool(const GetReply&)>& more);
   // `then` runs once the get would find a message or fail, or the wait is over.
   void await(HandleId handle, GetRequest request, int32_t wait_ms, std::function<void()> then);
   // Ends the handle's waits.

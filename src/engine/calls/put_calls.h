@@ -1,0 +1,63 @@
+#pragma once
+
+#include "engine/calls/connections.h"
+#include "engine/pubsub/publisher.h"
+
+namespace tenace::core {
+
+// MQPUT and MQPUT1: they decide the message's persistence, complete its descriptor, and give it to the
+// Producer or the Publisher.
+class PutCalls {
+ public:
+  PutCalls(const Catalog& catalog, Connections& connections, Handles& handles, Producer& producer,
+           Publisher& publisher, WorkTable& work, Guard& guard, Origin& origin, IdSource& ids,
+           Completions& completions, RefusalLog& log, Counters& counters, Store& store)
+      : catalog_(catalog),
+        connections_(connections),
+        handles_(handles),
+        producer_(producer),
+        publisher_(publisher),
+        work_(work),
+        guard_(guard),
+        origin_(origin),
+        ids_(ids),
+        completions_(completions),
+        log_(log),
+        counters_(counters),
+        store_(store) {}
+
+  void put(ConnectionId id, HandleId handle_id, const PutRequest& request, PutDone&& done);
+  void put1(ConnectionId id, OpenRequest target, const PutRequest& request, PutDone&& done);
+
+ private:
+  // Completes `reply`. Returns the work that must be durable before it leaves, if any.
+  UnitOfWork* put_through(Connection& connection, const Result<Handle*>& handle, const PutRequest& request,
+                          PutReply& reply);
+  // The outcome can be a warning. A failure adds nothing to `work`.
+  Outcome stage(Connection& connection, Handle& handle, const PutRequest& request, UnitOfWork& work,
+                PutReply& reply);
+  Status admit(const Connection& connection, Handle& handle, const PutRequest& request);
+  Result<ResolvedPersistence> persistence_for(const Connection& connection, const Handle& handle,
+                                              const PutRequest& request);
+  Outcome deliver(const Connection& connection, const Handle& handle, const PutRequest& request,
+                  Draft&& draft, UnitOfWork& work);
+  void count(const Connection& connection, const Route& route, const PutRequest& request);
+  Result<Handle*> open_for_put1(Connection& connection, OpenRequest target, int32_t put_options);
+  void answer(ConnectionId id, UnitOfWork* ending, bool at_once, PutDone&& done, PutReply&& reply);
+
+  const Catalog& catalog_;
+  Connections& connections_;
+  Handles& handles_;
+  Producer& producer_;
+  Publisher& publisher_;
+  WorkTable& work_;
+  Guard& guard_;
+  Origin& origin_;
+  IdSource& ids_;
+  Completions& completions_;
+  RefusalLog& log_;
+  Counters& counters_;
+  Store& store_;
+};
+
+}  // namespace tenace::core

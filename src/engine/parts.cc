@@ -1,0 +1,37 @@
+#include "engine/parts.h"
+
+namespace tenace::core {
+
+Parts::Parts(Store& store, const Clock& clock, Random& random, Logger& logger)
+    : store(store), clock(clock), random(random), logger(logger) {
+  messages.add_observer(audiences);
+  messages.add_observer(retained);
+  messages.add_observer(held_reports);
+  messages.add_observer(expiry);
+  messages.add_observer(triggers);
+
+  definitions.add_observer(audiences);
+  definitions.add_observer(subscriptions);
+  definitions.add_observer(expiry);
+  definitions.add_observer(triggers);
+  definitions.add_observer(depth_events);
+
+  producer.set_topic_sink(publisher);
+  producer.add_observer(reports);
+  producer.add_observer(expiry);
+  producer.add_observer(triggers);
+  producer.add_observer(depth_events);
+
+  handover.add_observer(reports);
+  handover.add_observer(expiry);
+  handover.add_observer(depth_events);
+
+  store_tick.set_steady(clock.steady_ms() + kStoreTickIntervalMs);
+}
+
+void Parts::tick_store() {
+  store_tick.set_steady(clock.steady_ms() + kStoreTickIntervalMs);
+  store.tick();
+}
+
+}  // namespace tenace::core

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "engine/calls/admin_calls.h"
+#include "engine/calls/attribute_calls.h"
+#include "engine/calls/channel_calls.h"
+#include "engine/calls/object_calls.h"
+#include "engine/calls/put_calls.h"
+#include "engine/calls/subscribe_calls.h"
+#include "engine/events/depth_events.h"
+#include "engine/events/expiry.h"
+#include "engine/events/held_reports.h"
+
+namespace tenace::core {
+
+// The engine put together. Each part is given what it uses, which comes before it. No part sees this.
+struct Parts {
+  Parts(Store& store, const Clock& clock, Random& random, Logger& logger);
+
+  Store& store;
+  const Clock& clock;
+  Random& random;
+  Logger& logger;
+
+  Catalog catalog;
+  Counters counters;
+  Budget budget{counters.steps};
+  Completions completions{counters};
+  RefusalLog refusals{clock, logger};
+  IdSource ids{catalog, clock, random};
+  Timers timers{clock, budget};
+
+  Queues queues{store, budget, random.next()};
+  Messages messages{queues, store, completions, clock, logger};
+  Disposal disposal{queues, messages, timers, budget};
+  Definitions definitions{catalog, queues, messages, disposal, completions, ids, store, clock, logger};
+  Guard guard{catalog, refusals};
+  WorkTable work{catalog, messages, store, budget};
+
+  Origin origin{catalog, ids, clock};
+  Producer producer{catalog, queues, messages, work, guard, origin, refusals, budget, clock};
+
+  Audiences audiences{catalog, queues, messages, timers, clock};
+  Handover handover{catalog, messages, work, audiences, clock};
+  Consumers consumers{messages, work, audiences, handover, guard, completions, timers, budget, clock};
+
+  Subscriptions subscriptions{definitions, queues, ids, timers, budget, logger};
+  Retained retained{definitions, queues, messages, producer, completions};
+  Publisher publisher{catalog, subscriptions, retained, producer, work,
+                      guard,   origin,        refusals, budget,   clock};
+  RetainedSender retained_sender{catalog, subscriptions, retained, publisher, messages,
+                                 work,    timers,        budget,   clock};
+
+  Reports reports{definitions, producer, origin, refusals, clock};
+  HeldReports held_reports{queues, messages, producer, work, timers, budget};
+  Expiry expiry{messages, work, reports, timers, budget, clock};
+  Triggers triggers{definitions, queues, producer, work, origin, completions, refusals, clock};
+  DepthEvents depth_events{definitions, queues, producer, work, origin, completions, refusals, clock};
+
+  Handles handles{definitions, queues, consumers, subscriptions, triggers, guard};
+  Connections connections{catalog, handles, consumers, work, guard, completions, timers, budget};
+  ObjectCalls object_calls{connections, handles, definitions, subscriptions, guard};
+  PutCalls put_calls{catalog, connections, handles,     producer, publisher, work, guard,
+                     origin,  ids,         completions, refusals, counters,  store};
+  AttributeCalls attribute_calls{connections, definitions, clock};
+  SubscribeCalls subscribe_calls{catalog, connections, handles,     queues, subscriptions, retained_sender,
+                                 guard,   ids,         completions, store,  clock};
+  ChannelCalls channel_calls{connections, work, completions};
+  AdminCalls admin_calls{definitions, queues, handles, subscriptions, retained_sender, store};
+
+  Wakeup store_tick{timers, [this] { tick_store(); }};
+
+ private:
+  void tick_store();
+};
+
+}  // namespace tenace::core

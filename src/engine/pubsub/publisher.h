@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/pubsub/retained.h"
+
+namespace tenace::core {
+
+// Turns a publication into a copy for each subscription that should have it.
+class Publisher final : public TopicSink {
+ public:
+  struct Options {
+    int32_t put_options = 0;
+    int32_t level = 9;
+    ConnectionId connection = 0;
+  };
+
+  Publisher(const Catalog& catalog, Subscriptions& subscriptions, Retained& retained, Producer& producer,
+            WorkTable& work, Guard& guard, Origin& origin, RefusalLog& log, Budget& budget,
+            const Clock& clock)
+      : catalog_(catalog),
+        subscriptions_(subscriptions),
+        retained_(retained),
+        producer_(producer),
+        work_(work),
+        guard_(guard),
+        origin_(origin),
+        log_(log),
+        budget_(budget),
+        clock_(clock) {}
+
+  // Adds the copies to `work`, and with MQPMO_RETAIN the retained one. `route` ends at a topic. A failure
+  // adds nothing. The outcome can be a warning.
+  Outcome publish(const Route& route, Draft draft, const Options& options, UnitOfWork& work);
+  Status publish_copy(const Route& route, const Draft& draft, UnitOfWork& work) override;
+
+  // Adds the subscription's copy to `work`, or to the dead-letter queue if the topic allows that. It logs a
+  // failure.
+  Status send(Subscription& subscription, const Publication& publication, UnitOfWork& work);
+
+ private:
+  std::vector<Subscription*> subscribers(Publication& publication, const Options& options);
+
+  const Catalog& catalog_;
+  Subscriptions& subscriptions_;
+  Retained& retained_;
+  Producer& producer_;
+  WorkTable& work_;
+  Guard& guard_;
+  Origin& origin_;
+  RefusalLog& log_;
+  Budget& budget_;
+  const Clock& clock_;
+};
+
+}  // namespace tenace::core

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "catalog/object.h"
+#include "engine/queue/message_list.h"
+
+namespace tenace::core {
+
+// A local queue: its messages, and who has it open.
+struct Queue {
+  Queue(QueueId id, std::string name, SlotArrays& arrays, const Store& store, Budget& budget)
+      : id(id), name(std::move(name)), messages(arrays, store, budget) {}
+
+  const QueueId id;
+  const std::string name;
+  // Null once it is deleted. It then lives on, nameless, until its users and messages are gone.
+  const Object* definition = nullptr;
+  MessageList messages;
+  std::vector<Slot> set_aside;  // Unreadable. They stay in the store until the queue is cleared.
+  bool temporary = false;
+  bool managed = false;  // Made for a subscription.
+
+  struct Users {
+    int32_t all = 0;
+    int32_t input = 0;
+    int32_t output = 0;
+    bool exclusive = false;
+    int32_t tasks = 0;  // Of the engine. They keep it in memory, and stop no command.
+  } users;
+
+  struct Statistics {
+    int64_t start_steady_ms = 0;
+    int64_t last_put_wall_ms = 0;
+    int64_t last_get_wall_ms = 0;
+    uint64_t puts = 0;
+    uint64_t gets = 0;
+    uint64_t high_depth = 0;  // Since the last depth event.
+  } statistics;
+
+  bool deleted() const { return definition == nullptr; }
+  bool is_transmission() const { return !deleted() && definition->number(MQIA_USAGE) == MQUS_TRANSMISSION; }
+  // How many messages it has in any state.
+  uint64_t held() const { return messages.counts().all + set_aside.size(); }
+};
+
+// The local queues, by number and by name. A reference to one lasts until collect().
+class Queues {
+ public:
+  using ByName = std::map<std::string, Queue*, std::less<>>;
+
+  Queues(const Store& store, Budget& budget, uint64_t hash_seed);
+
+  // With kNoQueue it gets the next free number.
+  Queue& create(const Object& definition, QueueId id = kNoQueue);
+  // The queue of that number. If there is none, it is made for messages that have no definition.
+  Queue& find_or_create_nameless(QueueId id);
+  // Takes its name and definition away.
+  void mark_deleted(Queue& queue);
+  // Has collect() free the queue, if it is deleted and nothing refers to it.
+  void release(Queue& queue);
+  void collect();
+
+  Queue* find(QueueId id);
+  Queue* find(std::string_view name) const;
+  Queue& shared_bodies() { return *shared_bodies_; }
+  const ByName& by_name() const { return by_name_; }
+
+  // Those that have a name and messages, by name. The empty ones cost nothing.
+  std::vector<Queue*> occupied();
+  void note_occupied(const Queue& queue) { occupied_.insert(queue.id); }
+
+  SlotArrays& arrays() { return arrays_; }
+
+ private:
+  const Store& store_;
+  Budget& budget_;
+  SlotArrays arrays_;
+  std::unordered_map<QueueId, Queue> by_id_;
+  ByName by_name_;
+  Queue* shared_bodies_;
+  std::set<QueueId> occupied_;
+  std::vector<QueueId> released_;
+  QueueId last_id_ = kNoQueue;
+};
+
+}  // namespace tenace::core

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "engine/calls.h"
+#include "engine/queue/entry.h"
+
+namespace tenace::core {
+
+// Puts and gets that take effect together or not at all. A call outside syncpoint has one of its own.
+struct UnitOfWork {
+  enum class State : uint8_t { kActive, kPrepared, kEnding };
+
+  WorkId id = 0;  // Given when it is first needed.
+  State state = State::kActive;
+  bool listed = false;          // In the WorkTable.
+  bool doomed = false;          // An asynchronous persistent put failed, so a commit backs out.
+  bool must_wait_turn = false;  // It takes effect after every earlier commit, even if it logs nothing.
+  std::vector<Slot> puts;
+  std::vector<Slot> gets;
+  size_t uncounted = 0;  // Puts that MAXUMSGS leaves out: stream copies and shared bodies.
+
+  // What other parts hang on its end. The first may add gets; the last runs once the outcome is durable.
+  std::vector<std::function<void(UnitOfWork&)>> before_commit;
+  std::vector<std::function<void()>> before_backout;
+  std::vector<std::function<void(bool committed)>> after_end;
+  std::function<void()> done;
+
+  size_t size() const { return puts.size() + gets.size() - uncounted; }
+};
+
+// How far a unit of work had got. A call that fails half way goes back to it.
+struct Savepoint {
+  explicit Savepoint(const UnitOfWork& work)
+      : puts(work.puts.size()),
+        uncounted(work.uncounted),
+        before_commit(work.before_commit.size()),
+        after_end(work.after_end.size()) {}
+
+  size_t puts;
+  size_t uncounted;
+  size_t before_commit;
+  size_t after_end;
+};
+
+// A connection's link to its work.
+struct WorkOwner {
+  ConnectionId connection = 0;
+  bool unlimited = false;         // By MAXUMSGS.
+  UnitOfWork* current = nullptr;  // Under syncpoint; null until there is some.
+  UnitOfWork* held = nullptr;     // See GetRequest::hold_above.
+};
+
+}  // namespace tenace::core

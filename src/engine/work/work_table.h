@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "engine/queue/messages.h"
+#include "engine/work/unit_of_work.h"
+
+namespace tenace::core {
+
+// The units of work that outlast a call, apart from connections: active, prepared or ending. It is also the
+// one place where any unit of work ends.
+class WorkTable {
+ public:
+  WorkTable(const Catalog& catalog, Messages& messages, Store& store, Budget& budget)
+      : catalog_(catalog), messages_(messages), store_(store), budget_(budget) {}
+
+  // A reference lasts until the work is over.
+  UnitOfWork& begin() { return enlist({}); }
+  // For a call's own work that turns out to outlast it.
+  UnitOfWork& enlist(UnitOfWork work);
+  UnitOfWork& current(WorkOwner& owner) {
+    return *(owner.current != nullptr ? owner.current : owner.current = &begin());
+  }
+  // The owner's next call under syncpoint begins another.
+  UnitOfWork& detach(WorkOwner& owner);
+  WorkId id_of(UnitOfWork& work);
+
+  // Fails with 2024 if the owner's work cannot grow.
+  Status check_room(const WorkOwner& owner) const;
+  // Undoes the puts since the savepoint.
+  void roll_back(UnitOfWork& work, const Savepoint& savepoint);
+
+  // Others see the outcome only once it is durable. Work that touches no log is over when these return, and
+  // they return null. Otherwise they return it as it waits in the table, and the caller may set its `done`.
+  // `work` need not be from begin(); either way it must not be used again.
+  UnitOfWork* commit(UnitOfWork& work, std::vector<StateChange> changes = {});
+  UnitOfWork* back_out(UnitOfWork& work, std::vector<StateChange> changes = {});
+  // For what they return: runs `done` when the work is over, which may be now.
+  static void then(UnitOfWork* ending, std::function<void()> done);
+
+  // Makes the work in doubt under `name`, and returns the change that makes it so over a restart. It fails,
+  // and changes nothing, if the work holds a put or the name is taken.
+  Result<StateChange> prepare(UnitOfWork& work, const std::string& name);
+  // What a restart found. The caller adds its gets.
+  UnitOfWork& restore_prepared(const std::string& name);
+  // Null if nothing is in doubt under that name.
+  const UnitOfWork* find_prepared(const std::string& name) const;
+  // Commits or backs out. If nothing is in doubt under that name it logs only the change.
+  UnitOfWork* resolve(const std::string& name, bool commit, StateChange change);
+
+ private:
+  UnitOfWork* end(UnitOfWork& work, bool commits, Transaction transaction);
+  void finish(UnitOfWork& work, bool commits);
+  std::vector<Slot> logged_gets(const UnitOfWork& work);
+
+  const Catalog& catalog_;
+  Messages& messages_;
+  Store& store_;
+  Budget& budget_;
+  std::unordered_map<WorkId, UnitOfWork> units_;
+  std::map<std::string, UnitOfWork*> prepared_;
+  WorkId last_id_ = 0;
+};
+
+}  // namespace tenace::core
