@@ -7,8 +7,13 @@
 namespace tenace::bench {
 namespace {
 
-void check(const char* call, MQLONG reason) {
-  if (reason != MQRC_NONE) require(false, std::string(call) + " ended with " + describe_reason(reason));
+void check(const char* call, MQLONG reason, MQLONG expected = MQRC_NONE) {
+  if (reason != expected) require(false, std::string(call) + " ended with " + describe_reason(reason));
+}
+
+void point_at(MQCHARV& field, std::string_view text) {
+  field.VSPtr = const_cast<char*>(text.data());
+  field.VSLength = static_cast<MQLONG>(text.size());
 }
 
 }  // namespace
@@ -29,17 +34,54 @@ Connection::~Connection() {
   check("MQDISC", reason);
 }
 
-MQHOBJ Connection::open(std::string_view queue, MQLONG options) {
-  MQLONG completion = 0, reason = 0;
+MQHOBJ Connection::open(std::string_view queue, MQLONG options, std::string_view selector) {
   MQOD descriptor = {MQOD_DEFAULT};
   set_field(descriptor.ObjectName, queue);
+  point_at(descriptor.SelectionString, selector);
+  return open(descriptor, options);
+}
+
+MQHOBJ Connection::open_topic(std::string_view topic_string) {
+  MQOD descriptor = {MQOD_DEFAULT};
+  descriptor.ObjectType = MQOT_TOPIC;
+  point_at(descriptor.ObjectString, topic_string);
+  return open(descriptor, MQOO_OUTPUT);
+}
+
+MQHOBJ Connection::open(MQOD& descriptor, MQLONG options) {
+  MQLONG completion = 0, reason = 0;
+  descriptor.Version = MQOD_VERSION_4;
   MQHOBJ handle = 0;
   MQOPEN(handle_, &descriptor, options, &handle, &completion, &reason);
   check("MQOPEN", reason);
   return handle;
 }
 
-void Connection::put(MQHOBJ queue, MQMD& md, MQLONG options, std::string_view body) {
+Connection::Subscription Connection::subscribe(std::string_view topic_string, MQHOBJ queue) {
+  MQSD descriptor = {MQSD_DEFAULT};
+  descriptor.Options = MQSO_CREATE | (queue == MQHO_NONE ? MQSO_MANAGED : 0);
+  point_at(descriptor.ObjectString, topic_string);
+  Subscription made{.queue = queue};
+  MQLONG completion = 0, reason = 0;
+  MQSUB(handle_, &descriptor, &made.queue, &made.handle, &completion, &reason);
+  check("MQSUB", reason);
+  return made;
+}
+
+void Connection::close(MQHOBJ handle) {
+  MQLONG completion = 0, reason = 0;
+  MQCLOSE(handle_, &handle, MQCO_NONE, &completion, &reason);
+  check("MQCLOSE", reason);
+}
+
+MQLONG Connection::depth(MQHOBJ queue) {
+  MQLONG selector = MQIA_CURRENT_Q_DEPTH, depth = 0, completion = 0, reason = 0;
+  MQINQ(handle_, queue, 1, &selector, 1, &depth, 0, nullptr, &completion, &reason);
+  check("MQINQ", reason);
+  return depth;
+}
+
+void Connection::put(MQHOBJ queue, MQMD& md, MQLONG options, std::string_view body, MQLONG expected) {
   MQPMO pmo = {MQPMO_DEFAULT};
   pmo.Options = options;
   MQLONG completion = 0, reason = 0;
@@ -47,12 +89,13 @@ void Connection::put(MQHOBJ queue, MQMD& md, MQLONG options, std::string_view bo
     MQPUT(handle_, queue, &md, &pmo, static_cast<MQLONG>(body.size()), const_cast<char*>(body.data()),
           &completion, &reason);
   } while (reason == MQRC_CALL_INTERRUPTED);  // Only a client that reconnects gets this, at a failover.
-  check("MQPUT", reason);
+  check("MQPUT", reason, expected);
 }
 
 std::optional<std::string_view> Connection::get(MQHOBJ queue, MQMD& md, MQLONG options, MQLONG wait_ms,
-                                                size_t max_size) {
+                                                size_t max_size, MQLONG expected) {
   MQGMO gmo = {MQGMO_DEFAULT};
+  gmo.Version = MQGMO_VERSION_2;
   gmo.Options = options | (wait_ms > 0 ? MQGMO_WAIT : 0);
   gmo.WaitInterval = wait_ms;
   buffer_.resize(max_size);
@@ -60,7 +103,7 @@ std::optional<std::string_view> Connection::get(MQHOBJ queue, MQMD& md, MQLONG o
   MQGET(handle_, queue, &md, &gmo, static_cast<MQLONG>(max_size), buffer_.data(), &length, &completion,
         &reason);
   if (reason == MQRC_NO_MSG_AVAILABLE) return std::nullopt;
-  check("MQGET", reason);
+  check("MQGET", reason, expected);
   return std::string_view(buffer_).substr(0, length);
 }
 
@@ -68,6 +111,12 @@ void Connection::commit() {
   MQLONG completion = 0, reason = 0;
   MQCMIT(handle_, &completion, &reason);
   check("MQCMIT", reason);
+}
+
+void Connection::back_out() {
+  MQLONG completion = 0, reason = 0;
+  MQBACK(handle_, &completion, &reason);
+  check("MQBACK", reason);
 }
 
 }  // namespace tenace::bench

@@ -15,14 +15,28 @@ class Connection {
   ~Connection();
   Connection(const Connection&) = delete;
 
-  MQHOBJ open(std::string_view queue, MQLONG options);
-  void put(MQHOBJ queue, MQMD& md, MQLONG options, std::string_view body);
+  struct Subscription {
+    MQHOBJ handle = MQHO_NONE;
+    MQHOBJ queue = MQHO_NONE;
+  };
+
+  MQHOBJ open(std::string_view queue, MQLONG options, std::string_view selector = {});
+  MQHOBJ open_topic(std::string_view topic_string);
+  // It ends with its handle. Without a queue it is managed.
+  Subscription subscribe(std::string_view topic_string, MQHOBJ queue = MQHO_NONE);
+  void close(MQHOBJ handle);
+  MQLONG depth(MQHOBJ queue);
+
+  void put(MQHOBJ queue, MQMD& md, MQLONG options, std::string_view body, MQLONG expected = MQRC_NONE);
   // The view lasts until the next get.
-  std::optional<std::string_view> get(MQHOBJ queue, MQMD& md, MQLONG options, MQLONG wait_ms,
-                                      size_t max_size);
+  std::optional<std::string_view> get(MQHOBJ queue, MQMD& md, MQLONG options, MQLONG wait_ms, size_t max_size,
+                                      MQLONG expected = MQRC_NONE);
   void commit();
+  void back_out();
 
  private:
+  MQHOBJ open(MQOD& descriptor, MQLONG options);
+
   MQHCONN handle_ = 0;
   std::string buffer_;
 };

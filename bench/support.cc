@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <thread>
 #include <vector>
 
@@ -28,11 +29,6 @@ uint64_t number_printed_by(const std::string& command) {
   require(output != nullptr && std::fscanf(output, "%lu", &number) == 1, command + " printed no number");
   pclose(output);
   return number;
-}
-
-void set_key(MQMD& md, uint64_t key) {
-  md.CorrelId[0] = 'K';  // An id of zeros would match any message.
-  std::memcpy(md.CorrelId + 1, &key, sizeof key);
 }
 
 }  // namespace
@@ -66,11 +62,23 @@ void on_threads(uint64_t count, const std::function<void(uint64_t thread)>& work
 
 std::string body_for(uint64_t number, size_t size) { return SeededRandom(number).bytes(size); }
 
+void set_key(MQMD& md, uint64_t key) {
+  md.CorrelId[0] = 'K';  // An id of zeros would match any message.
+  std::memcpy(md.CorrelId + 1, &key, sizeof key);
+}
+
+void mqsc(const std::string& script) {
+  std::FILE* input = popen("runmqsc BENCH >/dev/null", "w");
+  require(input != nullptr, "cannot start runmqsc");
+  std::fprintf(input, "%s\n", script.c_str());
+  require(pclose(input) == 0, "a command failed in: " + script.substr(0, script.find('\n')));
+}
+
 Server::Server() {
   require(std::getenv("TENACE_HOME") != nullptr, "run this through scripts/bench");
   run_command("crtmqm -z BENCH");
   start();
-  run_command("echo 'DEFINE QLOCAL(Q) MAXDEPTH(999999999)' | runmqsc BENCH >/dev/null");
+  mqsc("DEFINE QLOCAL(Q) MAXDEPTH(999999999)");
 }
 
 Server::~Server() {
@@ -101,6 +109,16 @@ void Server::kill_and_restart() {
   kill();
   start();
 }
+
+double Server::processor_ms() const {
+  clockid_t clock = 0;
+  timespec used{};
+  require(clock_getcpuclockid(pid_, &clock) == 0 && clock_gettime(clock, &used) == 0,
+          "the queue manager has ended");
+  return static_cast<double>(used.tv_sec) * 1e3 + static_cast<double>(used.tv_nsec) / 1e6;
+}
+
+void Server::forget_peak() const { run_command("echo 5 >/proc/" + std::to_string(pid_) + "/clear_refs"); }
 
 uint64_t Server::peak_resident_bytes() const {
   return 1024 * number_printed_by("sed -n s/VmHWM://p /proc/" + std::to_string(pid_) + "/status");

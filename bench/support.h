@@ -27,6 +27,11 @@ void on_threads(uint64_t count, const std::function<void(uint64_t thread)>& work
 // Bytes that differ for each `number`, so that a reader can tell that it has the right ones.
 std::string body_for(uint64_t number, size_t size);
 
+void set_key(MQMD& md, uint64_t key);  // As the CorrelId.
+
+// Runs a script on the Server's queue manager.
+void mqsc(const std::string& script);
+
 // `tenace serve` in $TENACE_HOME, with one deep local queue. The commands come from PATH.
 class Server {
  public:
@@ -34,7 +39,9 @@ class Server {
   ~Server();
 
   void kill_and_restart();
+  double processor_ms() const;  // Of all its threads.
   uint64_t peak_resident_bytes() const;
+  void forget_peak() const;
   uint64_t disk_bytes() const;  // The space that its folder occupies.
 
  private:

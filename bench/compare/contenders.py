@@ -123,10 +123,13 @@ class Contender:
 class Tenace(Contender):
     name = driver = "tenace"
 
-    def __init__(self, folder: Path, qmgr: str = "BENCH") -> None:
+    def __init__(self, folder: Path, qmgr: str = "BENCH", build: Path = BUILD) -> None:
         super().__init__(folder)
         self.qmgr = qmgr
+        self.under: list[str] = []  # A program that runs the server, such as valgrind.
         self.env["TENACE_HOME"] = str(folder)
+        self.env["PATH"] = f"{build}/bin:{self.env['PATH']}"
+        self.env["LD_LIBRARY_PATH"] = f"{build}/lib64"
         self.over_tcp = {"MQ_CONNECT_TYPE": "CLIENT", "MQSERVER": f"APP/TCP/127.0.0.1({self.port})"}
         queues = ["Q", "REPLY", *(f"{kind}{pair}" for kind in ("REQUEST", "REPLY") for pair in range(10))]
         self.run("crtmqm", "-z", qmgr)
@@ -146,7 +149,7 @@ class Tenace(Contender):
         return self.run("runmqsc", self.qmgr, script="\n".join(commands))
 
     def command(self) -> list[str]:
-        return ["tenace", "serve", self.qmgr]
+        return [*self.under, "tenace", "serve", self.qmgr]
 
     def version(self) -> str:
         return self.run("dspmqver", "-b", "-f", "2").strip()

@@ -128,6 +128,7 @@ Figures request_and_reply(const Run& run) {
                    })}};
   ledger.require_balanced();
   latencies.report(figures);
+  figures["messages"] = static_cast<double>(ledger.sent());
   return figures;
 }
 
