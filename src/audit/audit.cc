@@ -35,10 +35,7 @@ void Auditor::note_use(const Journey& journey) {
   };
   for (const Visit& visit : journey.visits) note(visit.object);
   for (const Leg& leg : journey.legs) note(leg.onward.receiver);
-}
-
-std::string label_from(const Site& viewpoint, const Held& held) {
-  return label(*held.object) + (held.site == &viewpoint ? "" : " on " + held.site->name());
+  if (journey.copy) note_use(journey.copy->journey);
 }
 
 std::string cause_of(const Error& error) { return error.text.substr(0, error.text.find(". ")); }

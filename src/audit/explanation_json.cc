@@ -27,6 +27,7 @@ Json definition_json(const Held& held) {
                             {"name", object.name()},
                             {"qmgr", held.site->name()},
                             {"defpsist", persistence_word(object)}});
+  if (const int32_t cap = own_expiry_cap(object); cap != MQEI_UNLIMITED) json.set("capexpry", cap);
   add_place(json, held.site->places.of(object, persistence_selector(object)));
   return json;
 }
@@ -60,6 +61,40 @@ Json fate_json(const Journey& journey, int32_t requested) {
   return json;
 }
 
+// What follows from a journey's path: how it ends, its cap, its copy and its subscribers. `original` is the
+// put that decided persistence. A subscriber's own subscribers are left out, since they can form a loop.
+void add_sequel(Json& json, const Estate& estate, const Journey& original, const Journey& journey,
+                bool with_subscribers) {
+  json.set("outcome", ending_name(journey.ending));
+  if (journey.ending == Ending::kBroken) {
+    add_error(json.set("broken_at", journey.legs.back().site->name()), journey.problem);
+  } else if (journey.ending != Ending::kDelivered) {
+    json.set("message", journey.problem.text);
+  }
+  if (const std::optional<ExpiryCap> cap = expiry_cap_of(journey)) {
+    json.set("expiry_cap", Json::object({{"tenths", cap->tenths},
+                                         {"type", keyword(*cap->set_by.object)},
+                                         {"name", cap->set_by.object->name()},
+                                         {"qmgr", cap->set_by.site->name()}}));
+  }
+  if (const auto& copy = journey.copy) {
+    Json stream = Json::object({{"streamq", copy->source.object->text(MQCA_STREAM_QUEUE_NAME)},
+                                {"strmqos", copy->quality()},
+                                {"persistent", original.deciding ? Json(original.persistent()) : Json()},
+                                {"path", path_json(copy->journey, false)}});
+    add_sequel(stream, estate, original, copy->journey, with_subscribers);
+    json.set("stream", std::move(stream));
+  }
+  if (!with_subscribers || journey.legs.back().route.topic_string.empty()) return;
+  Json all = Json::array();
+  for (const auto& [subscription, way] : subscribers(estate, journey)) {
+    Json subscriber = Json::object({{"name", subscription->name()}, {"path", path_json(way, false)}});
+    add_sequel(subscriber, estate, original, way, false);
+    all.push(std::move(subscriber));
+  }
+  json.set("subscriptions", std::move(all));
+}
+
 }  // namespace
 
 std::string explanation_json(const Estate& estate, const Question& question, const Journey& journey) {
@@ -67,18 +102,13 @@ std::string explanation_json(const Estate& estate, const Question& question, con
                             {question.topic ? "topic" : "queue", question.name},
                             {"persistent", Json()},
                             {"decided_by", Json()},
-                            {"path", path_json(journey, true)},
-                            {"outcome", ending_name(journey.ending)}});
+                            {"path", path_json(journey, true)}});
   if (journey.deciding) {
     const Object& decider = *journey.decider().object;
     json.set("persistent", journey.persistent());
     json.set("decided_by", Json::object({{"type", keyword(decider)}, {"name", decider.name()}}));
   }
-  if (journey.ending == Ending::kBroken) {
-    add_error(json.set("broken_at", journey.legs.back().site->name()), journey.problem);
-  } else if (journey.ending != Ending::kDelivered) {
-    json.set("message", journey.problem.text);
-  }
+  add_sequel(json, estate, journey, journey, true);
   json.set("results",
            Json::object({{"MQPER_PERSISTENCE_AS_Q_DEF", fate_json(journey, MQPER_PERSISTENCE_AS_Q_DEF)},
                          {"MQPER_PERSISTENT", fate_json(journey, MQPER_PERSISTENT)},
@@ -92,13 +122,6 @@ std::string explanation_json(const Estate& estate, const Question& question, con
     Json instances = Json::array();
     for (const Held& instance : journey.instances) instances.push(definition_json(instance));
     json.set("instances", std::move(instances)).set("unpredictable", journey.unpredictable());
-  }
-  if (!journey.legs.back().route.topic_string.empty()) {
-    Json all = Json::array();
-    for (const auto& [subscription, way] : subscribers(estate, journey)) {
-      all.push(Json::object({{"name", subscription->name()}, {"path", path_json(way, false)}}));
-    }
-    json.set("subscriptions", std::move(all));
   }
   return json.dump(2) + "\n";
 }

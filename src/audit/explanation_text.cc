@@ -22,15 +22,25 @@ std::string joined(std::initializer_list<std::string> parts) {
 // Attributes beside DEFPSIST that change what becomes of a put.
 std::string restrictions_of(const Object& object) {
   const int32_t required = object.number(kRequiredPersistence);
+  const int32_t cap = own_expiry_cap(object);
   return joined({required == kRequireExplicit ? "REQPSIST(EXPLICIT)" : "",
                  required == kRequirePersistent ? "REQPSIST(PERSISTENT)" : "",
                  object.number(MQIA_INHIBIT_PUT) == MQQA_PUT_INHIBITED ? "PUT(DISABLED)" : "",
-                 object.number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH ? "NPMCLASS(HIGH)" : ""});
+                 object.number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH ? "NPMCLASS(HIGH)" : "",
+                 cap == MQEI_UNLIMITED ? "" : fmt::format("CAPEXPRY({})", cap)});
 }
 
 // The rows of the tree, each one level deeper than the last.
 class PathTree {
  public:
+  PathTree(const Estate& estate, const Journey& journey) : origin_(journey.legs.front().site) {
+    add_journey(journey, true);
+    add_subscribers(subscribers(estate, last_copy_of(journey)));
+  }
+
+  const std::vector<Row>& rows() const { return rows_; }
+
+ private:
   void add_journey(const Journey& journey, bool can_decide) {
     size_t next = 0;
     for (size_t leg = 0; leg < journey.legs.size(); ++leg) {
@@ -46,20 +56,21 @@ class PathTree {
     } else if (journey.ending == Ending::kNotChecked) {
       add({{"? not checked: " + journey.problem.text, Tone::kCaution}}, true);
     }
+    if (!journey.copy) return;
+    add({"a stream copy", {fmt::format("STRMQOS({})", journey.copy->quality()), Tone::kFaint}}, false);
+    add_journey(journey.copy->journey, false);
   }
 
   void add_subscribers(const std::vector<Subscriber>& all) {
     const size_t depth = depth_;
     for (const Subscriber& subscriber : all) {
       depth_ = depth;
-      add({{label(*subscriber.subscription)}, {}}, false);
+      const int32_t level = subscriber.subscription->number(MQIACF_SUB_LEVEL);
+      add({{label(*subscriber.subscription)}, {level == 1 ? "" : fmt::format("SUBLEVEL({})", level)}}, false);
       add_journey(subscriber.journey, false);
     }
   }
 
-  const std::vector<Row>& rows() const { return rows_; }
-
- private:
   static std::string verdict(const Journey& journey, size_t visit) {
     if (visit == journey.deciding) return "◀ decides";
     return visit < journey.deciding ? "passes on" : "ignored";
@@ -76,7 +87,7 @@ class PathTree {
     const Object& object = *visit.object;
     const bool decides = verdict.ends_with("decides");
     const Tone tone = !decides ? Tone::kFaint : says_yes(object) ? Tone::kGood : Tone::kCaution;
-    const std::string where = visit.leg > 0 ? " on " + visit.site->name() : "";
+    const std::string where = visit.leg > 0 || visit.site != origin_ ? " on " + visit.site->name() : "";
     add({{label(object) + where, decides ? Tone::kStrong : Tone::kPlain},
          {fmt::format("DEFPSIST({})", persistence_word(object)), tone},
          {verdict, tone},
@@ -96,6 +107,7 @@ class PathTree {
     add({{text}, {speed, Tone::kFaint}}, false);
   }
 
+  const Site* origin_;
   std::vector<Row> rows_;
   size_t depth_ = 0;
 };
@@ -178,6 +190,38 @@ void write_copies(Page& page, const Journey& journey) {
   }
 }
 
+std::string cap_sentence(std::string_view subject, const ExpiryCap& cap, const Site& viewpoint) {
+  return fmt::format("{} expires within {}, persistent or not: {} has CAPEXPRY({}).", subject, cap.seconds(),
+                     label_from(viewpoint, cap.set_by), cap.tenths);
+}
+
+void write_caps_and_streams(Page& page, const Journey& journey) {
+  const Site& origin = *journey.legs.front().site;
+  if (const std::optional<ExpiryCap> cap = expiry_cap_of(journey)) {
+    page.blank();
+    page.paragraph(0, cap_sentence("The message", *cap, origin), Tone::kCaution);
+  }
+  for (const StreamCopy* copy = journey.copy.get(); copy != nullptr; copy = copy->journey.copy.get()) {
+    const Journey& way = copy->journey;
+    const std::string source = label_from(origin, copy->source);
+    page.blank();
+    if (way.ending == Ending::kBroken) {
+      page.paragraph(
+          0, fmt::format("The stream copy that {} makes is not delivered: {}", source, way.problem.text),
+          Tone::kBad);
+      continue;
+    }
+    std::string text = fmt::format("The stream copy that {} makes has the original's persistence", source);
+    if (journey.deciding) {
+      text += fmt::format(": with an untouched MQMD it is {}persistent", journey.persistent() ? "" : "not ");
+    }
+    text += copy->required() ? ". If it cannot be put, neither is the original."
+                             : ". If it cannot be put, the original arrives without it.";
+    page.paragraph(0, text);
+    if (const auto cap = expiry_cap_of(way)) page.paragraph(0, cap_sentence("The copy", *cap, origin));
+  }
+}
+
 std::string heading_of(const Question& question, const Journey& journey) {
   const std::string& site = question.site->name();
   if (question.topic) {
@@ -216,11 +260,7 @@ std::string explanation_text(const Estate& estate, const Question& question, con
   Page page(colour);
   page.line(0, {{heading_of(question, journey), Tone::kStrong}});
   page.blank();
-  const std::vector<Subscriber> listeners = subscribers(estate, journey);
-  PathTree tree;
-  tree.add_journey(journey, true);
-  tree.add_subscribers(listeners);
-  page.table(2, tree.rows());
+  page.table(2, PathTree(estate, journey).rows());
 
   if (!journey.open_fails()) {
     page.blank();
@@ -228,8 +268,9 @@ std::string explanation_text(const Estate& estate, const Question& question, con
                    fate_row(journey, "untouched (AS_Q_DEF)", MQPER_PERSISTENCE_AS_Q_DEF),
                    fate_row(journey, "MQPER_PERSISTENT", MQPER_PERSISTENT),
                    fate_row(journey, "MQPER_NOT_PERSISTENT", MQPER_NOT_PERSISTENT)});
-    write_advice(page, journey, listeners);
+    write_advice(page, journey, subscribers(estate, journey));
     write_copies(page, journey);
+    write_caps_and_streams(page, journey);
   }
   if (journey.ending == Ending::kBroken) {
     page.blank();

@@ -14,11 +14,17 @@ const std::vector<Rule>& all_rules() {
       {"unresolved-route", Level::kError, false, "Routes that do not resolve",
        "On the first queue manager the open fails. On a later one the put succeeds, and the message is never "
        "delivered."},
+      {"broken-stream", Level::kError, false, "Stream copies that cannot arrive",
+       "With STRMQOS(BESTEF) the copy is missing, and the putter is not told. With MUSTDUP, a copy that "
+       "cannot be put refuses its original too."},
       {"persistent-temporary-model", Level::kError, false, "DEFPSIST(YES) on a temporary model",
        "A temporary dynamic queue takes no persistent message, so the default can only make puts fail."},
       {"no-before-yes", Level::kWarning, false, "NO in front of YES",
        "An untouched MQMD takes DEFPSIST from the first definition and from no other. A later YES looks "
        "safe and does nothing."},
+      {"copy-not-persistent", Level::kWarning, false, "Non-persistent copies on the way to a YES",
+       "A stream copy has its original's persistence. A YES on the stream queue looks safe and does "
+       "nothing."},
       {"replace-resets-defpsist", Level::kWarning, false, "A REPLACE reset DEFPSIST",
        "DEFINE ... REPLACE resets every attribute that it does not name. Name DEFPSIST in that script too, "
        "or its next run resets it again."},
@@ -60,6 +66,10 @@ const std::vector<Rule>& all_rules() {
       {"fast-channel", Level::kInfo, false, "Fast channels on non-persistent routes",
        "With NPMSPEED(FAST) a non-persistent message is lost if the channel fails, even with no restart. "
        "NPMSPEED(NORMAL) at either end prevents that."},
+      {"stream-copy", Level::kInfo, false, "Queues that stream",
+       "Each message that arrives is copied with its persistence, and without its expiry or report options."},
+      {"expiry-capped", Level::kInfo, false, "Where CAPEXPRY limits a message's life",
+       "A message that is not got in time expires, persistent or not, whatever the application asked for."},
   };
   return kRules;
 }

@@ -15,8 +15,10 @@ std::string_view level_name(Level level);  // "info", "warning" or "error".
 // In the order of the report.
 enum class RuleId : uint8_t {
   kUnresolvedRoute,
+  kBrokenStream,
   kPersistentTemporaryModel,
   kNoBeforeYes,
+  kCopyNotPersistent,
   kReplaceResetsPersistence,
   kClusterDisagrees,
   kChoiceLeftToInfrastructure,
@@ -32,6 +34,8 @@ enum class RuleId : uint8_t {
   kNonPersistentDefault,
   kYesBeforeNo,
   kFastChannel,
+  kStreamCopy,
+  kExpiryCapped,
 };
 
 struct Rule {
@@ -53,6 +57,7 @@ struct Finding {
   std::string message;
   std::string fix;  // MQSC, one command a line, where MQSC cures it.
   Place place;
+  std::string gist;  // A few words for the lists that leave the message out.
 
   const Rule& rule() const { return rule_of(id); }
 };

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "catalog/streaming.h"
 #include "catalog/topic_tree.h"
 
 namespace tenace::audit {
@@ -49,7 +50,9 @@ bool lacks_a_way(const Site& site, const Route& route) {
 
 class Tracer {
  public:
-  explicit Tracer(const Estate& estate) : estate_(estate) {}
+  // `first_route` stands in for resolving the first address.
+  explicit Tracer(const Estate& estate, std::optional<Route> first_route = std::nullopt)
+      : estate_(estate), first_route_(std::move(first_route)) {}
 
   Journey run(Address start) && {
     std::vector<Address> visited;
@@ -79,7 +82,9 @@ class Tracer {
     const Site& site = *address.site;
     const std::string_view queue_manager =
         site.answers_to(address.queue_manager) ? site.name() : address.queue_manager;
-    journey_.legs.push_back({&site, resolve(site.catalog, address.queue, queue_manager), {}});
+    const bool is_given = first_route_ && journey_.legs.empty();
+    journey_.legs.push_back(
+        {&site, is_given ? *first_route_ : resolve(site.catalog, address.queue, queue_manager), {}});
     const Route& route = leg().route;
 
     if (estate_.in_a_cluster(site)) {
@@ -182,6 +187,7 @@ class Tracer {
   }
 
   const Estate& estate_;
+  std::optional<Route> first_route_;
   Journey journey_;
 };
 
@@ -207,10 +213,45 @@ Journey with_visits(Journey journey) {
   return journey;
 }
 
+// A queue manager streams no copy of its own again, but one that arrives by channel is a message like any.
+// `sources` are the queues that have copied this message already.
+Journey with_copy(const Estate& estate, Journey journey, std::vector<const Object*> sources) {
+  const Leg& last = journey.legs.back();
+  if (journey.ending != Ending::kDelivered || last.route.path.empty()) return journey;
+  const Held source{last.site, &last.route.last()};
+  if (source.object->type() != ObjectType::kQueue) return journey;
+  std::optional<Route> route = resolve_stream(last.site->catalog, *source.object);
+  if (!route) return journey;
+  if (std::ranges::count(sources, source.object) > 0 || sources.size() == kMaxLegs) {
+    journey.ending = Ending::kBroken;
+    journey.problem = {
+        MQRCCF_STREAMQ_DEST_CONFLICT,
+        fmt::format("the copy comes back to {} on {}, and is copied for ever. Blank one STREAMQ "
+                    "of the loop",
+                    label(*source.object), last.site->name())};
+    return journey;
+  }
+  sources.push_back(source.object);
+  Journey way = with_visits(
+      Tracer(estate, std::move(route)).run({last.site, source.object->text(MQCA_STREAM_QUEUE_NAME), {}}));
+  way.deciding.reset();
+  way.instances.clear();
+  if (way.legs.size() > 1) way = with_copy(estate, std::move(way), std::move(sources));
+  journey.copy = std::make_shared<const StreamCopy>(source, std::move(way));
+  return journey;
+}
+
 Status accept_on(const Route& route, const ResolvedPersistence& persistence) {
   TENACE_TRY(check_required_persistence(route, persistence));
   if (!persistence.persistent() || route.path.empty() || !is_temporary(route.last())) return {};
   return Error{MQRC_PERSISTENT_NOT_ALLOWED, "a temporary dynamic queue takes no persistent message"};
+}
+
+// Whether the last queue takes the message as far as its copy goes: only MUSTDUP can refuse it.
+Status accept_copy(const Journey& journey, const ResolvedPersistence& persistence) {
+  if (!journey.copy || !journey.copy->required()) return {};
+  const Journey& way = journey.copy->journey;
+  return way.open_fails() ? way.problem : accept_on(way.legs.front().route, persistence);
 }
 
 }  // namespace
@@ -229,7 +270,8 @@ bool Journey::unpredictable() const {
 
 Journey trace(const Estate& estate, const Site& site, std::string_view queue,
               std::string_view queue_manager) {
-  return with_visits(Tracer(estate).run({&site, std::string(queue), std::string(queue_manager)}));
+  return with_copy(
+      estate, with_visits(Tracer(estate).run({&site, std::string(queue), std::string(queue_manager)})), {});
 }
 
 Journey trace(const Estate& estate, const Site& site, const Object& first) {
@@ -250,6 +292,10 @@ Journey trace_publication(const Site& site, std::string_view topic, std::string_
   return with_visits(std::move(journey));
 }
 
+std::string label_from(const Site& viewpoint, const Held& held) {
+  return label(*held.object) + (held.site == &viewpoint ? "" : " on " + held.site->name());
+}
+
 Fate fate_of(const Journey& journey, int32_t requested) {
   Fate fate;
   if (journey.open_fails()) {
@@ -262,13 +308,46 @@ Fate fate_of(const Journey& journey, int32_t requested) {
       *decide_persistence(route != nullptr ? *route : journey.legs.front().route, requested);
   fate.persistence = decided;
   fate.refused = accept_on(journey.legs.front().route, decided);
+  if (fate.refused.ok() && journey.legs.size() == 1) fate.refused = accept_copy(journey, decided);
   for (size_t leg = 1; leg < journey.legs.size() && fate.refused.ok() && fate.undelivered.ok(); ++leg) {
     const Object* channel = journey.legs[leg - 1].onward.channel();
     const ResolvedPersistence arrived{decided.value, Decider::kChannel,
                                       channel != nullptr ? channel->name() : ""};
     fate.undelivered = accept_on(journey.legs[leg].route, arrived);
+    if (fate.undelivered.ok() && leg + 1 == journey.legs.size())
+      fate.undelivered = accept_copy(journey, arrived);
   }
   return fate;
+}
+
+const Journey& last_copy_of(const Journey& journey) {
+  return journey.copy ? last_copy_of(journey.copy->journey) : journey;
+}
+
+std::string ExpiryCap::seconds() const {
+  return tenths % 10 == 0 ? fmt::format("{} s", tenths / 10)
+                          : fmt::format("{}.{} s", tenths / 10, tenths % 10);
+}
+
+int32_t own_expiry_cap(const Object& object) {
+  return expiry_cap({.path = {{&object, Decider::kLocalQueue}}});
+}
+
+std::optional<ExpiryCap> expiry_cap_of(const Journey& journey) {
+  std::optional<ExpiryCap> lowest;
+  const auto consider = [&](const Site& site, const Route& route) {
+    const int32_t tenths = expiry_cap(route);
+    if (tenths == MQEI_UNLIMITED || (lowest && lowest->tenths <= tenths)) return;
+    const auto step =
+        std::ranges::find(route.path, tenths, [](const Step& each) { return own_expiry_cap(*each.object); });
+    lowest = {tenths, {&site, step->object}};
+  };
+  for (const auto& [site, route, onward] : journey.legs) {
+    consider(*site, route);
+    // An alias leads to one topic object, which may leave the cap to those above it.
+    if (!route.topic_string.empty()) consider(*site, resolve_topic(site->catalog, "", route.topic_string));
+  }
+  return lowest;
 }
 
 }  // namespace tenace::audit

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -45,6 +46,8 @@ struct Visit : Held {
   size_t leg;
 };
 
+struct StreamCopy;
+
 struct Journey {
   std::vector<Leg> legs;
   Ending ending = Ending::kDelivered;
@@ -56,11 +59,30 @@ struct Journey {
   std::optional<size_t> deciding;
   // If a cluster instance decides, all that the put could have chosen.
   std::vector<Held> instances;
+  std::shared_ptr<const StreamCopy> copy;  // If it is delivered to a queue with a STREAMQ.
 
   const Visit& decider() const { return visits.at(deciding.value_or(visits.size())); }
   bool persistent() const { return deciding && says_yes(*decider().object); }
   bool unpredictable() const;  // The instances disagree, and the journey follows one that says NO.
   bool open_fails() const { return ending == Ending::kBroken && legs.size() == 1; }
+};
+
+// The copy that a queue makes of each message. It has the original's persistence, so nothing on its own
+// journey decides.
+struct StreamCopy {
+  Held source;
+  Journey journey;
+
+  bool required() const { return source.object->number(MQIA_STREAM_QUEUE_QOS) == MQST_MUST_DUP; }
+  std::string_view quality() const { return required() ? "MUSTDUP" : "BESTEF"; }
+};
+
+// The lowest CAPEXPRY on a journey, and the definition that has it.
+struct ExpiryCap {
+  int32_t tenths;
+  Held set_by;
+
+  std::string seconds() const;  // "60 s" or "0.5 s".
 };
 
 // What becomes of a put with one value of MQMD.Persistence.
@@ -75,6 +97,16 @@ Journey trace(const Estate& estate, const Site& site, std::string_view queue, st
 Journey trace(const Estate& estate, const Site& site, const Object& first);
 Journey trace_publication(const Site& site, std::string_view topic, std::string_view topic_string);
 
+// A definition as seen from `viewpoint`: "QLOCAL(IN)", or "QLOCAL(IN) on QM2".
+std::string label_from(const Site& viewpoint, const Held& held);
+
 Fate fate_of(const Journey& journey, int32_t requested);
+
+// The journey of the last copy that comes of a message, or its own if none does. No other can end at a topic.
+const Journey& last_copy_of(const Journey& journey);
+
+std::optional<ExpiryCap> expiry_cap_of(const Journey& journey);
+// A definition's own CAPEXPRY, in CUSTOM or not: tenths of a second, or MQEI_UNLIMITED.
+int32_t own_expiry_cap(const Object& object);
 
 }  // namespace tenace::audit

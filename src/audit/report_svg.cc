@@ -71,13 +71,21 @@ Verdict verdict_of(const Journey& journey) {
                   : Verdict{4, "no", "Not persistent", ""};
 }
 
+Verdict verdict_of_copy(const Journey& original, const Journey& copy) {
+  if (copy.ending == Ending::kBroken) return {0, "bad", "Broken", "the copy does not arrive"};
+  if (!original.deciding) return {0, "open", "Not checked", ""};
+  return original.persistent() ? Verdict{0, "yes", "Persistent", "as its original"}
+                               : Verdict{0, "no", "Not persistent", "as its original"};
+}
+
 struct DrawnRoute {
   const Site* site;
   Journey journey;
   Verdict verdict;
 
   bool is_one_box() const {
-    return journey.visits.size() == 1 && journey.ending == Ending::kDelivered && verdict.style != "bad";
+    return journey.visits.size() == 1 && journey.ending == Ending::kDelivered && verdict.style != "bad" &&
+           !journey.copy;
   }
 };
 
@@ -107,14 +115,20 @@ class Drawing {
       end_row();
       x_ = kMargin + kVerdictWidth;
       sharing_row_ = route.is_one_box();
-      const Verdict verdict = sharing_row_ ? Verdict{0, "open", "Opened directly", ""} : route.verdict;
-      body_ += fmt::format("<g class=\"{}\">\n", verdict.style);
-      text(kMargin, y_ + (verdict.remark.empty() ? 34 : 26), "verdict", verdict.text);
-      text(kMargin, y_ + 43, "remark", verdict.remark);
-      body_ += "</g>\n";
+      caption(sharing_row_ ? Verdict{0, "open", "Opened directly", ""} : route.verdict);
     }
-    boxes(route);
+    boxes(route, route.journey);
     x_ += kRowHeight - kBoxHeight;
+    for (const StreamCopy* copy = route.journey.copy.get(); copy != nullptr;
+         copy = copy->journey.copy.get()) {
+      end_row();
+      x_ = kMargin + kVerdictWidth;
+      caption(verdict_of_copy(route.journey, copy->journey));
+      box("ignored", "stream copy from", copy->source.object->name(),
+          fmt::format("STRMQOS({})", copy->quality()));
+      if (!copy->journey.visits.empty()) arrow(nullptr);
+      boxes(route, copy->journey);
+    }
   }
 
   std::string finish() {
@@ -136,8 +150,15 @@ class Drawing {
     sharing_row_ = false;
   }
 
-  void boxes(const DrawnRoute& route) {
-    const Journey& journey = route.journey;
+  void caption(const Verdict& verdict) {
+    body_ += fmt::format("<g class=\"{}\">\n", verdict.style);
+    text(kMargin, y_ + (verdict.remark.empty() ? 34 : 26), "verdict", verdict.text);
+    text(kMargin, y_ + 43, "remark", verdict.remark);
+    body_ += "</g>\n";
+  }
+
+  // `journey` is the route's own, or that of a copy.
+  void boxes(const DrawnRoute& route, const Journey& journey) {
     for (size_t i = 0; i < journey.visits.size(); ++i) {
       const Visit& visit = journey.visits[i];
       if (i > 0)
@@ -146,6 +167,9 @@ class Drawing {
       std::string kind(visit.role == Decider::kTransmissionQueue ? "XMITQ" : keyword(*visit.object));
       if (visit.role == Decider::kQueueManagerAlias) kind = "QMGR ALIAS";
       if (visit.site != route.site) kind += " on " + visit.site->name();
+      if (const int32_t cap = own_expiry_cap(*visit.object); cap != MQEI_UNLIMITED) {
+        kind += fmt::format(", CAPEXPRY({})", cap);
+      }
       const std::string_view style =
           route.verdict.urgency == 0 ? (journey.persistent() ? "yes" : "no") : route.verdict.style;
       box(decides ? style : "ignored", kind, visit.object->name(),

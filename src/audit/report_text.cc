@@ -55,7 +55,8 @@ void write_group(Page& page, std::span<const Finding> findings) {
   std::vector<Row> rows;
   rows.reserve(findings.size());
   for (const Finding& finding : findings) {
-    rows.push_back({finding.queue_manager, entry_label(finding), {finding.place.text(), Tone::kFaint}});
+    rows.push_back(
+        {finding.queue_manager, entry_label(finding), finding.gist, {finding.place.text(), Tone::kFaint}});
   }
   page.blank();
   page.table(2, rows);

@@ -160,6 +160,71 @@ void check_lengths(Auditor& auditor, const Held& start, const Journey& journey) 
   }
 }
 
+// The faults of a copy's way belong to the queue that makes it, however many routes lead there.
+void check_stream(Auditor& auditor, const StreamCopy& copy) {
+  if (!auditor.first_time(RuleId::kStreamCopy, *copy.source.object)) return;
+  const Journey& way = copy.journey;
+  const Site& site = *copy.source.site;
+  const std::string source = label(*copy.source.object);
+  check_lengths(auditor, copy.source, way);
+  if (way.ending == Ending::kNotChecked) auditor.add_unchecked(copy.source, way);
+  // A loop shows only at the end of the chain of copies.
+  const Journey& last = last_copy_of(way);
+  const bool loops = last.problem.reason == MQRCCF_STREAMQ_DEST_CONFLICT && !last.open_fails();
+  if (const Journey& faulty = loops ? last : way; faulty.ending == Ending::kBroken) {
+    const Site& where = *faulty.legs.back().site;
+    auditor.add(RuleId::kBrokenStream, copy.source, MQCA_STREAM_QUEUE_NAME,
+                fmt::format("The stream copy from {} fails with {}: {}.{}", source,
+                            describe_reason(faulty.problem.reason), cause_of(faulty.problem),
+                            copy.required() && way.open_fails() ? " So does every put to it." : ""),
+                (&where == &site ? "" : "* On " + where.name() + "\n") + cure_of(faulty.problem));
+    return;
+  }
+  const std::string target = way.visits.empty() ? copy.source.object->text(MQCA_STREAM_QUEUE_NAME)
+                                                : label_from(site, way.visits.back());
+  const std::string_view persistence = says_yes(*copy.source.object) ? "persistent" : "not persistent";
+  Finding& finding = auditor.add(
+      RuleId::kStreamCopy, copy.source, MQCA_STREAM_QUEUE_NAME,
+      fmt::format(
+          "{} streams to {} with STRMQOS({}). Of a direct put with an untouched MQMD, the copy is {}.",
+          source, target, copy.quality(), persistence),
+      copy.required() ? "None is needed."
+                      : "None is needed, unless no copy may be missing: then set STRMQOS(MUSTDUP).");
+  finding.gist = fmt::format("to {}, {}, by default {}", target, copy.quality(), persistence);
+}
+
+void check_copies(Auditor& auditor, const Held& start, const Journey& journey) {
+  if (!journey.copy) return;
+  check_stream(auditor, *journey.copy);
+  if (!journey.deciding || journey.persistent()) return;
+  std::string contrary;
+  const auto consider = [&](const Journey& way) {
+    if (contrary.empty()) contrary = list_saying(true, *start.site, way, 0);
+  };
+  for (const Journey* way = &journey; way->copy; way = &way->copy->journey) consider(way->copy->journey);
+  for (const Subscriber& subscriber : subscribers(auditor.estate(), last_copy_of(journey))) {
+    consider(subscriber.journey);
+  }
+  if (contrary.empty()) return;
+  auditor.add(
+      RuleId::kCopyNotPersistent, start, persistence_selector(*start.object),
+      fmt::format("{} says DEFPSIST(NO) and decides for the stream copy too; the YES of {} is ignored. "
+                  "With an untouched MQMD, a restart loses the copy.",
+                  label(*start.object), contrary),
+      make_persistent(*start.object));
+}
+
+void check_expiry(Auditor& auditor, const Held& start, const Journey& journey) {
+  const std::optional<ExpiryCap> cap = expiry_cap_of(journey);
+  if (!cap) return;
+  Finding& finding = auditor.add(
+      RuleId::kExpiryCapped, start, MQIA_CAP_EXPIRY,
+      fmt::format("A message that goes by {} expires within {}: {} has CAPEXPRY({}).", label(*start.object),
+                  cap->seconds(), label_from(*start.site, cap->set_by), cap->tenths),
+      "None is needed if these messages may be lost. Otherwise set CAPEXPRY(NOLIMIT) there.");
+  finding.gist = cap->seconds();
+}
+
 }  // namespace
 
 void check_route(Auditor& auditor, const Held& start) {
@@ -170,6 +235,8 @@ void check_route(Auditor& auditor, const Held& start) {
   auditor.note_use(journey);
   check_ending(auditor, start, journey);
   check_persistence(auditor, start, journey);
+  check_copies(auditor, start, journey);
+  check_expiry(auditor, start, journey);
 }
 
 void check_subscriptions(Auditor& auditor, const Site& site) {
@@ -177,6 +244,7 @@ void check_subscriptions(Auditor& auditor, const Site& site) {
     const Held start{&site, subscription};
     auditor.note_use(journey);
     check_ending(auditor, start, journey);
+    check_expiry(auditor, start, journey);
 
     const std::string filter = topic_filter(site, *subscription);
     // A wildcard at the very start leaves only the root topic certain.

@@ -34,9 +34,6 @@ class Auditor {
   std::unordered_set<const Object*> used_;
 };
 
-// A definition as seen from `viewpoint`: "QLOCAL(IN)", or "QLOCAL(IN) on QM2".
-std::string label_from(const Site& viewpoint, const Held& held);
-
 // An error of resolve() in its two parts.
 std::string cause_of(const Error& error);
 std::string cure_of(const Error& error);

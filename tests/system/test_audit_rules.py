@@ -34,7 +34,15 @@ def dead_letters(rest):
     return "DEFINE CHANNEL(IN) CHLTYPE(RCVR)\nALTER QMGR DEADQ(DLQ)\n" + rest + "\n"
 
 
+def streams(target, more=""):
+    return f"DEFINE QLOCAL(Q) STREAMQ({target}) {more}\n"
+
+
 YES = "DEFPSIST(YES)"
+TO_ARCHIVE = (
+    "DEFINE TOPIC(T) TOPICSTR('t')\nDEFINE QALIAS(C) TARGTYPE(TOPIC) TARGET(T)\n"
+    "DEFINE SUB(S) TOPICOBJ(T) DEST(ARCHIVE)\nDEFINE QLOCAL(ARCHIVE) "
+)
 WAS_YES = f"DEFINE QLOCAL(Q) {YES}\n"
 SUBSCRIBED = f"DEFINE QLOCAL(Q) {YES}\nDEFINE SUB(S) TOPICOBJ(T) TOPICSTR('#') DEST(Q)\n"
 TOPIC_ALIAS = f"DEFINE TOPIC(T) TOPICSTR('t') {YES}\nDEFINE QALIAS(X) TARGTYPE(TOPIC) TARGET(T) "
@@ -54,6 +62,20 @@ CASES = {
             "DEFINE TOPIC(T) TOPICSTR('t')\n" + SUBSCRIBED,
             f"DEFINE TOPIC(T) TOPICSTR('t') {YES}\n" + SUBSCRIBED,
         ),
+    ],
+    "broken-stream": [
+        ("A.Q", streams("GONE"), streams("GONE") + "DEFINE QLOCAL(GONE)"),
+        ("A.Q", streams("X") + "DEFINE QALIAS(X) TARGET(Q)", streams("X") + "DEFINE QLOCAL(X)"),
+    ],
+    "copy-not-persistent": [
+        ("A.Q", streams("C") + f"DEFINE QLOCAL(C) {YES}", streams("C", YES) + f"DEFINE QLOCAL(C) {YES}"),
+        ("A.Q", streams("C") + TO_ARCHIVE + YES, streams("C") + TO_ARCHIVE),
+    ],
+    "stream-copy": [("A.Q", streams("C") + "DEFINE QLOCAL(C)", "DEFINE QLOCAL(Q) STRMQOS(MUSTDUP)")],
+    "expiry-capped": [
+        ("A.Q", "DEFINE QLOCAL(Q) CAPEXPRY(600)", "DEFINE QLOCAL(Q) CAPEXPRY(NOLIMIT)"),
+        ("A.Q", "DEFINE QLOCAL(Q) CUSTOM('CAPEXPRY(600)')", "DEFINE QLOCAL(Q) CUSTOM('OTHER(600)')"),
+        ("A.R", route(xmitq="CAPEXPRY(600)"), route()),
     ],
     "persistent-temporary-model": [
         ("A.M", f"DEFINE QMODEL(M) {YES}", f"DEFINE QMODEL(M) {YES} DEFTYPE(PERMDYN)"),

@@ -17,7 +17,11 @@
  * @typedef {{type: string, name: string, qmgr: string, defpsist: string, decides: boolean, role?: string,
  *   channel?: string}} Step
  * @typedef {{persistent: ?boolean, refused: boolean, message?: string}} Fate
- * @typedef {{path: Step[], outcome: string, message?: string, results: Record<string, Fate>}} Explanation
+ * @typedef {{path: Step[], outcome: string, message?: string, expiry_cap?: {tenths: number, name: string},
+ *   stream?: Stream, subscriptions?: Subscription[]}} Way
+ * @typedef {Way & {strmqos: string, persistent: ?boolean}} Stream
+ * @typedef {Way & {name: string}} Subscription
+ * @typedef {Way & {results: Record<string, Fate>}} Explanation
  * @typedef {{rule: string, severity: string, object: string, type: string, message: string, fix: string}} Finding
  * @typedef {{findings: Finding[], not_checked: {object: string, message: string}[],
  *   summary: {errors: number, warnings: number, infos: number}}} Audit

@@ -4,6 +4,7 @@ import { badge, persistenceBadge, queueLink } from "./widgets.js";
 
 /** @type {Record<string, string>} */
 const DEAD_ENDS = { broken: "Broken", "no channel": "No channel", "not checked": "Another queue manager" };
+const MOST_SUBSCRIPTIONS = 20;
 const REQUESTS = [
   ["MQPER_PERSISTENCE_AS_Q_DEF", "leaves it to the queue"],
   ["MQPER_PERSISTENT", "asks for persistent"],
@@ -34,8 +35,8 @@ function fateBadge({ refused, persistent, message }) {
   return persistent === null ? badge("not known") : persistenceBadge(persistent);
 }
 
-/** @param {import("./api.js").Explanation} explanation */
-export function routePicture({ path, outcome, message, results }) {
+/** @param {string} start @param {string} label @param {import("./api.js").Way} way */
+function wayPicture(start, label, { path, outcome, message, expiry_cap: cap }) {
   const ending =
     outcome !== "delivered" &&
     h(
@@ -44,16 +45,53 @@ export function routePicture({ path, outcome, message, results }) {
       h("strong", {}, DEAD_ENDS[outcome]),
       h("small", {}, message),
     );
-  return h(
-    "div",
-    {},
+  return [
     h(
       "ol",
-      { class: "route", "aria-label": "The definitions that a put meets, in order" },
-      h("li", { class: "start" }, "Put"),
+      { class: "route", "aria-label": label },
+      h("li", { class: "start" }, start),
       ...path.map(stepBox),
       ending,
     ),
+    cap &&
+      h("p", { class: "route-note" }, `It expires within ${cap.tenths / 10} s: ${cap.name} has CAPEXPRY.`),
+  ];
+}
+
+/**
+ * The stream copies and the publications that come of a message.
+ * @param {import("./api.js").Way} way
+ * @returns {(HTMLElement | undefined)[]}
+ */
+function sequels({ stream, subscriptions = [] }) {
+  const published = subscriptions
+    .slice(0, MOST_SUBSCRIPTIONS)
+    .flatMap((each) => [
+      ...wayPicture(each.name, `The way of subscription ${each.name}`, each),
+      ...sequels(each),
+    ]);
+  const more = subscriptions.length - MOST_SUBSCRIPTIONS;
+  if (more > 0)
+    published.push(h("p", { class: "route-note" }, `And ${more} more: tenace explain lists them.`));
+  if (!stream) return published;
+  return [
+    h(
+      "p",
+      { class: "route-note" },
+      `A copy streams with STRMQOS(${stream.strmqos}). It has the original's persistence: by default, `,
+      stream.persistent === null ? badge("not known") : persistenceBadge(stream.persistent),
+    ),
+    ...wayPicture("Copy", "The definitions that the stream copy meets, in order", stream),
+    ...sequels(stream),
+  ];
+}
+
+/** @param {import("./api.js").Explanation} explanation */
+export function routePicture(explanation) {
+  return h(
+    "div",
+    {},
+    ...wayPicture("Put", "The definitions that a put meets, in order", explanation),
     h(
       "dl",
       { class: "fates" },
@@ -62,9 +100,10 @@ export function routePicture({ path, outcome, message, results }) {
           "div",
           {},
           h("dt", { title: request }, `A put that ${words} is`),
-          h("dd", {}, fateBadge(results[request])),
+          h("dd", {}, fateBadge(explanation.results[request])),
         ),
       ),
     ),
+    ...sequels(explanation),
   );
 }
