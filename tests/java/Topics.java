@@ -43,6 +43,32 @@ public class Topics extends JmsScenarios {
     expect(List.of(), drain(returned.createDurableSubscriber(topic, "all")));
   }
 
+  public void replaceADurableSubscriptionAtAnyChange() throws Exception {
+    Session subscribing = identified("painter");
+    String[][] versions = {
+      {"paint", "colour = 'red'"}, {"paint", null}, {"paint", "colour = 'blue'"}, {"ink", "colour = 'blue'"}, {"ink", null}
+    };
+    for (String[] version : versions) {
+      Topic topic = session.createTopic(version[0]);
+      try (MessageConsumer subscriber = subscribing.createDurableSubscriber(topic, "colours", version[1], false)) {
+        sendColours(topic);
+        List<String> wanted = version[1] == null ? List.of("red", "blue") : List.of(version[1].split("'")[1]);
+        expect(wanted, drain(subscriber));
+      }
+      sendColours(topic); // These go with the old subscription.
+    }
+  }
+
+  private void sendColours(Topic topic) throws JMSException {
+    try (MessageProducer producer = session.createProducer(topic)) {
+      for (String colour : List.of("red", "blue")) {
+        Message message = session.createTextMessage(colour);
+        message.setStringProperty("colour", colour);
+        producer.send(message);
+      }
+    }
+  }
+
   public void leaveOutAConnectionsOwnMessages() throws Exception {
     Topic topic = session.createTopic("chat");
     MessageConsumer others = session.createConsumer(topic, null, true);

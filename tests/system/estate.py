@@ -36,6 +36,14 @@ class Channel:
         self.reaches("STOPPED")
 
 
+def joined_pair(home, **how):
+    """QM1 and QM2, with a running channel each way."""
+    first, second = home.create("QM1"), home.create("QM2")
+    Channel(first, second, **how)
+    Channel(second, first, **how)
+    return first, second
+
+
 def admit(qmgr, channel):
     """Lets partners on this machine use a channel."""
     qmgr.mqsc(f"SET CHLAUTH('{channel}') TYPE(ADDRESSMAP) ADDRESS('127.*') USERSRC(CHANNEL) ACTION(REPLACE)")

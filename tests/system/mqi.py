@@ -359,6 +359,11 @@ class Connection:
         """MQPUT1. Takes what Queue.put takes."""
         return put_with("MQPUT1", (self.handle, object_descriptor(name, qmgr, od)), data, **how)
 
+    def publish(self, topic_string, data=b"", *, name="", **how):
+        """MQPUT1 to a topic, perhaps below the topic object `name`."""
+        od = mq.MQOD(Version=4, ObjectType=mq.MQOT_TOPIC, ObjectName=name)
+        return self.put("", data, od=point(od, "ObjectString", topic_string), **how)
+
     def get(self, name, **how):
         with self.open(name, mq.MQOO_INPUT_AS_Q_DEF) as queue:
             return queue.get(**how)

@@ -101,6 +101,7 @@ class Host:
     [
         ("jakarta", "Soak"),
         ("jakarta", "Selectors"),
+        ("jakarta", "Reports"),
         *product(["javax", "jakarta"], ["BaseClasses", "PointToPoint", "Topics", "Crashes"]),
     ],
 )

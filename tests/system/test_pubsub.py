@@ -32,11 +32,6 @@ class Subscriber:
         return options.NumPubs
 
 
-def publish(conn, topic, text="", name="", **how):
-    od = mqi.point(mqi.MQOD(Version=4, ObjectType=mqi.MQOT_TOPIC, ObjectName=name), "ObjectString", topic)
-    return conn.put("", text, od=od, **how)
-
-
 @pytest.fixture
 def root(site):
     """A topic string that no other test uses."""
@@ -48,7 +43,7 @@ def test_wildcards_and_selectors_choose_the_publications(conn, root):
     by_character = Subscriber(conn, f"{root}/t?a*", MANAGED | mqi.MQSO_WILDCARD_CHAR)
     urgent = Subscriber(conn, f"{root}/#", selector="Root.MQMD.Priority > 5")
     for priority, topic in enumerate(["tea", "tea/green", "milk"], start=4):
-        publish(conn, f"{root}/{topic}", topic, Priority=priority)
+        conn.publish(f"{root}/{topic}", topic, Priority=priority)
     assert exact.texts() == ["tea"]
     assert deep.texts() == ["milk", "tea/green", "tea"]
     assert one.texts() == ["tea/green"]
@@ -69,9 +64,9 @@ def test_a_publication_names_its_topic_and_follows_its_unit_of_work(site, conn, 
     topic = site.define(f"TOPICSTR('{root}')", "TOPIC")
     subscriber = Subscriber(site.connect(), "tea", ObjectName=topic)
     assert mqi.text_of(subscriber.sd.ResObjectString) == f"{root}/tea"
-    publish(conn, "tea", "never", name=topic, syncpoint=True)
+    conn.publish("tea", "never", name=topic, syncpoint=True)
     conn.backout()
-    publish(conn, "tea", "news", name=topic)
+    conn.publish("tea", "news", name=topic)
     [got] = subscriber.queue.drain(options=mqi.MQGMO_PROPERTIES_FORCE_MQRFH2)
     assert f"<Top>{root}/tea</Top>".encode() in got.data
     assert got.md.CorrelId == subscriber.sd.SubCorrelId
@@ -80,10 +75,10 @@ def test_a_publication_names_its_topic_and_follows_its_unit_of_work(site, conn, 
 def test_a_non_durable_subscription_ends_with_its_handle(conn, root):
     warn = mqi.MQPMO_WARN_IF_NO_SUBS_MATCHED
     subscriber = Subscriber(conn, root)
-    assert publish(conn, root, options=warn).reason == 0
-    assert publish(conn, root, options=warn | mqi.MQPMO_NOT_OWN_SUBS).reason == mqi.MQRC_NO_SUBS_MATCHED
+    assert conn.publish(root, options=warn).reason == 0
+    assert conn.publish(root, options=warn | mqi.MQPMO_NOT_OWN_SUBS).reason == mqi.MQRC_NO_SUBS_MATCHED
     subscriber.subscription.close()
-    assert publish(conn, root, options=warn).reason == mqi.MQRC_NO_SUBS_MATCHED
+    assert conn.publish(root, options=warn).reason == mqi.MQRC_NO_SUBS_MATCHED
 
 
 def test_a_durable_subscription_is_resumed_altered_and_removed(conn, queue, root):
@@ -91,7 +86,7 @@ def test_a_durable_subscription_is_resumed_altered_and_removed(conn, queue, root
     with mqi.fails(mqi.MQRC_SUBSCRIPTION_IN_USE):
         Subscriber(conn, "", mqi.MQSO_RESUME, root)
     first.subscription.close()
-    publish(conn, root, "while away")
+    conn.publish(root, "while away")
     with mqi.fails(mqi.MQRC_SUB_ALREADY_EXISTS):
         Subscriber(conn, root, DURABLE, root)
     with mqi.fails(mqi.MQRC_TOPIC_NOT_ALTERABLE):
@@ -100,7 +95,7 @@ def test_a_durable_subscription_is_resumed_altered_and_removed(conn, queue, root
     assert resumed.texts() == ["while away"]
     resumed.subscription.close()
     altered = Subscriber(conn, root, mqi.MQSO_ALTER | mqi.MQSO_DURABLE, root, queue)
-    publish(conn, root, "moved")
+    conn.publish(root, "moved")
     assert queue.get(options=BARE).text == "moved"
     altered.subscription.close(mqi.MQCO_REMOVE_SUB)
     with mqi.fails(mqi.MQRC_NO_SUBSCRIPTION):
@@ -109,11 +104,11 @@ def test_a_durable_subscription_is_resumed_altered_and_removed(conn, queue, root
 
 def test_the_last_retained_publication_goes_to_new_subscribers_and_on_request(conn, root):
     for topic, text in [("a", "old"), ("a", "new"), ("b", "other")]:
-        publish(conn, f"{root}/{topic}", text, options=mqi.MQPMO_RETAIN)
+        conn.publish(f"{root}/{topic}", text, options=mqi.MQPMO_RETAIN)
     assert Subscriber(conn, f"{root}/a").texts() == ["new"]
     assert Subscriber(conn, f"{root}/a", MANAGED | mqi.MQSO_NEW_PUBLICATIONS_ONLY).texts() == []
     asking = Subscriber(conn, f"{root}/#", MANAGED | mqi.MQSO_PUBLICATIONS_ON_REQUEST)
-    publish(conn, f"{root}/c", "not retained")
+    conn.publish(f"{root}/c", "not retained")
     assert asking.request_retained() == 2
     assert asking.texts() == ["new", "other"]
     with mqi.fails(mqi.MQRC_NO_RETAINED_MSG):
@@ -125,8 +120,8 @@ def test_a_persistent_publication_reaches_every_durable_subscriber_or_none(site,
     for destination in (queue.name, full):
         site.define(f"TOPICSTR('{root}') DEST({destination})", "SUB")
     with mqi.fails(mqi.MQRC_PUBLICATION_FAILURE):
-        publish(conn, root, "all or none", Persistence=1)
-    publish(conn, root, "whoever can", Persistence=0)
+        conn.publish(root, "all or none", Persistence=1)
+    conn.publish(root, "whoever can", Persistence=0)
     assert [message.text for message in queue.drain(options=BARE)] == ["whoever can"]
 
 
@@ -134,13 +129,13 @@ def test_a_topic_can_refuse_publishers_subscribers_and_wildcards(site, conn, roo
     site.define(f"TOPICSTR('{root}/closed') PUB(DISABLED) SUB(DISABLED)", "TOPIC")
     site.define(f"TOPICSTR('{root}/quiet') WILDCARD(BLOCK) DURSUB(NO)", "TOPIC")
     with mqi.fails(mqi.MQRC_PUT_INHIBITED):
-        publish(conn, f"{root}/closed/below")
+        conn.publish(f"{root}/closed/below")
     with mqi.fails(mqi.MQRC_SUB_INHIBITED):
         Subscriber(conn, f"{root}/closed")
     with mqi.fails(mqi.MQRC_DURABILITY_NOT_ALLOWED):
         Subscriber(conn, f"{root}/quiet", DURABLE, root)
     above, inside = Subscriber(conn, f"{root}/#"), Subscriber(conn, f"{root}/quiet/#")
-    publish(conn, f"{root}/quiet/x", "x")
+    conn.publish(f"{root}/quiet/x", "x")
     assert (above.texts(), inside.texts()) == ([], ["x"])
 
 
@@ -158,7 +153,7 @@ def test_the_topic_or_its_alias_decides_persistence_and_never_the_subscribers_qu
     conn = own_site.connect()
     passing, lasting = Subscriber(conn, "#"), Subscriber(conn, "#", DURABLE, "lasting")
     for topic in ("pay/eu/fr", "pay/test", "other"):
-        publish(conn, topic, topic, options=mqi.MQPMO_RETAIN)
+        conn.publish(topic, topic, options=mqi.MQPMO_RETAIN)
     for alias in ("TO.PAY", "TO.TEST"):
         conn.put(alias, alias)
     assert [message.md.Persistence for message in passing.queue.drain()] == [1, 0, 0, 0, 1]

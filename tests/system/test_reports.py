@@ -3,6 +3,7 @@
 import subprocess
 import time
 
+import pytest
 from harness import wait_until
 
 import mqi
@@ -71,13 +72,32 @@ def test_first_fires_once_and_again_when_the_last_reader_leaves_messages(site, c
     assert monitor.get(wait_ms=WAIT_MS).md.Format == "MQTRIG"
 
 
-def test_every_fires_for_each_message_of_its_priority_even_on_a_backout(site, conn):
+def test_every_fires_for_each_committed_message_of_its_priority(site, conn):
     name, initiation = triggered_queue(site, "TRIGTYPE(EVERY) TRIGMPRI(5)")
     monitor = conn.open(initiation)
     for priority in (4, 5, 9):
         conn.put(name, Priority=priority, syncpoint=True)
     assert monitor.depth() == 0
+    conn.commit()
+    assert monitor.depth() == 2
+
+
+@pytest.mark.parametrize(("kind", "fired"), [("EVERY", 0), ("FIRST", 1), ("DEPTH", 1)])
+def test_a_put_that_is_backed_out_fires_only_first_and_depth(local_site, kind, fired):
+    name, initiation = triggered_queue(local_site, f"TRIGTYPE({kind})")
+    conn = local_site.connect()
+    monitor = conn.open(initiation)
+    conn.put(name, syncpoint=True)
     conn.backout()
+    assert monitor.depth() == fired
+
+
+def test_every_does_not_fire_when_the_last_reader_leaves_messages(site, conn):
+    name, initiation = triggered_queue(site, "TRIGTYPE(EVERY)")
+    monitor = conn.open(initiation)
+    for _ in range(2):
+        conn.put(name)
+    conn.get(name)
     assert monitor.depth() == 2
 
 
