@@ -141,6 +141,15 @@ void execute(const QueueManager& manager, const Principal& principal, const Comm
   };
   if (spec.scan) return scan_in_slices(manager, principal, command, finish);
   const Request request{manager, principal, command};
+  if (const auto names = spec.accounts ? spec.accounts(request) : std::vector<std::string>();
+      !names.empty() && manager.controls.look_up_account) {
+    const auto left = std::make_shared<size_t>(names.size());
+    const auto found = [left, finish, &manager, principal, command] {
+      if (--*left == 0) finish(command.spec->run({manager, principal, command}));
+    };
+    for (const std::string& name : names) manager.controls.look_up_account(name, found);
+    return;
+  }
   if (spec.run) return finish(spec.run(request));
   const Completion completion = [finish](const Status& status) {
     finish(status.ok() ? Result<Reply>(Reply{}) : status.error());

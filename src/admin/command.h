@@ -133,6 +133,8 @@ struct CommandSpec {
   Result<Reply> (*run)(const Request& request) = nullptr;
   Status (*start)(const Request& request, const Completion& done) = nullptr;
   Result<Scan> (*scan)(const Request& request) = nullptr;
+  // The users that `run` will ask Controls::principal_named for. They are looked up first.
+  std::vector<std::string> (*accounts)(const Request& request) = nullptr;
 };
 
 const std::vector<CommandSpec>& command_table();

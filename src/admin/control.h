@@ -131,7 +131,8 @@ struct Controls {
   ListenerControl* listeners = nullptr;
   ServiceControl* services = nullptr;   // Null unless the queue manager was started with services allowed.
   const GroupControl* group = nullptr;  // Null for a lone queue manager.
-  // A user with its groups, wherever it is defined.
+  // A user with its groups, wherever it is defined, as of its last look-up. That may end at once.
+  std::function<void(const std::string& name, std::function<void()> done)> look_up_account;
   std::function<Principal(const std::string& name)> principal_named;
 };
 

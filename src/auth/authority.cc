@@ -59,15 +59,25 @@ Error explain_refusal(const Catalog& catalog, const Principal& principal, const 
                       quote_mqsc(access.name), applying, profile, rights_text(to_add))};
 }
 
+// What lies on these is taken for the queue manager's own doing, or for a publication.
+bool holds_state(std::string_view queue) {
+  constexpr std::string_view kPrefixes[] = {"SYSTEM.RETAINED.",          "SYSTEM.MANAGED.", "SYSTEM.DURABLE.",
+                                            "SYSTEM.PROTECTION.POLICY.", "SYSTEM.AUTH.",    "SYSTEM.CHLAUTH.",
+                                            "SYSTEM.CHANNEL.SYNCQ"};
+  return std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return queue.starts_with(prefix); });
+}
+
 Status check_channel_agent(const Catalog& catalog, const Access& access) {
-  const bool is_open = access.type != ObjectType::kQueue || !is_control_queue(catalog, access.name);
+  const bool is_open = access.type != ObjectType::kQueue ||
+                       !(is_control_queue(catalog, access.name) || holds_state(access.name));
   if (is_open && (access.rights & ~kMqiRights) == 0) return {};
   return Error{
       MQRC_NOT_AUTHORIZED,
-      fmt::format("a channel with no MCAUSER lacks PUT authority on {0}, as on every command or "
-                  "initiation queue. To grant it, give the channel an MCAUSER, and then: SET AUTHREC "
-                  "PROFILE({0}) OBJTYPE(QUEUE) PRINCIPAL('user') AUTHADD(PUT,SETALL)",
-                  quote_mqsc(access.name))};
+      fmt::format(
+          "a channel with no MCAUSER lacks PUT authority on {0}, as on every command, "
+          "initiation or state queue. To grant it, give the channel an MCAUSER, and then: SET AUTHREC "
+          "PROFILE({0}) OBJTYPE(QUEUE) PRINCIPAL('user') AUTHADD(PUT,SETALL)",
+          quote_mqsc(access.name))};
 }
 
 // Subscriptions, policies, users and the access rules themselves have no authority records.

@@ -83,6 +83,20 @@ EntryVerdict judge_address(const Catalog& catalog, const std::string& address) {
                              describe_rule(*match.rule)));
 }
 
+std::optional<EntryNotice> refuse_clear_password(const Catalog& catalog, const std::string& channel) {
+  const Object* definition = catalog.find(ObjectType::kChannel, channel);
+  const int32_t setting = definition != nullptr ? definition->number(kClearPasswords) : kClearNever;
+  const bool is_for_developers = channel == kDeveloperAppChannel || channel == kDeveloperAdminChannel;
+  if (setting == kClearAlways || (setting == kClearOnDeveloperChannels && is_for_developers))
+    return std::nullopt;
+  return EntryNotice{
+      "TEN7005",
+      fmt::format("its password crossed the network in clear text, so consider changing it. Use TLS on "
+                  "the channel (SSLCIPH) and in the client. Or, on a network that you trust, to admit "
+                  "it: ALTER CHANNEL({}) CHLTYPE(SVRCONN) CLEARPWD(YES)",
+                  quote_mqsc(channel))};
+}
+
 EntryVerdict choose_client_user(const Catalog& catalog, ChannelCaller caller, const PasswordPolicy& policy,
                                 const std::optional<std::string>& verified_user) {
   const bool adopted = verified_user && policy.adopt;

@@ -11,6 +11,10 @@
 // server checks passwords and looks accounts up between them.
 namespace tenace {
 
+inline constexpr const char* kDeveloperAppChannel = "DEV.APP.SVRCONN";
+inline constexpr const char* kDeveloperAdminChannel = "DEV.ADMIN.SVRCONN";
+inline constexpr const char* kOpenDeveloperVariable = "TENACE_DEV_OPEN";
+
 // Why a connection was refused, or would have been but for WARN(YES). It is for the log, not for the peer.
 struct EntryNotice {
   std::string_view id;
@@ -37,6 +41,9 @@ bool trusts_every_peer(const Catalog& catalog);
 Result<PasswordPolicy> password_policy(const Catalog& catalog, bool local);
 
 EntryVerdict judge_address(const Catalog& catalog, const std::string& address);
+
+// For a password that crossed a network readable. None if the channel's CLEARPWD allows that.
+std::optional<EntryNotice> refuse_clear_password(const Catalog& catalog, const std::string& channel);
 
 // A client's user is, in order: the one that a rule maps it to, the one whose password was checked (with
 // ADOPTCTX), the channel's MCAUSER. `caller.user` is the asserted one, which grants nothing by itself.

@@ -11,7 +11,7 @@ struct Principal {
   std::vector<std::string> groups;
   // The user that owns the queue manager, root, or the queue manager itself.
   bool owner = false;
-  // A message channel with no MCAUSER. It may use every queue but the command and initiation queues.
+  // A message channel with no MCAUSER. It may use every queue but the command, initiation and state queues.
   bool channel_agent = false;
 };
 

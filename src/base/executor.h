@@ -11,8 +11,8 @@
 namespace tenace {
 
 // Work in one lane runs in order, one piece at a time. Lanes run beside each other.
-enum class Lane : uint8_t { kLog, kRead, kBackground, kPassword, kAccounts, kReports };
-inline constexpr int kLaneCount = 6;
+enum class Lane : uint8_t { kLog, kRead, kBackground, kPassword, kAccounts, kReports, kKeys };
+inline constexpr int kLaneCount = 7;
 
 struct DirectRead {
   std::shared_ptr<File> file;  // Open for direct reads. The range need not be aligned.

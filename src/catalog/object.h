@@ -43,6 +43,7 @@ using Value = std::variant<int32_t, std::string, std::vector<int32_t>, std::vect
 // Tenace's own attributes.
 inline constexpr Selector kRequiredPersistence = 1990;  // REQPSIST, a RequiredPersistence.
 inline constexpr Selector kAdmittedGroup = 3990;        // ADMGROUP, on the queue manager.
+inline constexpr Selector kClearPasswords = 1980;       // CLEARPWD, a ClearPasswords.
 // Not an attribute that anyone can name: 1 on a queue or topic whose DEFPSIST(YES) was reset by a REPLACE
 // that left it out, until a command names DEFPSIST.
 inline constexpr Selector kResetPersistence = 1991;
@@ -52,6 +53,7 @@ inline constexpr Selector kAbandoned = 1992;
 inline constexpr Selector kCreator = 3991;
 
 enum RequiredPersistence : int32_t { kRequireAny = 0, kRequireExplicit = 1, kRequirePersistent = 2 };
+enum ClearPasswords : int32_t { kClearOnDeveloperChannels = 0, kClearNever = 1, kClearAlways = 2 };
 
 struct Kind;
 

@@ -29,6 +29,8 @@ constexpr Word kChannelProperties[] = {
 constexpr Word kPutAuthority[] = {{"DEF", MQPA_DEFAULT}, {"CTX", MQPA_CONTEXT}};
 constexpr Word kNoReset[] = {{"NO", 0}};
 constexpr Word kClientCertificate[] = {{"REQUIRED", MQSCA_REQUIRED}, {"OPTIONAL", MQSCA_OPTIONAL}};
+constexpr Word kClearPasswordWords[] = {
+    {"DEV", kClearOnDeveloperChannels}, {"NO", kClearNever}, {"YES", kClearAlways}};
 constexpr Word kUseDeadLetters[] = {{"YES", MQUSEDLQ_YES}, {"NO", MQUSEDLQ_NO}};
 
 constexpr Row kChannelRows[] = {
@@ -43,6 +45,7 @@ constexpr Row kChannelRows[] = {
     number("BATCHLIM", MQIACH_BATCH_DATA_LIMIT, kSending, 0, kSixNines, 5000),
     number("BATCHSZ", MQIACH_BATCH_SIZE, kMoving, 1, 9999, 50),
     text("CERTLABL", MQCA_CERT_LABEL, kChannels, 64).no_effect(),
+    choice("CLEARPWD", kClearPasswords, kSvrconn, kClearPasswordWords),
     number("CLNTWGHT", MQIACH_CLIENT_CHANNEL_WEIGHT, kClntconn, 0, 99, 0),
     object_name("CLUSNL", MQCA_CLUSTER_NAMELIST, kClustered),
     object_name("CLUSTER", MQCA_CLUSTER_NAME, kClustered),

@@ -66,7 +66,7 @@ constexpr Row kQueueManagerRows[] = {
     unused_switch("AUTHOREV", MQIA_AUTHORITY_EVENT),
     choice("AUTHEVSC", MQIA_AUTHOREV_SCOPE, kQmgr, kAuthorityEventScope).no_effect(),
     number("CCSID", MQIA_CODED_CHAR_SET_ID, kQmgr, 1, 65535, 1208),
-    text("CERTLABL", MQCA_CERT_LABEL, kQmgr, 64).no_effect(),
+    text("CERTLABL", MQCA_CERT_LABEL, kQmgr, 64),
     choice("CERTVPOL", MQIA_CERT_VAL_POLICY, kQmgr, kCertificatePolicy).no_effect(),
     unused_switch("CHAD", MQIA_CHANNEL_AUTO_DEF),
     unused_switch("CHADEV", MQIA_CHANNEL_AUTO_DEF_EVENT),

@@ -66,6 +66,10 @@ class BlockingSocket final : public BlockingStream {
   void shut_down() override { ::shutdown(socket_.get(), SHUT_RDWR); }
 
   void give_up_sending_if(Verdict hopeless) override { hopeless_ = std::move(hopeless); }
+  bool is_private() const override {
+    const Result<Peer> peer = identify_peer(socket_);
+    return peer.ok() && (peer->local || peer->loopback);
+  }
 
  private:
   bool wait_for_room(const Deadline& deadline) const {

@@ -32,6 +32,8 @@ class BlockingStream {
   // sending thread, and fails if so.
   using Verdict = std::function<bool(int64_t stalled_ms)>;
   virtual void give_up_sending_if(Verdict /*hopeless*/) {}
+  // Whether it is known that no network carries its bytes readable.
+  virtual bool is_private() const { return false; }
 };
 
 // Tries each address of the host in turn, each for `timeout_ms`. Fails with 2538.

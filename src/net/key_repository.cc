@@ -2,10 +2,12 @@
 
 #include <dirent.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <span>
 #include <vector>
 
 #include <openssl/err.h>
@@ -29,27 +31,67 @@ bool is_of_type(const std::string& path, mode_t type) {
   return stat(path.c_str(), &status) == 0 && (status.st_mode & S_IFMT) == type;
 }
 
-std::vector<std::string> repository_files(const std::string& location) {
-  if (is_of_type(location, S_IFREG)) return {location};
-  std::vector<std::string> files;
+// The paths, in order. The hidden ones are how Kubernetes swaps a mounted secret.
+std::vector<std::string> folder_entries(const std::string& location, mode_t type) {
+  std::vector<std::string> paths;
   if (const Owned<DIR> folder{opendir(location.c_str()), [](DIR* open) { closedir(open); }}) {
     while (const dirent* entry = readdir(folder.get())) {
-      const std::string_view name = entry->d_name;
-      if (std::ranges::any_of(kPemEndings, [&](std::string_view ending) { return name.ends_with(ending); })) {
-        files.push_back(location + "/" + entry->d_name);
-      }
+      const bool is_hidden_folder = type == S_IFDIR && entry->d_name[0] == '.';
+      if (std::string path = location + "/" + entry->d_name; !is_hidden_folder && is_of_type(path, type))
+        paths.push_back(std::move(path));
     }
-    std::ranges::sort(files);
-  } else {
-    for (const std::string_view ending : kPemEndings) files.push_back(location + std::string(ending));
   }
-  std::erase_if(files, [](const std::string& path) { return !is_of_type(path, S_IFREG); });
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::vector<std::string> files_ending_in(const std::string& folder,
+                                         std::span<const std::string_view> endings) {
+  std::vector<std::string> files = folder_entries(folder, S_IFREG);
+  std::erase_if(files, [&](const std::string& path) {
+    return std::ranges::none_of(endings, [&](std::string_view ending) { return path.ends_with(ending); });
+  });
   return files;
 }
 
 Error repository_error(const std::string& location, const std::string& problem) {
   ERR_clear_error();
   return {MQRC_KEY_REPOSITORY_ERROR, "the key repository '" + location + "' " + problem};
+}
+
+Result<std::vector<std::string>> labelled_files(const std::string& location, const std::string& label) {
+  constexpr std::string_view kKeyEnding[] = {".key"};
+  constexpr std::string_view kCertificateEnding[] = {".crt"};
+  std::vector<std::string> files;
+  bool has_own = false;
+  for (const std::string_view part : {"/keys", "/trust"}) {
+    const std::string parent = location + std::string(part);
+    for (const std::string& folder : folder_entries(parent, S_IFDIR)) {
+      // A folder that cannot be read must not pass for one with no key.
+      if (access(folder.c_str(), R_OK | X_OK) != 0)
+        return socket_error(MQRC_KEY_REPOSITORY_ERROR, "cannot read " + folder, errno);
+      const bool is_own = part == "/keys" && !has_own && (label.empty() || folder == parent + "/" + label) &&
+                          !files_ending_in(folder, kKeyEnding).empty();
+      has_own = has_own || is_own;
+      std::ranges::move(
+          is_own ? files_ending_in(folder, kPemEndings) : files_ending_in(folder, kCertificateEnding),
+          std::back_inserter(files));
+    }
+  }
+  if (has_own || label.empty()) return files;
+  return repository_error(location, "has no .key file in keys/" + label + ", which CERTLABL names");
+}
+
+Result<std::vector<std::string>> repository_files(const std::string& location, const std::string& label) {
+  if (is_of_type(location, S_IFREG)) return std::vector<std::string>{location};
+  std::vector<std::string> files;
+  if (is_of_type(location, S_IFDIR)) {
+    files = files_ending_in(location, kPemEndings);
+    return files.empty() ? labelled_files(location, label) : files;
+  }
+  for (const std::string_view ending : kPemEndings) files.push_back(location + std::string(ending));
+  std::erase_if(files, [](const std::string& path) { return !is_of_type(path, S_IFREG); });
+  return files;
 }
 
 // OpenSSL passes over, in silence, a block that is indented or follows a byte-order mark.
@@ -65,8 +107,8 @@ std::string tidy_pem(std::string_view text) {
   return tidy;
 }
 
-Result<std::string> read_repository(const std::string& location) {
-  const std::vector<std::string> files = repository_files(location);
+Result<std::string> read_repository(const std::string& location, const std::string& label) {
+  TENACE_ASSIGN(const std::vector<std::string> files, repository_files(location, label));
   if (files.empty()) {
     return repository_error(
         location,
@@ -158,8 +200,9 @@ Result<TlsContext> parse_repository(const std::string& location, const std::stri
 
 }  // namespace
 
-Result<TlsContext> KeyRepository::load(const std::string& location, const std::string& password) {
-  TENACE_ASSIGN(std::string text, read_repository(location));
+Result<TlsContext> KeyRepository::load(const std::string& location, const std::string& password,
+                                       const std::string& label) {
+  TENACE_ASSIGN(std::string text, read_repository(location, label));
   text += password;
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
   SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(),

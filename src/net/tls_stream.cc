@@ -12,7 +12,7 @@ constexpr size_t kTlsSendBytes = size_t{64} << 10;
 
 class TlsStream final : public Stream, StreamHandler {
  public:
-  TlsStream(std::unique_ptr<Stream> inner, std::function<Result<TlsSession>()> make_session)
+  TlsStream(std::unique_ptr<Stream> inner, std::function<void(SessionMade)> make_session)
       : inner_(std::move(inner)), peer_(inner_->peer()), make_session_(std::move(make_session)) {}
 
   TlsStream(std::unique_ptr<Stream> inner, TlsSession session)
@@ -29,7 +29,7 @@ class TlsStream final : public Stream, StreamHandler {
   }
 
   void write(std::string bytes) override {
-    if (!session_) return inner_->write(std::move(bytes));
+    if (is_plain()) return inner_->write(std::move(bytes));
     if (!peer_.tls) {
       held_ += bytes;
       return;
@@ -41,13 +41,16 @@ class TlsStream final : public Stream, StreamHandler {
   }
 
   void write_in_place(size_t expected, const std::function<void(std::string&)>& append) override {
-    session_ ? Stream::write_in_place(expected, append) : inner_->write_in_place(expected, append);
+    is_plain() ? inner_->write_in_place(expected, append) : Stream::write_in_place(expected, append);
   }
 
   size_t unsent_bytes() const override { return held_.size() + inner_->unsent_bytes(); }
   bool broken() const override { return inner_->broken(); }
   void buffer_little() override { inner_->buffer_little(); }
-  void pause_reading(bool paused) override { inner_->pause_reading(paused); }
+  void pause_reading(bool paused) override {
+    paused_ = paused;
+    inner_->pause_reading(paused_ || !hello_.empty());
+  }
   const Peer& peer() const override { return peer_; }
 
   void finish() override {
@@ -60,15 +63,27 @@ class TlsStream final : public Stream, StreamHandler {
   }
 
  private:
+  bool is_plain() const { return !session_ && hello_.empty(); }
+
+  void on_session(Result<TlsSession> session) {
+    if (handler_ == nullptr) return;
+    if (!session.ok()) {
+      inner_->write(std::string(kTlsHandshakeFailureAlert));
+      return fail(session.error());
+    }
+    session_ = std::move(*session);
+    inner_->pause_reading(paused_);
+    on_data(std::exchange(hello_, {}));
+  }
+
   void on_data(std::string_view bytes) override {
     if (const auto make_session = std::exchange(make_session_, nullptr);
         make_session && bytes.starts_with(kTlsHandshakeRecord)) {
-      Result<TlsSession> session = make_session();
-      if (!session.ok()) {
-        inner_->write(std::string(kTlsHandshakeFailureAlert));
-        return fail(session.error());
-      }
-      session_ = std::move(*session);
+      hello_ = bytes;
+      inner_->pause_reading(true);
+      return make_session([this, alive = std::weak_ptr(alive_)](Result<TlsSession> session) {
+        if (!alive.expired()) on_session(std::move(session));
+      });
     }
     if (!session_) return handler_->on_data(bytes);
 
@@ -85,7 +100,7 @@ class TlsStream final : public Stream, StreamHandler {
   }
 
   void on_drained() override { handler_->on_drained(); }
-  void on_closed(const Status& status) override { handler_->on_closed(status); }
+  void on_closed(const Status& status) override { std::exchange(handler_, nullptr)->on_closed(status); }
 
   void fail(const Error& error) {
     inner_->finish();
@@ -94,7 +109,9 @@ class TlsStream final : public Stream, StreamHandler {
 
   std::unique_ptr<Stream> inner_;
   Peer peer_;
-  std::function<Result<TlsSession>()> make_session_;  // Until the first byte.
+  std::function<void(SessionMade)> make_session_;  // Until the first byte.
+  std::string hello_;                              // The peer's first bytes, while the session is being made.
+  bool paused_ = false;
   std::optional<TlsSession> session_;
   std::string held_;  // Written during the handshake.
   StreamHandler* handler_ = nullptr;
@@ -148,6 +165,7 @@ class BlockingTlsStream final : public BlockingStream {
 
   void shut_down() override { inner_->shut_down(); }
   void give_up_sending_if(Verdict hopeless) override { inner_->give_up_sending_if(std::move(hopeless)); }
+  bool is_private() const override { return true; }
 
  private:
   std::unique_ptr<BlockingStream> inner_;
@@ -165,6 +183,12 @@ std::unique_ptr<Stream> call_over_tls(std::unique_ptr<Stream> stream, TlsSession
 
 std::unique_ptr<Stream> answer_with_optional_tls(std::unique_ptr<Stream> stream,
                                                  std::function<Result<TlsSession>()> make_session) {
+  return answer_with_optional_tls(std::move(stream), [make_session = std::move(make_session)](
+                                                         const SessionMade& made) { made(make_session()); });
+}
+
+std::unique_ptr<Stream> answer_with_optional_tls(std::unique_ptr<Stream> stream,
+                                                 std::function<void(SessionMade)> make_session) {
   return std::make_unique<TlsStream>(std::move(stream), std::move(make_session));
 }
 

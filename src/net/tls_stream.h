@@ -18,6 +18,11 @@ std::unique_ptr<Stream> call_over_tls(std::unique_ptr<Stream> stream, TlsSession
 // the stream goes on as above. Otherwise bytes pass unchanged.
 std::unique_ptr<Stream> answer_with_optional_tls(std::unique_ptr<Stream> stream,
                                                  std::function<Result<TlsSession>()> make_session);
+// The same for a session that takes time to make, while the stream waits. `make_session` calls its argument
+// once, perhaps at once; that does nothing if the stream is gone.
+using SessionMade = std::function<void(Result<TlsSession>)>;
+std::unique_ptr<Stream> answer_with_optional_tls(std::unique_ptr<Stream> stream,
+                                                 std::function<void(SessionMade)> make_session);
 
 // Completes the handshake, waiting up to `timeout_ms` for each step.
 Result<std::unique_ptr<BlockingStream>> call_over_tls(std::unique_ptr<BlockingStream> stream,

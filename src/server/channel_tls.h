@@ -1,11 +1,10 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <string>
 
 #include "base/home.h"
 #include "catalog/object.h"
+#include "net/key_loader.h"
 #include "net/tls_stream.h"
 
 namespace tenace {
@@ -16,19 +15,21 @@ class Engine;
 // in its folder. A changed file counts from the next connection.
 class ChannelTls {
  public:
-  ChannelTls(const Engine& engine, const QueueManagerPaths& paths) : engine_(engine), paths_(paths) {}
+  ChannelTls(const Engine& engine, const QueueManagerPaths& paths, Executor& executor)
+      : engine_(engine), paths_(paths), loader_(executor) {}
 
   // Lets a TCP peer open with a TLS handshake.
   std::unique_ptr<Stream> offer(std::unique_ptr<Stream> stream);
-  // For a call by this channel. None if it has no SSLCIPH.
-  Result<std::optional<TlsSession>> session_for_call(const Object& channel);
+  static bool is_asked_for(const Object& channel);
+  // For a call by a channel that asks for TLS. `done` runs once, perhaps at once.
+  void make_session_for_call(const Object& channel, SessionMade done);
 
  private:
-  Result<TlsContext> load();
+  void load(KeyLoader::Loaded done);
 
   const Engine& engine_;
   const QueueManagerPaths& paths_;
-  KeyRepository repository_;
+  KeyLoader loader_;
 };
 
 }  // namespace tenace

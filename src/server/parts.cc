@@ -18,7 +18,7 @@ Parts::Parts(const Foundation& foundation, const DoorLimits& limits)
       accounts_(foundation.engine, executor_),
       passwords_(foundation.engine, executor_, alarms_, foundation.random, trouble_),
       admission_(foundation.engine, accounts_, passwords_, trouble_),
-      tls_(foundation.engine, foundation.paths),
+      tls_(foundation.engine, foundation.paths, executor_),
       doors_({foundation.engine, admission_, verbs_, trouble_, alarms_, foundation.clock, foundation.random,
               foundation.group != nullptr ? static_cast<uint32_t>(foundation.group->status().term) : 0},
              limits) {
@@ -34,7 +34,7 @@ Parts::Parts(const Foundation& foundation, const DoorLimits& limits)
   services_.push_back(&doors_);
   add(make_local_door(doors_, loop, paths));
   add(make_client_channels(doors_, engine, logger, controls_));
-  add(make_listeners(doors_, loop, manager_, controls_, automatic));
+  add(make_listeners(doors_, loop, executor_, manager_, controls_, automatic));
 
   // Access control stops before the doors, and so answers the connections that wait for it.
   add(make_access_service(engine, accounts_, logger, verbs_, controls_));

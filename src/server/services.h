@@ -27,8 +27,9 @@ std::unique_ptr<Service> make_administration(const admin::QueueManager& manager,
 std::unique_ptr<Service> make_local_door(Doors& doors, EventLoop& loop, const QueueManagerPaths& paths);
 std::unique_ptr<Service> make_client_channels(Doors& doors, Engine& engine, Logger& logger,
                                               Controls& controls);
-std::unique_ptr<Service> make_listeners(Doors& doors, EventLoop& loop, const admin::QueueManager& manager,
-                                        Controls& controls, bool automatic);
+std::unique_ptr<Service> make_listeners(Doors& doors, EventLoop& loop, Executor& executor,
+                                        const admin::QueueManager& manager, Controls& controls,
+                                        bool automatic);
 std::unique_ptr<Service> make_access_service(Engine& engine, Accounts& accounts, Logger& logger,
                                              ControlVerbs& verbs, Controls& controls);
 std::unique_ptr<Service> make_message_channels(Doors& doors, EventLoop& loop, ChannelTls& tls,

@@ -129,6 +129,25 @@ Result<ConnectionAuth> read_connection_auth(const Segment& segment) {
   return auth;
 }
 
+void append_sealed_auth(std::string& out, SegmentHeader header, const SealedAuth& auth) {
+  std::string body;
+  ByteWriter writer(body, header.order);
+  for (const std::string* field : {&auth.user, &auth.client_key, &auth.sealed_password})
+    writer.counted(*field);
+  header.type = SegmentType::kSealedAuth;
+  append_segment(out, header, body);
+}
+
+Result<SealedAuth> read_sealed_auth(const Segment& segment) {
+  ByteReader in = segment.reader();
+  SealedAuth auth;
+  for (std::string* field : {&auth.user, &auth.client_key, &auth.sealed_password}) *field = in.counted();
+  if (!in.ok() || auth.user.size() > kMaxCredentialBytes ||
+      auth.sealed_password.size() > 2 * kMaxCredentialBytes)
+    return protocol_error("the credentials segment is malformed");
+  return auth;
+}
+
 void append_heartbeat(std::string& out, SegmentHeader header, bool asks) {
   header.type = SegmentType::kHeartbeat;
   header.flags = asks ? header.flags | kConfirmFlag : header.flags & ~kConfirmFlag;

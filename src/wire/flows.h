@@ -70,6 +70,17 @@ inline constexpr size_t kMaxCredentialBytes = 1024;
 void append_connection_auth(std::string& out, SegmentHeader header, const ConnectionAuth& auth);
 Result<ConnectionAuth> read_connection_auth(const Segment& segment);
 
+// In place of a CAUT, between Tenace's library and Tenace. The client sends an empty kPasswordKey, and the
+// answer, of that type too, holds the server's public key. Then comes this, which is answered as a CAUT is.
+// net/password_seal.h has the cryptography.
+struct SealedAuth {
+  std::string user;
+  std::string client_key;
+  std::string sealed_password;
+};
+void append_sealed_auth(std::string& out, SegmentHeader header, const SealedAuth& auth);
+Result<SealedAuth> read_sealed_auth(const Segment& segment);
+
 // A heartbeat has no body. One that asks has kConfirmFlag, and the peer answers with one that does not.
 // Either side may ask at any time. The server asks after each quiet interval of a shared socket. On a socket
 // that is not shared it only sends answers, unasked too: one for each quiet interval of a call that it has

@@ -29,6 +29,8 @@ inline constexpr uint32_t kXaCapability = 0x1000;
 inline constexpr uint32_t kSpiCapability = 0x4000;
 inline constexpr uint32_t kPropertiesCapability = 0x010000;
 inline constexpr uint32_t kConnectionTagCapability = 0x200000;
+// Tenace's own: its queue manager tells its library, unasked, that it takes a SealedAuth.
+inline constexpr uint32_t kSealedAuthCapability = 0x800000;
 inline constexpr uint32_t kClientCapabilities =
     kConversionCapability | kSplitMessagesCapability | kMqiCapability;
 

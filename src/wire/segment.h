@@ -68,6 +68,8 @@ enum class SegmentType : uint8_t {
   kControl = 0xE1,  // Tenace's own, on local connections only.
   kAwait = 0xE2,    // Tenace's own, like the next: see AwaitCall.
   kCancelAwait = 0xE3,
+  kPasswordKey = 0xE8,  // Tenace's own, like the next: see SealedAuth.
+  kSealedAuth = 0xE9,
 };
 
 constexpr SegmentType reply_to(SegmentType request) {

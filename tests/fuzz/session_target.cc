@@ -127,6 +127,9 @@ void fuzz_session(std::string_view input) {
 
 std::vector<std::string> session_seeds() {
   std::vector<std::string> seeds = {sample_greeting(ByteOrder::kLittle), sample_greeting(ByteOrder::kBig)};
+  std::string& login = seeds.emplace_back("C");
+  append_segment(login, {.type = SegmentType::kPasswordKey, .flags = kWholeFlags});
+  append_sealed_auth(login, {.flags = kWholeFlags}, {"user", std::string(32, 'k'), std::string(276, 's')});
   std::string so_far = "C";
   for (const std::string& request : sample_requests(ByteOrder::kLittle)) seeds.push_back(so_far += request);
   return seeds;

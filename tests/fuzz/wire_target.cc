@@ -38,6 +38,7 @@ void decode_flows(const Segment& segment) {
   (void)read_status(segment);
   (void)read_user_id(segment);
   (void)read_connection_auth(segment);
+  (void)read_sealed_auth(segment);
   (void)read_socket_action(segment);
   (void)read_resync(segment);
   (void)read_reset(segment);
@@ -89,6 +90,7 @@ std::vector<std::string> wire_seeds() {
   append_status(seeds.emplace_back(), {}, {StatusCode::kProtocolError, 1, MQRC_NOT_AUTHORIZED, "why"});
   append_user_id(seeds.emplace_back(), {}, {"user", "password"});
   append_connection_auth(seeds.emplace_back(), {}, {.user = "user", .password = "password"});
+  append_sealed_auth(seeds.emplace_back(), {}, {"user", "key", "sealed"});
   append_socket_action(seeds.emplace_back(), {.kind = HeaderKind::kSocket}, {2, 0, 1});
   append_message(seeds.emplace_back(), {}, 1, std::string(kMinTransmissionBytes, 'x'), kMinTransmissionBytes);
   append_resync(seeds.emplace_back(), {1, 2});

@@ -175,6 +175,16 @@ Record describe_authority(std::span<const Row> fields, const AuthorityRecord& re
   return built.take();
 }
 
+std::vector<std::string> named_users(const Request& request) {
+  std::vector<std::string> users;
+  const Access access{ObjectType::kAuthorityRecord, "", kDisplayRight};
+  if (!check_authority(request.manager.engine.catalog(), request.principal, access).ok()) return users;
+  for (Entity& entity : named_entities(request.command)) {
+    if (entity.type == kPrincipalEntity) users.push_back(std::move(entity.name));
+  }
+  return users;
+}
+
 Principal principal_of(const QueueManager& manager, const Entity& entity) {
   if (entity.type == kGroupEntity) return {.groups = {entity.name}};
   return manager.controls.principal_named ? manager.controls.principal_named(entity.name)
@@ -287,9 +297,11 @@ void add_authority_commands(std::vector<CommandSpec>& table) {
                              {"AMQ8864I", "Display authority record details."}, display_authorities);
   records.fields = fields_from(kAuthorityFields);
   records.pcf_requested = MQIACF_AUTH_PROFILE_ATTRS;
-  add("DISPLAY", "ENTAUTH", kEntityAuthorityOptions, MQCMD_INQUIRE_ENTITY_AUTH,
-      {"AMQ8866I", "Display entity authority details."}, display_entity_authority)
-      .fields = fields_from(kEntityAuthorityFields);
+  records.accounts = named_users;
+  CommandSpec& entity = add("DISPLAY", "ENTAUTH", kEntityAuthorityOptions, MQCMD_INQUIRE_ENTITY_AUTH,
+                            {"AMQ8866I", "Display entity authority details."}, display_entity_authority);
+  entity.fields = fields_from(kEntityAuthorityFields);
+  entity.accounts = named_users;
   add("REFRESH", "SECURITY", kRefreshOptions, MQCMD_REFRESH_SECURITY,
       {"AMQ8560I", "Security cache refreshed."}, refresh_security)
       .name_rule = NameRule::kOptional;

@@ -107,7 +107,8 @@ std::string dump_object(const Request& request, const Object& object) {
   std::vector<DumpItem> items;
   for (const Parameter& field : describe_object(request.manager, object)) {
     const Attribute& attribute = *field.attribute;
-    const bool own = attribute.selector == kRequiredPersistence || attribute.selector == kAdmittedGroup;
+    const bool own = attribute.selector == kRequiredPersistence || attribute.selector == kAdmittedGroup ||
+                     attribute.selector == kClearPasswords;
     if (own && command.number(kDumpOwnAttributes, 1) == 0) continue;
     if (attribute.role == Role::kSubtype && !kind.subtype_word.empty()) {
       items.push_back({script_form(field)});

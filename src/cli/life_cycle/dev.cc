@@ -1,10 +1,15 @@
 // `tenace dev`: a queue manager to try things on, with the objects of IBM's developer image.
 #include <cstdio>
+#include <filesystem>
+
+#include <fmt/core.h>
 
 #include "cli/commands.h"
 #include "cli/life_cycle/service_options.h"
 #include "cli/support/control_support.h"
 #include "engine/engine.h"
+#include "net/address.h"
+#include "net/key_repository.h"
 #include "server/node/qm_ini.h"
 #include "server/runtime/developer.h"
 #include "server/runtime/instance_lock.h"
@@ -23,17 +28,32 @@ std::string developer_listener(const std::string& address, int64_t port) {
          std::to_string(port) + ") CONTROL(MANUAL) REPLACE\n";
 }
 
-// `made_up` is the password of a new user admin, if any.
-void print_developer_users(const Catalog& catalog, const std::string& made_up) {
-  if (!made_up.empty()) {
-    print_line("\nThe password of the user admin is " + made_up +
-               " (shown only now; MQ_ADMIN_PASSWORD sets another).");
-  }
-  if (developer_channel_is_open(catalog)) {
+Status set_up_for_developers(const StartingManager& starting, const DeveloperSettings& settings) {
+  TENACE_ASSIGN(const std::vector<MadeUpPassword> made_up, set_up_developer_objects(starting, settings));
+  for (const auto& [user, password] : made_up) {
     print_line(
-        "\nWarning: DEV.APP.SVRCONN admits every client as the user app. MQ_APP_PASSWORD makes it ask for a "
-        "password.");
+        fmt::format("\nThe password of the user {} is {} (shown only now; MQ_{}_PASSWORD sets another).",
+                    user, password, to_upper(user)));
   }
+  std::fflush(stdout);
+  return {};
+}
+
+void warn_of_open_channel(const StartingManager& starting) {
+  const std::string warning = developer_channel_warning(starting.manager.engine.catalog());
+  if (warning.empty()) return;
+  starting.manager.logger.warning("TEN7004", warning);
+  print_line("\nWarning: " + warning);
+}
+
+// The command that makes `keys` the queue manager's.
+Result<std::string> adopt_keys(const std::string& keys, DeveloperSettings& settings) {
+  if (keys.empty()) return std::string();
+  TENACE_ASSIGN(const TlsContext loaded, KeyRepository().load(keys, ""));
+  settings.has_keys = has_own_certificate(loaded);
+  std::error_code ignored;
+  return "ALTER QMGR CERTLABL(' ') SSLKEYR(" + quote_mqsc(std::filesystem::absolute(keys, ignored).string()) +
+         ")\n";
 }
 
 Status start_developer_listener(const StartingManager& starting) {
@@ -91,6 +111,7 @@ int run_dev(Arguments& arguments) {
   std::string name = "QM1";
   int64_t port = kDeveloperPort;
   std::string address = "127.0.0.1";
+  std::string keys;
   bool bare = false;
   std::vector<std::string> script_paths, ini_paths;
   arguments.positional("QMGR", name, "Its name (default QM1)");
@@ -98,6 +119,7 @@ int run_dev(Arguments& arguments) {
   ServeOptions options;
   arguments.flag("--allow-services", options.allow_services, kAllowServicesHelp);
   arguments.option("--address", "ADDRESS", address, "The address that it listens on (default 127.0.0.1)");
+  arguments.option("--keys", "PATH", keys, "Its key repository. With a key there, the DEV channels need TLS");
   arguments.flag("--no-dev-objects", bare, "Make no DEV queue, channel, user or rule");
   arguments.option("--mqsc", "FILE", script_paths,
                    "MQSC to apply before it serves: a file, or a folder of *.mqsc");
@@ -109,7 +131,8 @@ int run_dev(Arguments& arguments) {
       "Creates the queue manager, DEV.QUEUE.1 to 3, DEV.APP.SVRCONN and DEV.ADMIN.SVRCONN if they are "
       "missing,\n"
       "and runs in the foreground. Persistent messages are still there the next time. MQ_APP_PASSWORD and\n"
-      "MQ_ADMIN_PASSWORD set the passwords of the users app and admin.");
+      "MQ_ADMIN_PASSWORD set the passwords of the users app and admin. Beyond loopback a missing one is\n"
+      "made up and shown once, unless TENACE_DEV_OPEN=true lets every client in as app.");
   if (const auto exit_code = arguments.parse()) return *exit_code;
   if (const auto exit_code = body_cache.apply_to(options)) return *exit_code;
   if (const auto exit_code = services.apply_to(options)) return *exit_code;
@@ -120,6 +143,10 @@ int run_dev(Arguments& arguments) {
     if (!found.ok()) return arguments.reject(found.error().text);
     scripts.insert(scripts.end(), found->begin(), found->end());
   }
+  DeveloperSettings settings = developer_settings_from_environment();
+  settings.listens_beyond_loopback = !is_loopback_host(address);
+  const Result<std::string> keys_script = adopt_keys(keys, settings);
+  if (!keys_script.ok()) return arguments.reject(keys_script.error().text);
   const Result<QueueManagerPaths> paths = queue_manager_paths(name);
   if (!paths.ok()) return arguments.reject(paths.error().text);
   const Result<std::string> group_ini = join_group_ini(ini_paths);
@@ -128,15 +155,12 @@ int run_dev(Arguments& arguments) {
     return report_control_error(created.error());
 
   options.after_start = [&](const StartingManager& starting) -> Status {
-    if (!bare) {
-      TENACE_ASSIGN(const std::string made_up,
-                    set_up_developer_objects(starting, developer_settings_from_environment()));
-      print_developer_users(starting.manager.engine.catalog(), made_up);
-    }
-    TENACE_TRY(apply_scripts(starting, {{"", developer_listener(address, port)}}));
+    if (!bare) TENACE_TRY(set_up_for_developers(starting, settings));
+    TENACE_TRY(apply_scripts(starting, {{"", *keys_script + developer_listener(address, port)}}));
     // As in IBM's image, a script that fails in part, such as on its second run, does not stop the start.
     if (!apply_scripts(starting, scripts).ok())
       print_error("tenace dev: some MQSC commands failed; see above.");
+    if (!bare) warn_of_open_channel(starting);
     return port == 0 ? Status() : start_developer_listener(starting);
   };
   options.on_ready = [&](const auto&) { print_what_to_try(name, port, services.console_url()); };

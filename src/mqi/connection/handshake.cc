@@ -7,6 +7,7 @@
 #include "base/environment.h"
 #include "mqi/connection/dial.h"
 #include "mqi/connection/link.h"
+#include "net/password_seal.h"
 
 namespace tenace {
 namespace {
@@ -107,18 +108,51 @@ Status Link::negotiate_with(const ConnectTarget& target) {
   return Error{MQRC_Q_MGR_NOT_AVAILABLE, "the channel's two ends could not agree on its settings"};
 }
 
-Status Link::introduce(const ConnectTarget& target) {
+Result<SealedAuth> Link::seal_credentials(const Credentials& credentials) {
+  std::string request;
+  append_segment(request, {.type = SegmentType::kPasswordKey, .flags = kWholeFlags});
+  TENACE_TRY(send_bytes(request));
+  std::optional<PasswordSeal> seal = PasswordSeal::create();
+  TENACE_ASSIGN(const Segment answer, receive_segment());
+  const Error failure{MQRC_PASSWORD_PROTECTION_ERROR,
+                      "the password could not be encrypted for the queue manager"};
+  if (!seal || answer.header.type != SegmentType::kPasswordKey) return failure;
+  const std::string own_key = seal->public_key();
+  const std::optional<std::string> sealed =
+      std::move(*seal).seal(answer.body, credentials.user, credentials.password);
+  if (!sealed) return failure;
+  return SealedAuth{credentials.user, own_key, *sealed};
+}
+
+Status Link::present_credentials(const ConnectTarget& target) {
+  const Credentials& credentials = *target.credentials;
+  const bool needs_seal = target.channel && target.channel->cipher.empty() && !credentials.password.empty();
   std::string bytes;
-  if (target.channel) append_user_id(bytes, {.flags = kWholeFlags}, {.user = effective_user_name()});
-  if (target.credentials) {
+  if (needs_seal && agreed_.from_tenace() && (agreed_.capabilities & kSealedAuthCapability) != 0) {
+    TENACE_ASSIGN(const SealedAuth sealed, seal_credentials(credentials));
+    append_sealed_auth(bytes, {.flags = kWholeFlags}, sealed);
+  } else if (needs_seal && !stream_->is_private()) {
+    return Error{
+        MQRC_PASSWORD_PROTECTION_ERROR,
+        "the queue manager cannot take an encrypted password, and it is on another machine. Use TLS on "
+        "the channel"};
+  } else {
     append_connection_auth(bytes, {.flags = kWholeFlags},
-                           {.user = target.credentials->user, .password = target.credentials->password});
+                           {.user = credentials.user, .password = credentials.password});
   }
-  if (!bytes.empty()) TENACE_TRY(send_bytes(bytes));
-  if (target.credentials) {
-    TENACE_ASSIGN(const Segment receipt, receive_segment());
-    if (receipt.header.type != SegmentType::kStatus) return protocol_error("the credentials got no receipt");
+  TENACE_TRY(send_bytes(bytes));
+  TENACE_ASSIGN(const Segment receipt, receive_segment());
+  return receipt.header.type == SegmentType::kStatus ? Status()
+                                                     : protocol_error("the credentials got no receipt");
+}
+
+Status Link::introduce(const ConnectTarget& target) {
+  if (target.channel) {
+    std::string bytes;
+    append_user_id(bytes, {.flags = kWholeFlags}, {.user = effective_user_name()});
+    TENACE_TRY(send_bytes(bytes));
   }
+  if (target.credentials) TENACE_TRY(present_credentials(target));
   ConnectCall call;
   call.queue_manager = target.queue_manager;
   call.application = application_name(target);

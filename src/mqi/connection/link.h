@@ -79,6 +79,8 @@ class Link {
                                              int64_t reach_ms = INT64_MAX);
   Status negotiate_with(const ConnectTarget& target);
   Status introduce(const ConnectTarget& target);
+  Status present_credentials(const ConnectTarget& target);
+  Result<SealedAuth> seal_credentials(const Credentials& credentials);
 
   template <typename AnyCall>
   Status send_call(const AnyCall& call, bool may_gather) {

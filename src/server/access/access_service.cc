@@ -13,7 +13,12 @@ class AccessService final : public Service {
  public:
   AccessService(Engine& engine, Accounts& accounts, Logger& logger, ControlVerbs& verbs, Controls& controls)
       : engine_(engine), logger_(logger) {
-    controls.principal_named = [&accounts](const std::string& name) { return accounts.find_now(name); };
+    controls.look_up_account = [&accounts](const std::string& name, std::function<void()> done) {
+      accounts.refresh(name, std::move(done));
+    };
+    controls.principal_named = [&accounts](const std::string& name) {
+      return accounts.recall(name).value_or(Principal{name});
+    };
     verbs.add(kUserVerb, [this](const ControlRequest& request, const ControlDone& done) {
       const ControlReply reply = manage_users(request);
       engine_.when_durable([done, reply] { done(reply); });

@@ -14,6 +14,7 @@ namespace {
 
 constexpr size_t kAccountEntryBytes = size_t{1} << 20;  // A group's entry lists all its members.
 constexpr int kMaxGroupsOfUser = 4096;
+constexpr size_t kMaxRefreshedAccounts = 16384;
 
 // It may block on a directory service.
 Principal look_up_account(uid_t user_id, gid_t group_id) {
@@ -69,6 +70,10 @@ void look_up_aside(Executor& executor, std::function<Principal()> look_up, Accou
 
 }  // namespace
 
+Accounts::Accounts(const Engine& engine, Executor& executor) : engine_(engine), executor_(executor) {
+  owning_account();
+}
+
 void Accounts::find(const std::string& name, Accounts::Found done) {
   if (auto principal = principal_at_hand(engine_, name)) return done(std::move(*principal));
   look_up_aside(executor_, [name] { return look_up_account(name); }, std::move(done));
@@ -79,9 +84,19 @@ void Accounts::find(uid_t user_id, gid_t group_id, Accounts::Found done) {
   look_up_aside(executor_, [=] { return look_up_account(user_id, group_id); }, std::move(done));
 }
 
-Principal Accounts::find_now(const std::string& name) const {
-  std::optional<Principal> principal = principal_at_hand(engine_, name);
-  return principal ? std::move(*principal) : look_up_account(name);
+void Accounts::refresh(const std::string& name, std::function<void()> done) {
+  if (principal_at_hand(engine_, name)) return done();
+  find(name, [this, name, done = std::move(done)](Principal principal) {
+    if (refreshed_.size() >= kMaxRefreshedAccounts) refreshed_.clear();
+    refreshed_[name] = std::move(principal);
+    done();
+  });
+}
+
+std::optional<Principal> Accounts::recall(const std::string& name) const {
+  if (std::optional<Principal> principal = principal_at_hand(engine_, name)) return principal;
+  const auto found = refreshed_.find(name);
+  return found == refreshed_.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace tenace

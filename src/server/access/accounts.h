@@ -3,6 +3,8 @@
 #include <sys/types.h>
 
 #include <functional>
+#include <map>
+#include <optional>
 #include <string>
 
 #include "auth/principal.h"
@@ -19,17 +21,21 @@ class Accounts {
  public:
   using Found = std::function<void(Principal)>;
 
-  Accounts(const Engine& engine, Executor& executor) : engine_(engine), executor_(executor) {}
+  // The first in a process looks up the process's own account, and may wait for that.
+  Accounts(const Engine& engine, Executor& executor);
 
   // `done` runs once, on the engine thread, perhaps at once.
   void find(const std::string& name, Found done);
   void find(uid_t user_id, gid_t group_id, Found done);
-  // It may wait for a directory service, so it is for names that an administrator gave, and for rare events.
-  Principal find_now(const std::string& name) const;
+
+  // For a caller that cannot wait once it needs the principal: recall() gives what the last refresh() found.
+  void refresh(const std::string& name, std::function<void()> done);
+  std::optional<Principal> recall(const std::string& name) const;
 
  private:
   const Engine& engine_;
   Executor& executor_;
+  std::map<std::string, Principal> refreshed_;
 };
 
 }  // namespace tenace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "auth/records.h"
 #include "auth/users.h"
 #include "base/text.h"
 #include "engine/engine.h"
@@ -20,6 +21,26 @@ Result<std::vector<std::string>> add_user(Engine& engine, User user) {
   return std::vector<std::string>{before ? "changed" : "added"};
 }
 
+// Its rights go first, so that no crash leaves them for a later user of that name.
+Status remove_user(Engine& engine, const std::string& name) {
+  if (!find_user(engine.catalog(), name)) {
+    return Error{MQRC_UNKNOWN_ENTITY,
+                 fmt::format("there is no user '{}'. 'tenace user list' shows them", name)};
+  }
+  std::vector<std::string> records;
+  for (const auto& [key, record] : engine.catalog().all(ObjectType::kAuthorityRecord)) {
+    if (AuthorityRecord::from_object(record).entity == Entity{kPrincipalEntity, name}) records.push_back(key);
+  }
+  for (const std::string& key : records) TENACE_TRY(engine.remove(ObjectType::kAuthorityRecord, key));
+  TENACE_TRY(engine.remove(ObjectType::kUser, name));
+  for (const ConnectionStatus& connection : engine.connections()) {
+    const ConnectRequest& made = connection.request;
+    if (made.principal.user == name && !made.principal.owner && !made.internal)
+      engine.stop_connection(connection.id);
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<std::vector<std::string>> answer_user_request(Engine& engine, const std::vector<std::string>& words) {
@@ -27,9 +48,8 @@ Result<std::vector<std::string>> answer_user_request(Engine& engine, const std::
   if (words.size() >= 3 && words[0] == "add")
     return add_user(engine, {words[1], words[2], {words.begin() + 3, words.end()}});
   if (words.size() == 2 && words[0] == "remove") {
-    if (engine.remove(ObjectType::kUser, words[1]).ok()) return answer;
-    return Error{MQRC_UNKNOWN_ENTITY,
-                 fmt::format("there is no user '{}'. 'tenace user list' shows them", words[1])};
+    TENACE_TRY(remove_user(engine, words[1]));
+    return answer;
   }
   if (words != std::vector<std::string>{"list"})
     return Error{MQRC_FUNCTION_NOT_SUPPORTED, "unknown request about users"};

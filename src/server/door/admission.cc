@@ -29,6 +29,20 @@ void log_warnings(TroubleLog& trouble, const std::string& origin, const EntryVer
   }
 }
 
+// As in IBM MQ, the rules are for calls that come in: a partner that this end called is the one it chose.
+EntryVerdict judge_channel_end(const Catalog& catalog, const Object& channel, const Peer& peer,
+                               const std::string& queue_manager, bool inbound) {
+  if (!inbound) return {.user = channel.text(MQCACH_MCA_USER_ID)};
+  ChannelCaller caller = caller_at(peer, channel.name());
+  caller.queue_manager = queue_manager;
+  return judge_partner(catalog, caller);
+}
+
+bool runs_as_account(const Object& channel, const EntryVerdict& verdict, bool inbound) {
+  const bool only_sends = !inbound && channel.find(MQCACH_XMIT_Q_NAME) != nullptr;
+  return !verdict.refusal && !verdict.user.empty() && !only_sends;
+}
+
 }  // namespace
 
 // One connection's way in: the password, the choice of user, that user's groups, the last checks.
@@ -56,12 +70,27 @@ class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
   // Clients that predate the MQCSP send their password with the user that they assert.
   std::optional<ConnectionAuth> offered() const {
     const auto& [user, password] = applicant_.asserted;
-    if (applicant_.credentials && !applicant_.credentials->user.empty()) return applicant_.credentials;
+    const std::optional<ConnectionAuth>& credentials = applicant_.credentials;
+    // Programs written for IBM's developer image name the user app, with no password.
+    if (credentials && credentials->password.empty() && applicant_.channel == kDeveloperAppChannel)
+      return std::nullopt;
+    if (credentials && !credentials->user.empty()) return credentials;
     return password.empty() ? std::nullopt
                             : std::optional(ConnectionAuth{.user = user, .password = password});
   }
 
+  bool password_was_exposed() const {
+    const Peer& peer = applicant_.peer;
+    const bool is_clear = !applicant_.asserted.password.empty() ||
+                          (applicant_.credentials && !applicant_.credentials->password.empty() &&
+                           !applicant_.credentials_were_sealed);
+    return is_clear && !peer.local && !peer.loopback && !peer.tls;
+  }
+
   void check_password() {
+    if (password_was_exposed()) {
+      if (const auto notice = refuse_clear_password(catalog(), applicant_.channel)) return refuse(*notice);
+    }
     const Result<PasswordPolicy> policy = password_policy(catalog(), applicant_.peer.local);
     if (!policy.ok()) return refuse({"AMQ5530", policy.error().text});
     policy_ = *policy;
@@ -101,7 +130,14 @@ class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
     return !verdict.refusal;
   }
 
-  void refuse(const EntryNotice& notice) {
+  void refuse(EntryNotice notice) {
+    if (applicant_.channel == kDeveloperAppChannel && (notice.id == "AMQ5540" || notice.id == "AMQ9793")) {
+      notice.text += fmt::format(
+          ". For 'tenace dev' and the container, MQ_APP_PASSWORD sets the password of app. Without that, "
+          "{}=true "
+          "admits every client as app, as IBM's image does",
+          kOpenDeveloperVariable);
+    }
     admission_.trouble_.error(notice.id, fmt::format("{} was refused with 2035: {}", origin(), notice.text));
     fail({MQRC_NOT_AUTHORIZED, applicant_.peer.local
                                    ? "the connection was refused: " + notice.text
@@ -131,22 +167,24 @@ void Admission::admit(const Applicant& applicant, std::function<void(Result<Prin
   std::make_shared<Attempt>(*this, applicant, std::move(done))->begin();
 }
 
+void Admission::prepare_partner(const Object& channel, const Peer& peer, const std::string& queue_manager,
+                                bool inbound, std::function<void()> done) {
+  const EntryVerdict verdict = judge_channel_end(engine_.catalog(), channel, peer, queue_manager, inbound);
+  if (!runs_as_account(channel, verdict, inbound)) return done();
+  accounts_.refresh(verdict.user, std::move(done));
+}
+
 Result<Principal> Admission::admit_partner(const Object& channel, const Peer& peer,
                                            const std::string& queue_manager, bool inbound) {
   const Catalog& catalog = engine_.catalog();
-  std::string user = channel.text(MQCACH_MCA_USER_ID);
-  // As in IBM MQ, the rules are for calls that come in: a partner that this end called is the one it chose.
-  if (inbound) {
-    ChannelCaller caller = caller_at(peer, channel.name());
-    caller.queue_manager = queue_manager;
-    const EntryVerdict verdict = judge_partner(catalog, caller);
-    log_warnings(trouble_, describe_origin(peer, channel.name()), verdict);
-    if (verdict.refusal) return Error{MQRC_NOT_AUTHORIZED, verdict.refusal->text};
-    user = verdict.user;
-  }
-  const bool only_sends = !inbound && channel.find(MQCACH_XMIT_Q_NAME) != nullptr;
-  if (!user.empty() && !only_sends) return accounts_.find_now(user);
-  return Principal{.user = user, .owner = trusts_every_peer(catalog), .channel_agent = true};
+  const EntryVerdict verdict = judge_channel_end(catalog, channel, peer, queue_manager, inbound);
+  log_warnings(trouble_, describe_origin(peer, channel.name()), verdict);
+  if (verdict.refusal) return Error{MQRC_NOT_AUTHORIZED, verdict.refusal->text};
+  if (!runs_as_account(channel, verdict, inbound))
+    return Principal{.user = verdict.user, .owner = trusts_every_peer(catalog), .channel_agent = true};
+  if (std::optional<Principal> principal = accounts_.recall(verdict.user)) return std::move(*principal);
+  return Error{MQRC_RESOURCE_PROBLEM,
+               "the channel's user changed while it was starting. The next try will do"};
 }
 
 }  // namespace tenace

@@ -23,6 +23,7 @@ struct Applicant {
   std::string channel;                        // Empty for a local connection.
   UserId asserted;                            // What a client says of itself.
   std::optional<ConnectionAuth> credentials;  // From an MQCSP.
+  bool credentials_were_sealed = false;
   // A command's control call. CONNAUTH never locks the machine's own administrators out of those.
   bool for_control = false;
 };
@@ -37,6 +38,9 @@ class Admission {
   // Establishes the principal, or logs why not and fails with 2035. A network peer is not told why. `done`
   // runs once, on the engine thread, perhaps at once.
   void admit(const Applicant& applicant, std::function<void(Result<Principal>)> done);
+  // Looks up the account that admit_partner() will need. `done` runs once, perhaps at once.
+  void prepare_partner(const Object& channel, const Peer& peer, const std::string& queue_manager,
+                       bool inbound, std::function<void()> done);
   // As whom this end of a message channel puts and gets. The error's text is for the log.
   Result<Principal> admit_partner(const Object& channel, const Peer& peer, const std::string& queue_manager,
                                   bool inbound);

@@ -32,7 +32,9 @@ Conversation::Conversation(SocketSession& session, uint32_t id)
 
 Status Conversation::receive(const Segment& segment) {
   const SegmentHeader& header = segment.header;
-  if (header.type == SegmentType::kConnectionAuth) return connects_.on_credentials(segment);
+  if (header.type == SegmentType::kPasswordKey) return connects_.offer_password_key();
+  if (header.type == SegmentType::kConnectionAuth || header.type == SegmentType::kSealedAuth)
+    return connects_.on_credentials(segment);
   if (header.type == SegmentType::kCancelAwait) {
     awaits_.cancel(std::ranges::any_of(
         queue_, [](const Pending& pending) { return pending.call.header.type == SegmentType::kAwait; }));

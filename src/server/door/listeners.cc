@@ -1,20 +1,34 @@
+#include <netdb.h>
+
 #include <map>
 
 #include <fmt/core.h>
 
 #include "admin/control.h"
 #include "engine/engine.h"
+#include "net/socket.h"
 #include "server/door/doors.h"
 #include "server/services.h"
 
 namespace tenace {
 namespace {
 
+// It may wait for a name server.
+Result<std::string> numeric_host(const Endpoint& endpoint) {
+  TENACE_ASSIGN(const std::vector<SocketAddress> addresses, resolve_endpoint(endpoint));
+  // Of a name with both kinds of address, the first is of a kind that this machine can reach.
+  char host[NI_MAXHOST] = "";
+  const int failed = getnameinfo(addresses.front().get(), addresses.front().length, host, sizeof host,
+                                 nullptr, 0, NI_NUMERICHOST);
+  if (failed != 0) return Error{MQRC_HOST_NOT_AVAILABLE, endpoint.host + ": " + gai_strerror(failed)};
+  return std::string(host);
+}
+
 class Listeners final : public Service, private ListenerControl {
  public:
-  Listeners(Doors& doors, EventLoop& loop, const admin::QueueManager& manager, Controls& controls,
-            bool automatic)
-      : doors_(doors), loop_(loop), manager_(manager), automatic_(automatic) {
+  Listeners(Doors& doors, EventLoop& loop, Executor& executor, const admin::QueueManager& manager,
+            Controls& controls, bool automatic)
+      : doors_(doors), loop_(loop), executor_(executor), manager_(manager), automatic_(automatic) {
     controls.listeners = this;
   }
 
@@ -28,7 +42,10 @@ class Listeners final : public Service, private ListenerControl {
     return {};
   }
 
-  void stop() override { running_.clear(); }
+  void stop() override {
+    stopped_ = true;
+    running_.clear();
+  }
 
  private:
   struct Running {
@@ -37,7 +54,20 @@ class Listeners final : public Service, private ListenerControl {
   };
 
   void start(const Object& listener, Completion done) override {
-    const Status status = listen(listener);
+    const Endpoint address{listener.text(MQCACH_IP_ADDRESS)};
+    if (address.host.empty() || is_loopback_host(address.host) ||
+        resolve_endpoint(address, AI_NUMERICHOST).ok())
+      return report(listener, listen(listener, address.host), done);
+    const auto numeric = std::make_shared<Result<std::string>>(std::string());
+    executor_.run(
+        Lane::kAccounts, [numeric, address] { *numeric = numeric_host(address); },
+        [this, numeric, listener, done = std::move(done)] {
+          if (stopped_ || running_.contains(listener.name())) return done({});
+          report(listener, numeric->ok() ? listen(listener, **numeric) : numeric->status(), done);
+        });
+  }
+
+  void report(const Object& listener, const Status& status, const Completion& done) const {
     if (status.ok()) return done({});
     const std::string text =
         fmt::format("Listener '{}' did not start: {}.", listener.name(), status.error().text);
@@ -45,11 +75,11 @@ class Listeners final : public Service, private ListenerControl {
     done(Error{MQRCCF_LISTENER_NOT_STARTED, text});
   }
 
-  Status listen(const Object& listener) {
+  Status listen(const Object& listener, const std::string& host) {
     const auto port = static_cast<uint16_t>(listener.number(MQIACH_PORT));
     const Endpoint endpoint{listener.text(MQCACH_IP_ADDRESS), port != 0 ? port : kDefaultPort};
     const int32_t backlog = listener.number(MQIACH_BACKLOG);
-    TENACE_ASSIGN(auto acceptor, listen_tcp(loop_, endpoint, backlog, doors_.accept_handlers()));
+    TENACE_ASSIGN(auto acceptor, listen_tcp(loop_, {host, endpoint.port}, backlog, doors_.accept_handlers()));
     running_[listener.name()] = {
         {listener.name(), endpoint.host, endpoint.port, backlog, manager_.clock.wall_ms()},
         std::move(acceptor)};
@@ -73,16 +103,19 @@ class Listeners final : public Service, private ListenerControl {
 
   Doors& doors_;
   EventLoop& loop_;
+  Executor& executor_;
   const admin::QueueManager& manager_;
   const bool automatic_;
+  bool stopped_ = false;
   std::map<std::string, Running> running_;
 };
 
 }  // namespace
 
-std::unique_ptr<Service> make_listeners(Doors& doors, EventLoop& loop, const admin::QueueManager& manager,
-                                        Controls& controls, bool automatic) {
-  return std::make_unique<Listeners>(doors, loop, manager, controls, automatic);
+std::unique_ptr<Service> make_listeners(Doors& doors, EventLoop& loop, Executor& executor,
+                                        const admin::QueueManager& manager, Controls& controls,
+                                        bool automatic) {
+  return std::make_unique<Listeners>(doors, loop, executor, manager, controls, automatic);
 }
 
 }  // namespace tenace

@@ -60,6 +60,7 @@ Status SocketSession::on_initial_data(const Segment& segment) {
   terms_ = negotiate(proposal_, own_terms(catalog, channel, proposal_));
   if (peer_.local) terms_.channel.clear();
   if (proposal_.from_tenace()) terms_.thread_id = services().term;
+  if (proposal_.from_tenace()) terms_.capabilities |= kSealedAuthCapability;
 
   const bool agreed = !is_counter_proposal(terms_);
   SegmentHeader header = header_for(1);

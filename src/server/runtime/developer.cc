@@ -1,11 +1,15 @@
 #include "server/runtime/developer.h"
 
-#include <cstdlib>
+#include <fmt/core.h>
 
 #include "auth/authority.h"
 #include "auth/channel_rules.h"
+#include "auth/entry.h"
+#include "auth/records.h"
 #include "auth/users.h"
 #include "base/environment.h"
+#include "base/text.h"
+#include "catalog/channel_rule.h"
 #include "engine/engine.h"
 #include "server/access/user_requests.h"
 #include "server/runtime/start_scripts.h"
@@ -14,7 +18,11 @@ namespace tenace {
 namespace {
 
 constexpr size_t kGeneratedPasswordBytes = 12;
-constexpr const char* kAppChannel = "DEV.APP.SVRCONN";
+constexpr const char* kAppRights =
+    "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(CONNECT,INQ)\n"
+    "SET AUTHREC PROFILE('DEV.**') OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(BROWSE,GET,INQ,PUT)\n"
+    "SET AUTHREC PROFILE('DEV.**') OBJTYPE(TOPIC) PRINCIPAL('app') AUTHADD(PUB,SUB)\n";
+constexpr const char* kLoopbackPatterns[] = {"127.*", "::1"};
 
 struct DeveloperObject {
   ObjectType type;
@@ -33,13 +41,9 @@ constexpr DeveloperObject kDeveloperObjects[] = {
      "ALTER QMGR CONNAUTH(DEV.AUTHINFO)\n"
      "SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS) DESCR('Closes every other channel') "
      "ACTION(REPLACE)"},
-    {ObjectType::kChannel, kAppChannel,
-     "DEFINE CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN) MCAUSER('app')\n"
-     "SET CHLAUTH(DEV.APP.SVRCONN) TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(CHANNEL) ACTION(REPLACE)\n"
-     "SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('app') AUTHADD(CONNECT,INQ)\n"
-     "SET AUTHREC PROFILE('DEV.**') OBJTYPE(QUEUE) PRINCIPAL('app') AUTHADD(BROWSE,GET,INQ,PUT)\n"
-     "SET AUTHREC PROFILE('DEV.**') OBJTYPE(TOPIC) PRINCIPAL('app') AUTHADD(PUB,SUB)"},
-    {ObjectType::kChannel, "DEV.ADMIN.SVRCONN",
+    {ObjectType::kChannel, kDeveloperAppChannel,
+     "DEFINE CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN) MCAUSER('app')"},
+    {ObjectType::kChannel, kDeveloperAdminChannel,
      "DEFINE CHANNEL(DEV.ADMIN.SVRCONN) CHLTYPE(SVRCONN)\n"
      "SET CHLAUTH(DEV.ADMIN.SVRCONN) TYPE(BLOCKUSER) USERLIST('nobody') ACTION(REPLACE)\n"
      "SET CHLAUTH(DEV.ADMIN.SVRCONN) TYPE(USERMAP) CLNTUSER('admin') USERSRC(CHANNEL) ACTION(REPLACE)"},
@@ -63,41 +67,90 @@ Status set_developer_password(Engine& engine, std::vector<std::string> request, 
   return answer_user_request(engine, request).status();
 }
 
+// Null if there is none.
+const Object* app_rule_for(const Catalog& catalog, const std::string& addresses) {
+  const Object rule = make_channel_rule({{MQCACH_CHANNEL_NAME, kDeveloperAppChannel},
+                                         {MQIACF_CHLAUTH_TYPE, MQCAUT_ADDRESSMAP},
+                                         {MQCACH_CONNECTION_NAME, addresses}});
+  return catalog.find(rule.type(), rule.name());
+}
+
+bool asks_no_password(const Object& rule) {
+  return !is_blocking_rule(rule) && rule.number(MQIA_CHECK_CLIENT_BINDING) != MQCHK_REQUIRED;
+}
+
+// Even a queue manager that is open to its own machine has the rule for other addresses, for the day that it
+// is given another listener.
+std::string app_rules(const Catalog& catalog, const DeveloperSettings& settings, bool is_new) {
+  const auto set = [](std::string_view addresses, std::string_view rest) {
+    return fmt::format("SET CHLAUTH(DEV.APP.SVRCONN) TYPE(ADDRESSMAP) ADDRESS('{}') {}\n", addresses, rest);
+  };
+  constexpr std::string_view kAdmit = "USERSRC(CHANNEL) ACTION(REPLACE)";
+  if (settings.is_open && settings.app_password.empty()) return set("*", kAdmit);
+  const Object* general = app_rule_for(catalog, "*");
+  const bool closes =
+      is_new || !settings.app_password.empty() || (general != nullptr && asks_no_password(*general));
+  std::string script = closes ? set("*", "USERSRC(CHANNEL) CHCKCLNT(REQUIRED) ACTION(REPLACE)") : "";
+  for (const char* addresses : kLoopbackPatterns) {
+    const Object* rule = app_rule_for(catalog, addresses);
+    if (!find_user(catalog, "app")) {
+      if (closes) script += set(addresses, kAdmit);
+    } else if (rule != nullptr && asks_no_password(*rule)) {
+      script += set(addresses, "ACTION(REMOVE)");
+    }
+  }
+  return script;
+}
+
 }  // namespace
 
 DeveloperSettings developer_settings_from_environment() {
-  return {environment("MQ_APP_PASSWORD"), environment("MQ_ADMIN_PASSWORD")};
+  const std::string open = to_lower(environment(kOpenDeveloperVariable));
+  return {environment("MQ_APP_PASSWORD"), environment("MQ_ADMIN_PASSWORD"), open == "true" || open == "1"};
 }
 
-Result<std::string> set_up_developer_objects(const StartingManager& starting,
-                                             const DeveloperSettings& settings) {
+Result<std::vector<MadeUpPassword>> set_up_developer_objects(const StartingManager& starting,
+                                                             const DeveloperSettings& settings) {
   Engine& engine = starting.manager.engine;
-  const bool makes_up = settings.admin_password.empty() && !find_user(engine.catalog(), "admin");
-  std::string made_up = makes_up ? to_hex(system_random().bytes(kGeneratedPasswordBytes)) : "";
-  TENACE_TRY(set_developer_password(engine, {"add", "app", ""}, settings.app_password));
+  const Catalog& catalog = engine.catalog();
+  std::vector<MadeUpPassword> made_up;
+  const auto password_of = [&](const std::string& user, const std::string& given, bool is_needed) {
+    if (!given.empty() || !is_needed || find_user(catalog, user)) return given;
+    return made_up.emplace_back(user, to_hex(system_random().bytes(kGeneratedPasswordBytes))).password;
+  };
+  const bool is_new = catalog.find(ObjectType::kChannel, kDeveloperAppChannel) == nullptr;
+  const bool lacks_rights =
+      !find_user(catalog, "app") &&
+      record_that_applies(catalog, {kPrincipalEntity, "app"}, MQOT_Q_MGR, catalog.name()) == nullptr;
+  TENACE_TRY(set_developer_password(
+      engine, {"add", "app", ""},
+      password_of("app", settings.app_password, settings.listens_beyond_loopback && !settings.is_open)));
   TENACE_TRY(set_developer_password(engine, {"add", "admin", "", std::string(kAdministrators)},
-                                    makes_up ? made_up : settings.admin_password));
+                                    password_of("admin", settings.admin_password, true)));
 
-  std::string script = missing_developer_objects(engine.catalog());
-  if (!settings.app_password.empty()) {
-    script +=
-        "SET CHLAUTH(DEV.APP.SVRCONN) TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(CHANNEL) CHCKCLNT(REQUIRED) "
-        "ACTION(REPLACE)\n";
+  std::string script = missing_developer_objects(catalog) + app_rules(catalog, settings, is_new);
+  if (is_new || lacks_rights) script += kAppRights;
+  for (const char* channel : {kDeveloperAppChannel, kDeveloperAdminChannel}) {
+    if (!settings.has_keys) break;
+    script += fmt::format(
+        "ALTER CHANNEL({}) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS12_OR_HIGHER) SSLCAUTH(OPTIONAL)\n", channel);
   }
   TENACE_TRY(apply_scripts(starting, {{"", script}}));
-  if (developer_channel_is_open(engine.catalog())) {
-    starting.manager.logger.warning(
-        "TEN7004",
-        "DEV.APP.SVRCONN admits every client as the user app, with no password. To ask "
-        "for one, set MQ_APP_PASSWORD.");
-  }
   return made_up;
 }
 
-bool developer_channel_is_open(const Catalog& catalog) {
-  const Object* rule = match_mapping(catalog, {.channel = kAppChannel, .address = "127.0.0.1"}).rule;
-  return rule == nullptr ||
-         (!is_blocking_rule(*rule) && rule->number(MQIA_CHECK_CLIENT_BINDING) != MQCHK_REQUIRED);
+std::string developer_channel_warning(const Catalog& catalog) {
+  const auto is_open_to = [&](const char* address) {
+    const Object* rule = match_mapping(catalog, {.channel = kDeveloperAppChannel, .address = address}).rule;
+    return rule == nullptr || asks_no_password(*rule);
+  };
+  const char* whom = is_open_to("0.0.0.0")     ? "every client"
+                     : is_open_to("127.0.0.1") ? "every client on this machine"
+                                               : nullptr;
+  if (whom == nullptr) return "";
+  return fmt::format(
+      "DEV.APP.SVRCONN admits {} as the user app, with no password. To ask for one, set MQ_APP_PASSWORD.",
+      whom);
 }
 
 }  // namespace tenace

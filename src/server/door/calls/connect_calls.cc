@@ -21,8 +21,30 @@ Status reserve_connection(const SocketSession& session) {
 
 }  // namespace
 
+Status ConnectCalls::offer_password_key() {
+  if (seal_) return protocol_error("a key for the password was asked for twice");
+  seal_ = PasswordSeal::create();
+  if (!seal_) return Error{MQRC_PASSWORD_PROTECTION_ERROR, "OpenSSL could not make a key for the password"};
+  SegmentHeader header = responder_.header();
+  header.type = SegmentType::kPasswordKey;
+  header.flags = kWholeFlags;
+  std::string bytes;
+  append_segment(bytes, header, seal_->public_key());
+  responder_.session().send(std::move(bytes));
+  return {};
+}
+
+Result<ConnectionAuth> ConnectCalls::unseal(const Segment& segment) {
+  TENACE_ASSIGN(const SealedAuth auth, read_sealed_auth(segment));
+  const std::optional<std::string> password =
+      seal_ ? std::move(*seal_).open(auth.client_key, auth.user, auth.sealed_password) : std::nullopt;
+  if (!password) return protocol_error("the password was not encrypted for this connection");
+  return ConnectionAuth{.user = auth.user, .password = *password};
+}
+
 Status ConnectCalls::on_credentials(const Segment& segment) {
-  TENACE_ASSIGN(credentials_, read_connection_auth(segment));
+  credentials_were_sealed_ = segment.header.type == SegmentType::kSealedAuth;
+  TENACE_ASSIGN(credentials_, credentials_were_sealed_ ? unseal(segment) : read_connection_auth(segment));
   SegmentHeader header = responder_.header();
   header.flags = kAcceptedFlag;
   std::string bytes;
@@ -33,7 +55,8 @@ Status ConnectCalls::on_credentials(const Segment& segment) {
 
 Applicant ConnectCalls::applicant() const {
   const SocketSession& session = responder_.session();
-  return {session.peer(), session.terms().channel, session.asserted_user(), credentials_};
+  return {session.peer(), session.terms().channel, session.asserted_user(), credentials_,
+          credentials_were_sealed_};
 }
 
 void ConnectCalls::serve(ConnectCall call) {
