@@ -1,6 +1,7 @@
 #include "web/service.h"
 
 #include "net/acceptor.h"
+#include "net/key_loader.h"
 #include "net/tls_stream.h"
 #include "server/parts.h"
 #include "web/metrics.h"
@@ -20,16 +21,18 @@ class WebPorts {
  public:
   using Handler = std::function<void(const std::shared_ptr<Exchange>&)>;
 
-  WebPorts(EventLoop& loop, const Clock& clock, WebOptions options, Handler handler, Handler metrics)
+  WebPorts(EventLoop& loop, Executor& executor, const Clock& clock, WebOptions options, Handler handler,
+           Handler metrics)
       : loop_(loop),
         options_(std::move(options)),
         handler_(std::move(handler)),
         metrics_(std::move(metrics)),
+        keys_(executor),
         server_(loop, clock, [this](const auto& exchange) { serve(exchange); }),
         metrics_server_(loop, clock, [this](const auto& exchange) { serve_open_metrics(exchange); }) {}
 
   Status open() {
-    if (!options_.keys.empty()) TENACE_TRY(load_keys());
+    if (!options_.keys.empty()) TENACE_TRY(adopt_keys(KeyRepository().load(options_.keys, "")));
     if (options_.address) {
       TENACE_TRY(listen(*options_.address, "--http",
                         [this](std::unique_ptr<Stream> stream) { accept(std::move(stream)); }));
@@ -63,8 +66,7 @@ class WebPorts {
     return {};
   }
 
-  Status load_keys() {
-    const Result<TlsContext> loaded = keys_.load(options_.keys, "");
+  Status adopt_keys(const Result<TlsContext>& loaded) {
     if (loaded.ok() && has_own_certificate(*loaded)) {
       tls_ = *loaded;
       return {};
@@ -76,10 +78,12 @@ class WebPorts {
 
   void accept(std::unique_ptr<Stream> stream) {
     if (options_.keys.empty()) return server_.add(std::move(stream));
-    server_.add(answer_with_optional_tls(std::move(stream), [this] {
-      (void)load_keys();  // A renewed certificate counts at once. While its files are half written, the old
-                          // one serves.
-      return TlsSession::answer(tls_, false);
+    server_.add(answer_with_optional_tls(std::move(stream), [this](const SessionMade& made) {
+      keys_.load({options_.keys}, [this, made](const Result<TlsContext>& loaded) {
+        // A renewed certificate counts at once. While its files are half written, the old one serves.
+        (void)adopt_keys(loaded);
+        made(TlsSession::answer(tls_, false));
+      });
     }));
   }
 
@@ -102,7 +106,7 @@ class WebPorts {
   WebOptions options_;
   const Handler handler_;
   const Handler metrics_;
-  KeyRepository keys_;
+  KeyLoader keys_;
   TlsContext tls_;
   HttpServer server_, metrics_server_;
   std::vector<std::unique_ptr<Acceptor>> acceptors_;
@@ -113,7 +117,7 @@ class WebService final : public Service {
   WebService(const Backend& backend, Logins logins, EventLoop& loop, const WebOptions& options)
       : logger_(backend.manager.logger),
         ports_(std::make_unique<WebPorts>(
-            loop, backend.manager.clock, options,
+            loop, backend.executor, backend.manager.clock, options,
             [this](const auto& exchange) { dispatch(portal_, exchange); },
             [this](const auto& exchange) { respond_with_metrics(portal_, {.owner = true}, exchange); })),
         portal_{backend, ports_->server(), !options.keys.empty() || options.behind_proxy, std::move(logins)} {
@@ -151,11 +155,12 @@ class WebService final : public Service {
 
 class ReplicaWebService final : public Service {
  public:
-  ReplicaWebService(EventLoop& loop, const std::string& queue_manager, const GroupControl& group,
-                    const WebOptions& options)
-      : ports_(loop, system_clock(), options, answer, [queue_manager, &group](const auto& exchange) {
-          exchange->respond(replica_metrics_response(queue_manager, group));
-        }) {}
+  ReplicaWebService(EventLoop& loop, Executor& executor, const std::string& queue_manager,
+                    const GroupControl& group, const WebOptions& options)
+      : ports_(loop, executor, system_clock(), options, answer,
+               [queue_manager, &group](const auto& exchange) {
+                 exchange->respond(replica_metrics_response(queue_manager, group));
+               }) {}
 
   Status start() override { return ports_.open(); }
 
@@ -203,9 +208,10 @@ std::unique_ptr<Service> make_web_service(Parts& parts, const WebOptions& option
       backend, Logins(base.engine, parts.passwords(), base.clock, base.random), base.loop, options);
 }
 
-std::unique_ptr<Service> make_replica_web_service(EventLoop& loop, const std::string& queue_manager,
-                                                  const GroupControl& group, const WebOptions& options) {
-  return std::make_unique<ReplicaWebService>(loop, queue_manager, group, options);
+std::unique_ptr<Service> make_replica_web_service(EventLoop& loop, Executor& executor,
+                                                  const std::string& queue_manager, const GroupControl& group,
+                                                  const WebOptions& options) {
+  return std::make_unique<ReplicaWebService>(loop, executor, queue_manager, group, options);
 }
 
 }  // namespace tenace::web

@@ -10,6 +10,7 @@
 
 namespace tenace {
 class EventLoop;
+class Executor;
 class GroupControl;
 class Parts;
 }  // namespace tenace
@@ -34,7 +35,8 @@ Result<Endpoint> parse_http_address(std::string_view text);
 // ready.
 std::unique_ptr<Service> make_web_service(Parts& parts, const WebOptions& options);
 // What a replica has at the same addresses: /healthz, the open metrics, and 503 for the rest.
-std::unique_ptr<Service> make_replica_web_service(EventLoop& loop, const std::string& queue_manager,
-                                                  const GroupControl& group, const WebOptions& options);
+std::unique_ptr<Service> make_replica_web_service(EventLoop& loop, Executor& executor,
+                                                  const std::string& queue_manager, const GroupControl& group,
+                                                  const WebOptions& options);
 
 }  // namespace tenace::web

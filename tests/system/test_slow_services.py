@@ -1,6 +1,8 @@
 """While a name service or a key file does not answer, the queue manager serves those who do not need it."""
 
 import contextlib
+import ssl
+import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -89,3 +91,14 @@ def test_the_keys_of_a_channel_that_calls(slowed):
         f"DEFINE CHANNEL(C) CHLTYPE(SDR) XMITQ(QM2) CONNAME('127.0.0.1({other.listen()})') SSLCIPH(ANY)"
     )
     assert "AMQ8020" in held_up(slowed, lambda: slowed.mqsc("PING CHANNEL(C)"))
+
+
+def test_the_keys_of_the_web_server(slowed):
+    tls = ssl.create_default_context(cafile=slowed.authority.certificate)
+    tls.check_hostname = False
+    opener = urllib.request.build_opener(
+        urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls)
+    )
+    assert (
+        held_up(slowed, lambda: opener.open(f"https://127.0.0.1:{slowed.https_port}/healthz")).status == 200
+    )

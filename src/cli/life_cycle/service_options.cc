@@ -37,7 +37,8 @@ Status ServiceOptions::apply(ServeOptions& options) {
   if (web.address || web.open_metrics) {
     options.more_services.emplace_back([web](Parts& parts) { return web::make_web_service(parts, web); });
     options.while_replica = [web](Node& node) {
-      return web::make_replica_web_service(node.loop(), node.paths().name, *node.group(), web);
+      return web::make_replica_web_service(node.loop(), node.executor(), node.paths().name, *node.group(),
+                                           web);
     };
   }
   return {};
