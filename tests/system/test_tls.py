@@ -77,7 +77,7 @@ def test_a_client_works_over_each_kind_of_cipher_and_nothing_shows_on_the_wire(s
                 status = site.mqsc("DISPLAY CHSTATUS(APP) SSLCIPH SSLPEER")
                 assert f"SSLCIPH({aliases.get(cipher, cipher)})" in status
                 assert "CN=app,OU=Retail,OU=Cards,O=Bank" in status
-        assert not any(b"secret" in data or b"TSH" in data for _, _, data in relay.records)
+        assert not any(b"secret" in data or b"APP     " in data for _, _, data in relay.records)
 
 
 @pytest.mark.parametrize("cipher", ["ANY_TLS12", "ANY_TLS13"])
