@@ -9,6 +9,7 @@
 #include "auth/principal.h"
 #include "base/result.h"
 #include "message/message.h"
+#include "message/xa.h"
 
 // The requests and replies of the engine's MQI calls. Options are the MQI's own bits.
 namespace tenace {
@@ -85,6 +86,7 @@ struct PutRequest {
   // The caller said nothing, and its door chose MQPER_NOT_PERSISTENT for it, as IBM's REST API does.
   bool persistence_unstated = false;
   int32_t publication_level = 9;  // MQPMO.PubLevel.
+  int64_t delay_ms = 0;           // How long after the put the message reaches its destination.
   // Whose message it is, if the queue manager passes on another's: reports and commands get that one's
   // rights.
   std::optional<Principal> originator;
@@ -186,6 +188,9 @@ struct InquireReply {
   Outcome outcome;
   Attributes attributes;
 };
+
+// What an operator does with an XA branch.
+enum class Resolution : uint8_t { kCommit, kBackOut, kForget };
 
 // A change to what a message channel keeps in the log.
 struct ChannelChange {

@@ -166,6 +166,21 @@ void Engine::request_retained(ConnectionId connection, HandleId subscription, in
   parts_->subscribe_calls.request_retained(connection, subscription, options, std::move(done));
 }
 
+void Engine::xa(ConnectionId connection, const xa::Request& request, std::function<void(xa::Reply)> done) {
+  parts_->xa_calls.call(connection, request, std::move(done));
+}
+
+std::vector<BranchStatus> Engine::branches() const {
+  std::vector<BranchStatus> statuses;
+  for (const auto& [xid, branch] : parts_->branches.all())
+    statuses.push_back(parts_->branches.status_of(branch));
+  return statuses;
+}
+
+Status Engine::resolve_branch(const std::string& number, Resolution resolution, std::string_view cause) {
+  return parts_->xa_calls.resolve(number, resolution, cause);
+}
+
 const std::map<std::string, std::string>& Engine::channel_state() const {
   return parts_->channel_calls.state();
 }

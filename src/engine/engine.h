@@ -77,6 +77,16 @@ class Engine {
   void request_retained(ConnectionId connection, HandleId subscription, int32_t options,
                         std::function<void(RetainedReply)> done);
 
+  // XA. After an open, the connection's calls under syncpoint belong to the branch that it has started, and
+  // fail with 2072 outside one. A branch that is not prepared ends with the connections that worked in it.
+
+  void xa(ConnectionId connection, const xa::Request& request, std::function<void(xa::Reply)> done);
+  // By XID. Go through when_durable() before telling anyone.
+  std::vector<BranchStatus> branches() const;
+  // An operator's decision on a branch; `cause` is as for remove(). The caller checks the authority, and goes
+  // through when_durable(). Fails with 2085 if there is none, and with 2128 if it is in the wrong state.
+  Status resolve_branch(const std::string& number, Resolution resolution, std::string_view cause);
+
   // Message channels. Their state is opaque to the engine. A change is visible at once, before it is durable:
   // go through when_durable() before telling a partner what channel_state() or in_doubt() says.
 

@@ -8,11 +8,13 @@ Parts::Parts(Store& store, const Clock& clock, Random& random, Logger& logger)
   messages.add_observer(retained);
   messages.add_observer(held_reports);
   messages.add_observer(expiry);
+  messages.add_observer(delays);
   messages.add_observer(triggers);
 
   definitions.add_observer(audiences);
   definitions.add_observer(subscriptions);
   definitions.add_observer(expiry);
+  definitions.add_observer(delays);
   definitions.add_observer(triggers);
   definitions.add_observer(depth_events);
 

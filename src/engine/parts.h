@@ -6,6 +6,7 @@
 #include "engine/calls/object_calls.h"
 #include "engine/calls/put_calls.h"
 #include "engine/calls/subscribe_calls.h"
+#include "engine/calls/xa_calls.h"
 #include "engine/events/depth_events.h"
 #include "engine/events/expiry.h"
 #include "engine/events/held_reports.h"
@@ -35,6 +36,7 @@ struct Parts {
   Definitions definitions{catalog, queues, messages, disposal, completions, ids, store, clock, logger};
   Guard guard{catalog, refusals};
   WorkTable work{catalog, messages, store, budget};
+  Branches branches{work, messages, clock, logger};
 
   Origin origin{catalog, ids, clock};
   Producer producer{catalog, queues, messages, work, guard, origin, refusals, budget, clock};
@@ -53,17 +55,20 @@ struct Parts {
   Reports reports{definitions, producer, origin, refusals, clock};
   HeldReports held_reports{queues, messages, producer, work, timers, budget};
   Expiry expiry{messages, work, reports, timers, budget, clock};
+  Delays delays{catalog, queues, messages, producer, publisher, reports,
+                work,    timers, budget,   refusals, clock};
   Triggers triggers{definitions, queues, producer, work, origin, completions, refusals, clock};
   DepthEvents depth_events{definitions, queues, producer, work, origin, completions, refusals, clock};
 
   Handles handles{definitions, queues, consumers, subscriptions, triggers, guard};
-  Connections connections{catalog, handles, consumers, work, guard, completions, timers, budget};
+  Connections connections{catalog, handles, consumers, work, branches, guard, completions, timers, budget};
   ObjectCalls object_calls{connections, handles, definitions, subscriptions, guard};
-  PutCalls put_calls{catalog, connections, handles,     producer, publisher, work, guard,
-                     origin,  ids,         completions, refusals, counters,  store};
+  PutCalls put_calls{catalog, connections, handles, producer,    publisher, delays,   work,
+                     guard,   origin,      ids,     completions, refusals,  counters, store};
   AttributeCalls attribute_calls{connections, definitions, clock};
   SubscribeCalls subscribe_calls{catalog, connections, handles,     queues, subscriptions, retained_sender,
                                  guard,   ids,         completions, store,  clock};
+  XaCalls xa_calls{catalog, connections, branches, work, guard, completions, refusals};
   ChannelCalls channel_calls{connections, work, completions};
   AdminCalls admin_calls{definitions, queues, handles, subscriptions, retained_sender, store};
 

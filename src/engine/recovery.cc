@@ -18,6 +18,8 @@ class Recovery final : public RecoveryVisitor {
     } else if (kind == StateKind::kInDoubt) {
       UnitOfWork& work = parts_.work.restore_prepared(std::string(key));
       for (ByteReader in(value); in.ok() && in.remaining() > 0;) doubted_[in.u64()] = &work;
+    } else if (kind == StateKind::kBranch) {
+      return restore_branch(key, value);
     } else if (kind == StateKind::kDroppedQueue) {
       dropped_.insert(Disposal::marked_queue(key));
     } else {
@@ -67,7 +69,39 @@ class Recovery final : public RecoveryVisitor {
                     unreadable_ + homeless_, unreadable_, homeless_));
   }
 
+  // Gives back to prepared branches what hung on their end before the restart.
+  void resume_branches() {
+    for (Branch* branch : branches_) {
+      parts_.branches.on_restored(*branch);
+      UnitOfWork& work = *branch->work;
+      for (const Slot slot : work.puts) parts_.retained.restore_prepared(slot, work);
+      work.after_end.emplace_back([&parts = parts_, uses = branch->status.queues](bool committed) {
+        for (const BranchStatus::QueueUse& use : uses) {
+          Queue* queue = parts.queues.find(use.name);
+          if (committed && use.puts > 0 && queue != nullptr) parts.triggers.trigger_for_backlog(*queue);
+        }
+      });
+    }
+  }
+
  private:
+  Status restore_branch(std::string_view key, std::string_view value) {
+    std::optional<BranchRecord> record = decode_branch_record(key, value);
+    // Without it, puts that may yet be backed out would be delivered.
+    if (!record) {
+      return Error{
+          MQRC_OBJECT_DAMAGED,
+          "the store holds an XA transaction that this release cannot read. Check that no newer release "
+          "has used this queue manager"};
+    }
+    Branch& branch = parts_.branches.restore(std::move(record->status));
+    if (branch.work == nullptr) return {};
+    branches_.push_back(&branch);
+    for (const MessageNumber number : record->puts) prepared_[number] = branch.work;
+    for (const MessageNumber number : record->gets) doubted_[number] = branch.work;
+    return {};
+  }
+
   void queue_message(Slot slot, MessageNumber number) {
     Summary summary{parts_.messages.entry(slot)};
     Entry& entry = summary.entry;
@@ -82,6 +116,11 @@ class Recovery final : public RecoveryVisitor {
     if (const auto doubted = doubted_.find(number); doubted != doubted_.end()) {
       entry.taken = true;
       doubted->second->gets.push_back(slot);
+    } else if (const auto prepared = prepared_.find(number); prepared != prepared_.end()) {
+      entry.staged = true;
+      entry.work_or_backouts = prepared->second->id;
+      prepared->second->puts.push_back(slot);
+      prepared->second->prepared_puts.push_back(slot);
     }
     // A body is older than its copies. A copy that has lost it is set aside by the get that meets it.
     const auto body = entry.shares_body ? bodies_.find(body_numbers_[slot]) : bodies_.end();
@@ -93,7 +132,9 @@ class Recovery final : public RecoveryVisitor {
   std::unordered_map<Slot, GroupPlace> places_;
   std::unordered_map<Slot, MessageNumber> body_numbers_;
   std::unordered_map<MessageNumber, Slot> bodies_;
-  std::unordered_map<MessageNumber, UnitOfWork*> doubted_;
+  std::unordered_map<MessageNumber, UnitOfWork*> doubted_;   // Gets.
+  std::unordered_map<MessageNumber, UnitOfWork*> prepared_;  // Puts.
+  std::vector<Branch*> branches_;
   std::set<QueueId> dropped_;
   Queue* queue_ = nullptr;  // That of the last message.
   uint64_t unreadable_ = 0;
@@ -116,6 +157,8 @@ Result<std::vector<RecoveredQueue>> recover(Parts& parts, const std::vector<Obje
   }
   recovery.tidy_up();
   parts.retained.load();
+  recovery.resume_branches();
+  parts.delays.load();
   parts.subscriptions.clean_up_after_restart();
   parts.held_reports.plan_round();
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,11 +40,33 @@ struct HandleStatus {
   bool waiting;
 };
 
+// The numbers are stored. The last two are X/Open's heuristic outcomes.
+enum class BranchState : uint8_t { kActive = 0, kPrepared = 1, kCommittedByHand = 2, kBackedOutByHand = 3 };
+
+// A branch of an XA transaction.
+struct BranchStatus {
+  struct QueueUse {
+    std::string name;
+    uint64_t puts = 0;
+    uint64_t gets = 0;
+  };
+
+  xa::Xid xid;
+  std::string number;  // What operators call it: "1798705600,3".
+  BranchState state = BranchState::kActive;
+  std::string user;  // Who began it.
+  std::string application;
+  int64_t started_wall_ms = 0;
+  int64_t prepared_wall_ms = 0;
+  std::vector<QueueUse> queues;  // What it holds, by name.
+};
+
 struct ConnectionStatus {
   ConnectionId id;
   ConnectRequest request;
   uint64_t uncommitted;
   std::vector<HandleStatus> handles;
+  std::optional<BranchStatus> branch;  // The newest that it has worked in and that is not finished.
 };
 
 struct SubscriptionStatus {

@@ -45,6 +45,7 @@ Result<StateKind> decode_state_kind(uint8_t code, const std::string& where) {
     case StateKind::kChannel:
     case StateKind::kInDoubt:
     case StateKind::kDroppedQueue:
+    case StateKind::kBranch:
       return kind;
   }
   return newer_format(where, "state of kind " + std::to_string(code));

@@ -7,7 +7,17 @@
 namespace tenace {
 namespace {
 
-enum SpiVerb : int32_t { kSpiQuery = 1, kSpiReserve = 6, kSpiSubscribe = 7, kSpiNotify = 11, kSpiOpen = 12 };
+enum SpiVerb : int32_t {
+  kSpiQuery = 1,
+  kSpiPut = 2,
+  kSpiReserve = 6,
+  kSpiSubscribe = 7,
+  kSpiNotify = 11,
+  kSpiOpen = 12
+};
+
+// An earlier version of the input block has no place for the delay.
+constexpr int32_t kDelayedPutVersion = 3;
 
 struct SpiOffer {
   int32_t verb;
@@ -15,11 +25,9 @@ struct SpiOffer {
   int32_t input_version;
   int32_t output_version;
 };
-constexpr SpiOffer kSpiOffers[] = {{kSpiQuery, 1, 1, 1},
-                                   {kSpiReserve, 1, 1, 1},
-                                   {kSpiSubscribe, 1, 1, 1},
-                                   {kSpiNotify, 1, 1, 1},
-                                   {kSpiOpen, 1, 2, 2}};
+constexpr SpiOffer kSpiOffers[] = {{kSpiQuery, 1, 1, 1},   {kSpiPut, 1, kDelayedPutVersion, 1},
+                                   {kSpiReserve, 1, 1, 1}, {kSpiSubscribe, 1, 1, 1},
+                                   {kSpiNotify, 1, 1, 1},  {kSpiOpen, 1, 2, 2}};
 
 constexpr uint32_t kSharedSubscriptionOptions = 0x50;
 constexpr size_t kApiHeaderBytes = 16;
@@ -58,6 +66,26 @@ void read_spi_open(FieldReader& in, SpiOpen& call) {
   transfer_object(in, call.open.object);
 }
 
+void read_spi_put(FieldReader& in, SpiPut& call) {
+  in.descriptor(call.put.md);
+  transfer_put_options(in, call.put.pmo);
+  in.identifier("SPPI", MQRC_PMO_ERROR);
+  int32_t version = 0;
+  int32_t length = 0;
+  int32_t high = 0;
+  int32_t low = 0;
+  in.integer(version);
+  if (!in.require(version == kDelayedPutVersion, MQRC_FUNCTION_NOT_SUPPORTED)) return;
+  in.unused(8);  // The block's length, and options.
+  in.integer(length);
+  in.unused(4);
+  in.integer(high);
+  in.integer(low);
+  if (!in.require(length >= 0, MQRC_BUFFER_LENGTH_ERROR) || !in.require(high >= 0, MQRC_PMO_ERROR)) return;
+  call.delay_ms = int64_t{high} << 32 | static_cast<uint32_t>(low);
+  in.data(call.put.data, static_cast<size_t>(length));
+}
+
 void transfer_spi_subscription(auto& io, auto& call) {
   constexpr size_t kPrivateBlockBytes = 196;
   io.integer(call.subscribe.subscription);
@@ -91,14 +119,20 @@ Result<SpiCall> decode_spi_request(const SharedBytes& payload, ByteOrder order) 
   in.unused(kApiHeaderBytes - 4);
   in.integer(header.handle);
   in.bytes(header.preamble, kSpiPreambleBytes);
+  const int32_t verb = ByteReader(header.preamble, order).i32();
   int32_t version = 0;
-  in.unused(4);
-  in.integer(version);
-  in.unused(4);
+  if (verb != kSpiPut) {
+    in.unused(4);
+    in.integer(version);
+    in.unused(4);
+  }
   TENACE_TRY(in.status());
   SpiCall call = SpiQuery{header};
-  const int32_t verb = ByteReader(header.preamble, order).i32();
-  if (verb == kSpiOpen) {
+  if (verb == kSpiPut) {
+    SpiPut& spi = call.emplace<SpiPut>(SpiPut{header});
+    spi.put.handle = header.handle;
+    read_spi_put(in, spi);
+  } else if (verb == kSpiOpen) {
     read_spi_open(in, call.emplace<SpiOpen>(SpiOpen{header, {}, version}));
   } else if (verb == kSpiSubscribe) {
     SpiSubscribe& spi = call.emplace<SpiSubscribe>(SpiSubscribe{header});
@@ -139,6 +173,14 @@ std::string encode_reply(const SpiQuery& call, ByteOrder order) {
   return spi_reply(call, order, "SPQO", 1, contents);
 }
 
+std::string encode_reply(const SpiPut& call, ByteOrder order) {
+  SpiHeader header = call;
+  FieldWriter out(header.preamble, order);
+  out.descriptor(call.put.md);
+  transfer_put_options(out, call.put.pmo);
+  return spi_reply(header, order, "SPPO", 1, "");
+}
+
 std::string encode_reply(const SpiOpen& call, ByteOrder order) {
   std::string contents;
   FieldWriter out(contents, order);
@@ -176,12 +218,6 @@ std::string encode_unpadded_reply(const GetCall& call, ByteOrder order) {
   std::string_view body = std::string_view(padded).substr(kApiHeaderBytes);
   body.remove_suffix(-call.data.size() % 4);
   return encode_with_header(call, body, order);
-}
-
-std::string encode_xa_refusal(ByteOrder order) {
-  constexpr int32_t kResourceManagerError =
-      -3;  // XAER_RMERR. The return value lies where the completion would.
-  return encode_with_header({.completion = kResourceManagerError}, "", order);
 }
 
 Result<StatCall> decode_stat_request(const SharedBytes& payload, ByteOrder order) {

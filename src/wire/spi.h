@@ -5,7 +5,7 @@
 
 #include "wire/calls.h"
 
-// The private verbs that IBM's Java client sends as SPI calls, its MQSTAT and XA. Only the server's side is
+// The private verbs that IBM's Java client sends as SPI calls, and its MQSTAT. Only the server's side is
 // here.
 namespace tenace {
 
@@ -43,11 +43,18 @@ struct SpiNotify : SpiHeader {
   std::string connection_id;
 };
 
-using SpiCall = std::variant<SpiQuery, SpiOpen, SpiSubscribe, SpiReserve, SpiNotify>;
+// A put with a delivery delay.
+struct SpiPut : SpiHeader {
+  PutCall put;  // Of its CallHeader only the handle plays a part.
+  int64_t delay_ms = 0;
+};
+
+using SpiCall = std::variant<SpiQuery, SpiPut, SpiOpen, SpiSubscribe, SpiReserve, SpiNotify>;
 
 // Fails with 2298 for any other verb, and as decode_request() does if the payload is malformed.
 Result<SpiCall> decode_spi_request(const SharedBytes& payload, ByteOrder order);
 std::string encode_reply(const SpiQuery& call, ByteOrder order);
+std::string encode_reply(const SpiPut& call, ByteOrder order);
 std::string encode_reply(const SpiOpen& call, ByteOrder order);
 std::string encode_reply(const SpiSubscribe& call, ByteOrder order);
 std::string encode_reply(const SpiReserve& call, ByteOrder order);
@@ -55,9 +62,6 @@ std::string encode_reply(const SpiNotify& call, ByteOrder order);
 
 // As encode_reply(), but without padding after the data, which IBM's client would take for a part of it.
 std::string encode_unpadded_reply(const GetCall& call, ByteOrder order);
-
-// The reply that fails any XA call.
-std::string encode_xa_refusal(ByteOrder order);
 
 // MQSTAT.
 struct StatCall : CallHeader {

@@ -7,6 +7,7 @@
 #include "wire/initial_data.h"
 #include "wire/message_flows.h"
 #include "wire/spi.h"
+#include "wire/xa_flows.h"
 
 namespace tenace::fuzz {
 namespace {
@@ -67,6 +68,9 @@ size_t read_in_chunks(std::string_view input, size_t chunk_bytes, bool decode) {
       if (!call.ok()) joiner = {};
       if (!call.ok() || !*call) continue;
       (void)decode_spi_request((*call)->body, (*call)->header.order);
+      if (is_xa((*call)->header.type))
+        (void)decode_xa_request((*call)->header.type, (*call)->body, (*call)->header.order);
+      (void)decode_xa_reply(xa::Verb::kRecover, (*call)->body, (*call)->header.order);
       (void)decode_stat_request((*call)->body, (*call)->header.order);
       decode_as_any_of<ConnectCall, DisconnectCall, OpenCall, CloseCall, PutCall, Put1Call, GetCall,
                        InquireCall, SetCall, CommitCall, BackoutCall, ControlCall, AwaitCall>(**call);

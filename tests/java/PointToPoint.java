@@ -15,10 +15,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import javax.jms.*;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
-import javax.transaction.xa.XAException;
 
 import com.ibm.mq.jms.MQConnectionFactory;
-import com.ibm.mq.jms.MQXAConnectionFactory;
 
 public class PointToPoint extends JmsScenarios {
   PointToPoint() throws JMSException {}
@@ -298,21 +296,6 @@ public class PointToPoint extends JmsScenarios {
     producer.send(transacted.createTextMessage("does not"));
     expectReason(MQRC_BACKED_OUT, transacted::commit);
     expect(0, depth(queueName));
-  }
-
-  public void refusesWhatIsNotOffered() throws Exception {
-    expectReason(MQRC_FUNCTION_NOT_SUPPORTED, () -> {
-      MessageProducer producer = session.createProducer(queue());
-      producer.setDeliveryDelay(60_000);
-      producer.send(session.createTextMessage("later"));
-    });
-    expect(0, depth(queueName));
-    try (XAConnection xa = aim(new MQXAConnectionFactory()).createXAConnection("app", "a password of some length")) {
-      xa.createXASession();
-      check(false, "XA is refused");
-    } catch (JMSException refusal) {
-      expect(XAException.XAER_RMERR, ((XAException) refusal.getCause()).errorCode);
-    }
   }
 
   public void talksWithAnMqiProgram() throws Exception {

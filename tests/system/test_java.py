@@ -102,6 +102,8 @@ class Host:
         ("jakarta", "Soak"),
         ("jakarta", "Selectors"),
         ("jakarta", "Reports"),
+        ("jakarta", "Branches"),
+        ("jakarta", "Delays"),
         *product(["javax", "jakarta"], ["BaseClasses", "PointToPoint", "Topics", "Crashes"]),
     ],
 )

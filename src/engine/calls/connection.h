@@ -36,6 +36,7 @@ struct Connection {
   WorkOwner owner;
   std::map<HandleId, Handle> handles;
   HandleId last_handle = 0;
+  std::optional<xa::Xid> recovery_scan;  // The last XID that xa_recover gave, while its scan is open.
 
   // Fails with 2019.
   Result<Handle*> find(HandleId handle) {

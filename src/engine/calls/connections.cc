@@ -1,5 +1,7 @@
 #include "engine/calls/connections.h"
 
+#include <algorithm>
+
 namespace tenace::core {
 
 Result<Connection*> Connections::find(ConnectionId id) {
@@ -38,6 +40,7 @@ Connection& Connections::begin_ending(Connection& connection) {
     if (handle.reader) consumers_.fail_all(*handle.reader, {MQRC_HOBJ_ERROR, "the connection ended"});
   }
   if (UnitOfWork* held = std::exchange(connection.owner.held, nullptr)) work_.back_out(*held);
+  branches_.leave(connection.owner);
   return connection;
 }
 
@@ -105,8 +108,15 @@ bool Connections::stop(ConnectionId id) {
   return true;
 }
 
+Result<Connection*> Connections::find_to_end_work(ConnectionId id) {
+  Result<Connection*> found = find(id);
+  if (!found.ok() || !(*found)->owner.is_in_branch) return found;
+  return Error{MQRC_ENVIRONMENT_ERROR,
+               "the connection is in an XA transaction, which only its transaction manager ends"};
+}
+
 void Connections::commit(ConnectionId id, Done done) {
-  const Result<Connection*> found = find(id);
+  const Result<Connection*> found = find_to_end_work(id);
   if (!found.ok()) return completions_.answer(id, std::move(done), Outcome(found.error()));
   commit_work(**found, [this, id, done = std::move(done)](Outcome outcome) mutable {
     completions_.answer_late(id, std::move(done), std::move(outcome));
@@ -114,7 +124,7 @@ void Connections::commit(ConnectionId id, Done done) {
 }
 
 void Connections::back_out(ConnectionId id, Done done) {
-  const Result<Connection*> found = find(id);
+  const Result<Connection*> found = find_to_end_work(id);
   if (!found.ok()) return completions_.answer(id, std::move(done), Outcome(found.error()));
   WorkTable::then(work_.back_out(work_.detach((*found)->owner)),
                   completions_.succeed_later(id, std::move(done)));
@@ -134,6 +144,11 @@ std::vector<ConnectionStatus> Connections::statuses() const {
     const UnitOfWork* work = connection.owner.current;
     ConnectionStatus& status =
         statuses.emplace_back(ConnectionStatus{id, connection.request, work != nullptr ? work->size() : 0});
+    const std::vector<const Branch*> branches = branches_.of(id);
+    const auto newest = std::ranges::max_element(branches, {}, [&](const Branch* branch) {
+      return std::pair(branch->work == work, branch->status.started_wall_ms);
+    });
+    if (newest != branches.end()) status.branch = branches_.status_of(**newest);
     for (const auto& [handle_id, handle] : connection.handles) {
       const Queue* queue = handle.route.queue();
       status.handles.push_back({handle_id, handle.object_type, handle.name(),

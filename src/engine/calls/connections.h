@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/calls/handles.h"
+#include "engine/work/branches.h"
 
 namespace tenace::core {
 
@@ -11,12 +12,13 @@ namespace tenace::core {
 // Engine's.
 class Connections {
  public:
-  Connections(const Catalog& catalog, Handles& handles, Consumers& consumers, WorkTable& work, Guard& guard,
-              Completions& completions, Timers& timers, Budget& budget)
+  Connections(const Catalog& catalog, Handles& handles, Consumers& consumers, WorkTable& work,
+              Branches& branches, Guard& guard, Completions& completions, Timers& timers, Budget& budget)
       : catalog_(catalog),
         handles_(handles),
         consumers_(consumers),
         work_(work),
+        branches_(branches),
         guard_(guard),
         completions_(completions),
         timers_(timers),
@@ -42,6 +44,8 @@ class Connections {
  private:
   using Table = std::map<ConnectionId, Connection>;
 
+  // Also fails with 2012, in an XA branch.
+  Result<Connection*> find_to_end_work(ConnectionId id);
   // From now on no call finds it, and none of its gets is under way.
   Connection& begin_ending(Connection& connection);
   // Closes its handles, in slices if they are many. Then it is gone, and `then` runs.
@@ -52,6 +56,7 @@ class Connections {
   Handles& handles_;
   Consumers& consumers_;
   WorkTable& work_;
+  Branches& branches_;
   Guard& guard_;
   Completions& completions_;
   Timers& timers_;

@@ -20,8 +20,8 @@ void count_put(decltype(Counters::defaulted_puts)& counts, const std::string& ca
 // rights.
 std::string put_by(const Principal& caller, const Route& route, const PutRequest& request) {
   if (request.originator) return record_principal(*request.originator);
-  const bool acts_later = request.md.Report != MQRO_NONE || !route.topic_string.empty() ||
-                          (!route.remote && route.queue == kCommandQueue) ||
+  const bool acts_later = request.md.Report != MQRO_NONE || request.delay_ms > 0 ||
+                          !route.topic_string.empty() || (!route.remote && route.queue == kCommandQueue) ||
                           bytes_of(request.md.Format) == MQFMT_DEAD_LETTER_HEADER;
   return acts_later ? record_principal(caller) : caller.user;
 }
@@ -84,7 +84,9 @@ UnitOfWork* PutCalls::put_through(Connection& connection, const Result<Handle*>&
                                   const PutRequest& request, PutReply& reply) {
   const bool syncpoint = (request.options & MQPMO_SYNCPOINT) != 0;
   UnitOfWork own_work;
-  UnitOfWork& work = syncpoint ? work_.current(connection.owner) : own_work;
+  // Without a branch, stage() refuses the put.
+  const bool lacks_branch = connection.owner.is_coordinated && connection.owner.current == nullptr;
+  UnitOfWork& work = syncpoint && !lacks_branch ? work_.current(connection.owner) : own_work;
   reply.outcome = handle.ok() ? stage(connection, **handle, request, work, reply) : handle.error();
   if (!reply.outcome.failed()) return syncpoint ? nullptr : work_.commit(own_work);
   TENACE_CHECK(own_work.puts.empty());
@@ -159,6 +161,7 @@ Outcome PutCalls::stage(Connection& connection, Handle& handle, const PutRequest
 
 Outcome PutCalls::deliver(const Connection& connection, const Handle& handle, const PutRequest& request,
                           Draft&& draft, UnitOfWork& work) {
+  if (request.delay_ms > 0) return delays_.put(handle.route, request, std::move(draft), work);
   const Route& route = handle.route.route();
   if (!route.topic_string.empty()) {
     return publisher_.publish(route, std::move(draft),

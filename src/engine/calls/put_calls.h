@@ -1,22 +1,23 @@
 #pragma once
 
 #include "engine/calls/connections.h"
-#include "engine/pubsub/publisher.h"
+#include "engine/events/delays.h"
 
 namespace tenace::core {
 
 // MQPUT and MQPUT1: they decide the message's persistence, complete its descriptor, and give it to the
-// Producer or the Publisher.
+// Producer, the Publisher or the Delays.
 class PutCalls {
  public:
   PutCalls(const Catalog& catalog, Connections& connections, Handles& handles, Producer& producer,
-           Publisher& publisher, WorkTable& work, Guard& guard, Origin& origin, IdSource& ids,
+           Publisher& publisher, Delays& delays, WorkTable& work, Guard& guard, Origin& origin, IdSource& ids,
            Completions& completions, RefusalLog& log, Counters& counters, Store& store)
       : catalog_(catalog),
         connections_(connections),
         handles_(handles),
         producer_(producer),
         publisher_(publisher),
+        delays_(delays),
         work_(work),
         guard_(guard),
         origin_(origin),
@@ -50,6 +51,7 @@ class PutCalls {
   Handles& handles_;
   Producer& producer_;
   Publisher& publisher_;
+  Delays& delays_;
   WorkTable& work_;
   Guard& guard_;
   Origin& origin_;

@@ -42,8 +42,7 @@ class Completions {
   template <typename Reply>
   void answer_late(ConnectionId connection, std::function<void(Reply)> done,
                    std::remove_cvref_t<Reply>&& reply) {
-    if (connection == 0 || admitted_.contains(connection))
-      answer(connection, std::move(done), std::move(reply));
+    if (is_admitted(connection)) answer(connection, std::move(done), std::move(reply));
   }
 
   // A function that answers the call with success.
@@ -53,6 +52,9 @@ class Completions {
     if (outcome.failed()) ++counters_.failed_calls[outcome.reason];
   }
 
+  bool is_admitted(ConnectionId connection) const {
+    return connection == 0 || admitted_.contains(connection);
+  }
   void admit(ConnectionId connection) { admitted_.insert(connection); }
   // Its callbacks that are queued still run.
   void admit_no_more(ConnectionId connection) { admitted_.erase(connection); }

@@ -11,6 +11,7 @@ inline constexpr size_t kMaxGetsPerHandle = 64;
 inline constexpr size_t kMaxDefaultedPutKeys = 10'000;
 inline constexpr size_t kMaxSubscriptions = 100'000;
 inline constexpr size_t kMaxDynamicQueues = 100'000;
+inline constexpr size_t kMaxBranches = 10'000;  // Of XA transactions, in any state.
 
 // A refusal is logged at most this often for one cause, so that a looping program cannot flood the log.
 inline constexpr int64_t kRepeatLogIntervalMs = 10'000;

@@ -89,8 +89,8 @@ UnitOfWork* Handover::finish_get(Consumer& consumer, const Message& stored, cons
   const bool syncpoint = consumer.has(MQGMO_SYNCPOINT) || (consumer.has(MQGMO_SYNCPOINT_IF_PERSISTENT) &&
                                                            persistence == Persistence::kPersistent);
   UnitOfWork own_work;
-  UnitOfWork& work = syncpoint ? work_.current(owner) : own_work;
   Status joined = syncpoint ? work_.check_room(owner) : Status();
+  UnitOfWork& work = syncpoint && joined.ok() ? work_.current(owner) : own_work;
   if (joined.ok()) joined = join(consumer, stored, work);
   if (!joined.ok()) {
     reply = {joined};

@@ -31,6 +31,8 @@ class Triggers final : public QueueObserver, public ArrivalObserver, public Defi
   // It may be the INITQ of others.
   void on_first_reader(const Queue& queue);
   void on_last_reader_gone(Queue& queue);
+  // Triggers a queue that has enough messages and no reader.
+  void trigger_for_backlog(Queue& queue);
   // Tells the channel manager of a triggered transmission queue that has messages and no reader.
   void trigger_channel(Queue& queue);
 
@@ -41,7 +43,6 @@ class Triggers final : public QueueObserver, public ArrivalObserver, public Defi
 
  private:
   bool has_monitor(const Object& queue) const;
-  void trigger_for_backlog(Queue& queue);
   void send_later(QueueId queue);
   void send(const Queue& queue);
 

@@ -67,8 +67,13 @@ Summary summarise(const Queue& queue, const Draft& draft, int64_t now_ms) {
 
 }  // namespace
 
-Status Producer::deliver(const Route& route, Queue& queue, const Draft& draft, UnitOfWork& work) {
+Status Producer::check_destination(const Route& route, const Queue& queue, const Draft& draft) {
   TENACE_CHECK(queue.definition == &route.last());
+  if (queue.name == kDelayQueue) {
+    return Error{MQRC_PUT_INHIBITED, fmt::format("only the queue manager puts to {}. Send the message to its "
+                                                 "destination with a delivery delay",
+                                                 kDelayQueue)};
+  }
   TENACE_TRY(check_not_inhibited(route, MQIA_INHIBIT_PUT));
   TENACE_TRY(guard_.check_policies(route));
   if (queue.temporary && !queue.managed && draft.persistence.persistent()) {
@@ -77,7 +82,11 @@ Status Producer::deliver(const Route& route, Queue& queue, const Draft& draft, U
                              "restart. Use a model with DEFTYPE(PERMDYN), or a non-persistent message",
                              describe_source(draft.persistence), queue.name)};
   }
+  return {};
+}
 
+Status Producer::deliver(const Route& route, Queue& queue, const Draft& draft, UnitOfWork& work) {
+  TENACE_TRY(check_destination(route, queue, draft));
   const Savepoint savepoint(work);
   Status status;
   if (const int32_t cap = expiry_cap(route); draft.outlives(cap)) {
@@ -266,8 +275,11 @@ Draft Producer::as_dead_letter(Reason reason, const Address& address, Draft draf
 Status Producer::send_or_dead_letter(const Address& address, Chosen chosen, const Draft& draft,
                                      UnitOfWork& work) {
   const Status sent = send(address, chosen, draft, work);
-  if (sent.ok()) return {};
-  const Error& cause = sent.error();
+  return sent.ok() ? sent : dead_letter(sent.error(), address, draft, work);
+}
+
+Status Producer::dead_letter(const Error& cause, const Address& address, const Draft& draft,
+                             UnitOfWork& work) {
   const std::string& dead_letter_queue = catalog_.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME);
   if (dead_letter_queue.empty()) return Error{cause.reason, cause.text + "; and no DEADQ is set"};
   const Status kept =

@@ -9,6 +9,9 @@
 
 namespace tenace::core {
 
+// Only keep() adds to it, since what lies there is delivered with no further check of authority.
+inline constexpr std::string_view kDelayQueue = "SYSTEM.DDELAY.LOCAL.QUEUE";
+
 // What an arrival sets off. It is told inside the put, and may add messages to the same work.
 class ArrivalObserver {
  public:
@@ -74,6 +77,7 @@ class Producer {
   // A message that cannot be sent goes to the dead-letter queue. If that fails too, the reason is the first
   // one.
   Status send_or_dead_letter(const Address& address, Chosen chosen, const Draft& draft, UnitOfWork& work);
+  Status dead_letter(const Error& cause, const Address& address, const Draft& draft, UnitOfWork& work);
 
   // For what must not be lost: only a full disk refuses it. `queue` is one of the queue manager's own.
   Status keep(std::string_view queue, const Draft& draft, UnitOfWork& work);
@@ -81,14 +85,16 @@ class Producer {
   // The message behind an MQDLH that says where it was going, and why it did not arrive.
   Draft as_dead_letter(Reason reason, const Address& address, Draft draft) const;
 
+  // The checks of deliver(): all but those of the limits, those of MAXMSGL, and that of MAXDEPTH.
+  Status check_destination(const Route& route, const Queue& queue, const Draft& draft);
+  Status check_length(const Route& route, const Draft& draft) const;
+  Status check_depth(Queue& queue);
   // Fails with 2031.
   Status check_queue_manager_length(const Draft& draft) const;
 
  private:
   Status send_on(const Route& route, Chosen chosen, const Draft& draft, UnitOfWork& work);
   Status place(const Route& route, Queue& queue, const Draft& draft, UnitOfWork& work);
-  Status check_length(const Route& route, const Draft& draft) const;
-  Status check_depth(Queue& queue);
   Status arrive(const Route& route, Queue& queue, const Draft& draft, UnitOfWork& work);
   Draft behind_transmission_header(const Route& route, Draft draft);
   Result<Slot> stage(Queue& queue, const Draft& draft, UnitOfWork& work);

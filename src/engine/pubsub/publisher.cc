@@ -42,10 +42,10 @@ std::vector<Subscription*> Publisher::subscribers(Publication& publication, cons
   return matches;
 }
 
-Outcome Publisher::publish(const Route& route, Draft draft, const Options& options, UnitOfWork& work) {
+Result<Route> Publisher::admit(const Route& route, Draft& draft) {
   TENACE_TRY(guard_.check_pubsub());
   TENACE_TRY(check_not_inhibited(route, MQIA_INHIBIT_PUT));
-  const Route topic =
+  Route topic =
       route.first().type() == ObjectType::kTopic ? route : resolve_topic(catalog_, "", route.topic_string);
   TENACE_TRY(topic.status);
   if (topic_setting(topic, MQIA_INHIBIT_PUB) == MQTA_PUB_INHIBITED) {
@@ -55,6 +55,11 @@ Outcome Publisher::publish(const Route& route, Draft draft, const Options& optio
   for (const int32_t cap : {expiry_cap(route), expiry_cap(topic)}) {
     if (draft.outlives(cap)) draft.md.Expiry = cap;
   }
+  return topic;
+}
+
+Outcome Publisher::publish(const Route& route, Draft draft, const Options& options, UnitOfWork& work) {
+  TENACE_ASSIGN(const Route topic, admit(route, draft));
   if ((options.put_options & MQPMO_SUPPRESS_REPLYTO) != 0) {
     set_field(draft.md.ReplyToQ, "");
     set_field(draft.md.ReplyToQMgr, "");

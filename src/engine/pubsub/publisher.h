@@ -30,6 +30,9 @@ class Publisher final : public TopicSink {
   // Adds the copies to `work`, and with MQPMO_RETAIN the retained one. `route` ends at a topic. A failure
   // adds nothing. The outcome can be a warning.
   Outcome publish(const Route& route, Draft draft, const Options& options, UnitOfWork& work);
+  // The first step of that: it checks that the topic takes the draft, caps its life, and gives the topic's
+  // route.
+  Result<Route> admit(const Route& route, Draft& draft);
   Status publish_copy(const Route& route, const Draft& draft, UnitOfWork& work) override;
 
   // Adds the subscription's copy to `work`, or to the dead-letter queue if the topic allows that. It logs a

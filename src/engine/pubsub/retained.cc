@@ -55,20 +55,31 @@ Status Retained::retain(const Publication& publication, UnitOfWork& work) {
   const Status kept = producer_.send({kRetainedQueue}, Producer::Chosen::kByDefinition, stored, work);
   if (!kept.ok()) return Error{MQRC_PUT_NOT_RETAINED, kept.error().text};
   // Its report or stream copy would come after it, and it has neither.
-  const Current made{messages_.ref(work.puts.back()), ++last_sequence_};
-  work.before_commit.emplace_back(
-      [this, name, made](UnitOfWork& ending) { begin_replacing(name, made.message, ending); });
-  work.after_end.emplace_back([this, name, made](bool committed) {
-    const auto topic = topics_.find(topic_id(name));
-    if (committed && topic != topics_.end()) topic->second.current = made;
-  });
+  replace_at_commit(name, work.puts.back(), work);
   return {};
 }
 
+void Retained::restore_prepared(Slot slot, UnitOfWork& work) {
+  if (messages_.queue_of(slot).name == kRetainedQueue) replace_at_commit("", slot, work);
+}
+
+void Retained::replace_at_commit(const std::string& name, Slot slot, UnitOfWork& work) {
+  const Id id = messages_.entry(slot).message_id;
+  const Current made{messages_.ref(slot), name.empty() ? 0 : ++last_sequence_};
+  work.before_commit.emplace_back(
+      [this, id, name, made](UnitOfWork& ending) { begin_replacing(id, name, made.message, ending); });
+  work.after_end.emplace_back([this, id, made](bool committed) {
+    const auto topic = topics_.find(id);
+    if (!committed || topic == topics_.end()) return;
+    topic->second.current = made;
+    if (topic->second.name.empty()) unnamed_.insert(id);
+  });
+}
+
 // What it replaces is chosen only now, and leaves in the same transaction.
-void Retained::begin_replacing(const std::string& name, MessageRef message, UnitOfWork& work) {
-  const auto topic = topics_.try_emplace(topic_id(name)).first;
-  if (topic->second.name.empty()) name_topic(topic, name);
+void Retained::begin_replacing(const Id& id, const std::string& name, MessageRef message, UnitOfWork& work) {
+  const auto topic = topics_.try_emplace(id).first;
+  if (topic->second.name.empty() && !name.empty()) name_topic(topic, name);
   const MessageRef old = std::exchange(topic->second.newest, message);
   if (!messages_.holds(old)) return;
   const Entry& entry = messages_.entry(old.slot);

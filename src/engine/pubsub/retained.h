@@ -35,6 +35,8 @@ class Retained final : public QueueObserver {
 
   // Indexes what a restart found.
   void load();
+  // For each put that a restart finds in a prepared unit of work.
+  void restore_prepared(Slot slot, UnitOfWork& work);
 
   // Replaces the topic's retained publication when `work` commits. Fails with 2479 and changes nothing.
   Status retain(const Publication& publication, UnitOfWork& work);
@@ -62,7 +64,9 @@ class Retained final : public QueueObserver {
   };
   using Topics = std::map<Id, Topic>;
 
-  void begin_replacing(const std::string& name, MessageRef message, UnitOfWork& work);
+  // `name` is empty if it is not known.
+  void replace_at_commit(const std::string& name, Slot slot, UnitOfWork& work);
+  void begin_replacing(const Id& id, const std::string& name, MessageRef message, UnitOfWork& work);
   void name_topic(Topics::iterator topic, std::string name);
   // Forgets the topic if it has no publication left.
   bool has_current(Topics::iterator topic);

@@ -125,7 +125,7 @@ void Messages::discard(std::span<const Slot> slots, std::vector<StateChange> cha
 void Messages::discard_unused_bodies() {
   std::vector<Slot> unused;
   queues_.shared_bodies().messages.for_each([&](Slot body) {
-    if (!copies_.contains(body)) unused.push_back(body);
+    if (!copies_.contains(body) && !entry(body).staged) unused.push_back(body);
   });
   discard(unused);
 }

@@ -15,11 +15,12 @@ struct UnitOfWork {
   WorkId id = 0;  // Given when it is first needed.
   State state = State::kActive;
   bool listed = false;          // In the WorkTable.
-  bool doomed = false;          // An asynchronous persistent put failed, so a commit backs out.
+  bool doomed = false;          // A commit backs out, as after the failure of an asynchronous persistent put.
   bool must_wait_turn = false;  // It takes effect after every earlier commit, even if it logs nothing.
   std::vector<Slot> puts;
   std::vector<Slot> gets;
-  size_t uncounted = 0;  // Puts that MAXUMSGS leaves out: stream copies and shared bodies.
+  std::vector<Slot> prepared_puts;  // Those of `puts` that its prepare has added to the log.
+  size_t uncounted = 0;             // Puts that MAXUMSGS leaves out: stream copies and shared bodies.
 
   // What other parts hang on its end. The first may add gets; the last runs once the outcome is durable.
   std::vector<std::function<void(UnitOfWork&)>> before_commit;
@@ -28,6 +29,7 @@ struct UnitOfWork {
   std::function<void()> done;
 
   size_t size() const { return puts.size() + gets.size() - uncounted; }
+  bool is_empty() const { return puts.empty() && gets.empty() && !doomed; }
 };
 
 // How far a unit of work had got. A call that fails half way goes back to it.
@@ -48,6 +50,8 @@ struct Savepoint {
 struct WorkOwner {
   ConnectionId connection = 0;
   bool unlimited = false;         // By MAXUMSGS.
+  bool is_coordinated = false;    // By a transaction manager, so it begins no work of its own.
+  bool is_in_branch = false;      // `current` is an XA branch's.
   UnitOfWork* current = nullptr;  // Under syncpoint; null until there is some.
   UnitOfWork* held = nullptr;     // See GetRequest::hold_above.
 };

@@ -27,6 +27,12 @@ UnitOfWork& WorkTable::detach(WorkOwner& owner) {
 }
 
 Status WorkTable::check_room(const WorkOwner& owner) const {
+  if (owner.is_coordinated && owner.current == nullptr) {
+    return Error{
+        MQRC_SYNCPOINT_NOT_AVAILABLE,
+        "the connection is a transaction manager's, and is in no transaction. Begin one, or make the call "
+        "outside syncpoint"};
+  }
   const auto limit = static_cast<size_t>(catalog_.queue_manager().number(MQIA_MAX_UNCOMMITTED_MSGS));
   if (owner.unlimited || owner.current == nullptr || owner.current->size() < limit) return {};
   return Error{
@@ -55,20 +61,31 @@ std::vector<Slot> WorkTable::logged_gets(const UnitOfWork& work) {
   return slots;
 }
 
-UnitOfWork* WorkTable::commit(UnitOfWork& work, std::vector<StateChange> changes) {
-  for (const auto& hook : work.before_commit) hook(work);
-  Transaction transaction{.removes = logged_gets(work), .changes = std::move(changes)};
+std::vector<Slot> WorkTable::puts_to_log(const UnitOfWork& work) {
+  std::vector<Slot> slots;
   for (const Slot slot : work.puts) {
     const Entry& entry = messages_.entry(slot);
     TENACE_CHECK(entry.is_staged_by(work.id));
-    if (entry.persistent && !entry.taken) transaction.adds.push_back(slot);
+    if (entry.persistent && !entry.taken) slots.push_back(slot);
+  }
+  return slots;
+}
+
+UnitOfWork* WorkTable::commit(UnitOfWork& work, std::vector<StateChange> changes) {
+  for (const auto& hook : work.before_commit) hook(work);
+  Transaction transaction{.removes = logged_gets(work), .changes = std::move(changes)};
+  if (work.state == UnitOfWork::State::kActive) transaction.adds = puts_to_log(work);
+  // A retained publication can replace one of the same work.
+  for (const Slot slot : work.prepared_puts) {
+    if (messages_.entry(slot).taken) transaction.removes.push_back(slot);
   }
   return end(work, true, std::move(transaction));
 }
 
 UnitOfWork* WorkTable::back_out(UnitOfWork& work, std::vector<StateChange> changes) {
   for (const auto& hook : work.before_backout) hook();
-  return end(work, false, {.backouts = logged_gets(work), .changes = std::move(changes)});
+  return end(work, false,
+             {.removes = work.prepared_puts, .backouts = logged_gets(work), .changes = std::move(changes)});
 }
 
 UnitOfWork* WorkTable::end(UnitOfWork& work, bool commits, Transaction transaction) {
@@ -127,9 +144,28 @@ Result<StateChange> WorkTable::prepare(UnitOfWork& work, const std::string& name
   return change;
 }
 
-UnitOfWork& WorkTable::restore_prepared(const std::string& name) {
+UnitOfWork* WorkTable::prepare_with_puts(UnitOfWork& work, const Recorder& record) {
+  TENACE_CHECK(work.listed && work.state == UnitOfWork::State::kActive);
+  const auto numbers_of = [&](const std::vector<Slot>& slots) {
+    std::vector<MessageNumber> numbers;
+    for (const Slot slot : slots) numbers.push_back(store_.number(slot));
+    return numbers;
+  };
+  work.state = UnitOfWork::State::kPrepared;
+  work.prepared_puts = puts_to_log(work);
+  return end(begin(), true,
+             {.adds = work.prepared_puts,
+              .changes = {record(numbers_of(work.prepared_puts), numbers_of(logged_gets(work)))}});
+}
+
+UnitOfWork& WorkTable::restore_prepared() {
   UnitOfWork& work = begin();
   work.state = UnitOfWork::State::kPrepared;
+  return work;
+}
+
+UnitOfWork& WorkTable::restore_prepared(const std::string& name) {
+  UnitOfWork& work = restore_prepared();
   TENACE_CHECK(prepared_.emplace(name, &work).second);
   return work;
 }

@@ -27,7 +27,7 @@ class WorkTable {
   UnitOfWork& detach(WorkOwner& owner);
   WorkId id_of(UnitOfWork& work);
 
-  // Fails with 2024 if the owner's work cannot grow.
+  // Fails with 2024 if the owner's work cannot grow, and with 2072 if it has none and may begin none.
   Status check_room(const WorkOwner& owner) const;
   // Undoes the puts since the savepoint.
   void roll_back(UnitOfWork& work, const Savepoint& savepoint);
@@ -43,7 +43,14 @@ class WorkTable {
   // Makes the work in doubt under `name`, and returns the change that makes it so over a restart. It fails,
   // and changes nothing, if the work holds a put or the name is taken.
   Result<StateChange> prepare(UnitOfWork& work, const std::string& name);
-  // What a restart found. The caller adds its gets.
+  // For an XA branch: its persistent puts enter the log and stay hidden. `record` is given their numbers and
+  // those of its persistent gets, and makes the change by which a restart knows them. What this returns is as
+  // for commit(), but `work` lasts.
+  using Recorder =
+      std::function<StateChange(std::vector<MessageNumber> puts, std::vector<MessageNumber> gets)>;
+  UnitOfWork* prepare_with_puts(UnitOfWork& work, const Recorder& record);
+  // What a restart found. The caller adds its messages.
+  UnitOfWork& restore_prepared();
   UnitOfWork& restore_prepared(const std::string& name);
   // Null if nothing is in doubt under that name.
   const UnitOfWork* find_prepared(const std::string& name) const;
@@ -53,6 +60,7 @@ class WorkTable {
  private:
   UnitOfWork* end(UnitOfWork& work, bool commits, Transaction transaction);
   void finish(UnitOfWork& work, bool commits);
+  std::vector<Slot> puts_to_log(const UnitOfWork& work);
   std::vector<Slot> logged_gets(const UnitOfWork& work);
 
   const Catalog& catalog_;

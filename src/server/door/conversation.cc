@@ -6,12 +6,11 @@
 
 #include "engine/engine.h"
 #include "server/door/calls/call_rules.h"
+#include "server/door/calls/xa_calls.h"
 #include "server/door/session.h"
 
 namespace tenace {
 namespace {
-
-bool is_xa(SegmentType type) { return type >= SegmentType::kFirstXa && type <= SegmentType::kLastXa; }
 
 bool is_call(SegmentType type, bool local) {
   if (type == SegmentType::kAwait || is_consumer_flow(type)) return true;
@@ -110,9 +109,8 @@ void Conversation::start(const Pending& pending) {
     return end_for_protocol_error("a call came before MQCONN");
   if (call.too_long) return refuse_too_long(pending);
   if (!is_xa(type)) return dispatch(call);
-  session().services().trouble.error("TEN4003",
-                                     "Refused a call on " + session().describe() + ": XA is not supported.");
-  responder_.reply_with(encode_xa_refusal(ByteOrder::kLittle));
+  const Result<XaCall> xa_call = decode_xa_request(type, call.body, call.header.order);
+  return xa_call.ok() ? serve_xa_call(responder_, attachment_, *xa_call) : on_undecodable(xa_call.error());
 }
 
 void Conversation::dispatch(const Call& call) {
@@ -162,7 +160,7 @@ void Conversation::serve_spi(const Call& call) {
   const auto serve = [this]<typename Spi>(Spi& spi) {
     if constexpr (std::same_as<Spi, SpiQuery>) {
       responder_.reply(spi);
-    } else if constexpr (std::same_as<Spi, SpiReserve>) {
+    } else if constexpr (std::same_as<Spi, SpiReserve> || std::same_as<Spi, SpiPut>) {
       puts_.serve(std::move(spi));
     } else if constexpr (std::same_as<Spi, SpiNotify>) {
       // The client sends it on the conversation that waits, so no other is looked for.

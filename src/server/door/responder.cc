@@ -1,12 +1,17 @@
 #include "server/door/responder.h"
 
 #include "server/door/session.h"
+#include "wire/xa_flows.h"
 
 namespace tenace {
 
 SegmentHeader Responder::header() const { return session_->header_for(conversation_); }
 
-void Responder::refuse(Reason reason) { reply_with(encode_refusal(reason, ByteOrder::kLittle)); }
+void Responder::refuse(Reason reason) {
+  // XA has no reason codes. This one leaves the outcome open.
+  reply_with(current_ && is_xa(current_->type) ? encode_xa_reply({}, {xa::kUnavailable}, ByteOrder::kLittle)
+                                               : encode_refusal(reason, ByteOrder::kLittle));
+}
 
 void Responder::reply_with(std::string_view payload) {
   if (!attached() || !current_) return;

@@ -17,13 +17,14 @@ constexpr uint8_t kUnprotectedFapLevel = 12;
 
 // `channel` is null for a local connection.
 InitialData own_terms(const Catalog& catalog, const Object* channel, const InitialData& proposal) {
-  InitialData own{.fap_level = proposal.from_tenace() ? kFapLevel : kUnprotectedFapLevel,
-                  .capabilities = kClientCapabilities | kSpiCapability | kConnectionTagCapability,
-                  .max_message_bytes = kMaxMessageBytes,
-                  .queue_manager = catalog.name(),
-                  .conversations = kMaxConversationsPerSocket,
-                  .process_id = static_cast<uint32_t>(getpid()),
-                  .queue_manager_id = catalog.queue_manager().text(MQCA_Q_MGR_IDENTIFIER)};
+  InitialData own{
+      .fap_level = proposal.from_tenace() ? kFapLevel : kUnprotectedFapLevel,
+      .capabilities = kClientCapabilities | kSpiCapability | kXaCapability | kConnectionTagCapability,
+      .max_message_bytes = kMaxMessageBytes,
+      .queue_manager = catalog.name(),
+      .conversations = kMaxConversationsPerSocket,
+      .process_id = static_cast<uint32_t>(getpid()),
+      .queue_manager_id = catalog.queue_manager().text(MQCA_Q_MGR_IDENTIFIER)};
   if (proposal.from_tenace())
     own.ccsid = static_cast<uint16_t>(catalog.queue_manager().number(MQIA_CODED_CHAR_SET_ID));
   if (channel == nullptr) return own;

@@ -3,31 +3,11 @@
 #include <gtest/gtest.h>
 
 #include "base/text.h"
-#include "rig.h"
+#include "power_cuts.h"
 
 // Each test cuts the power at every I/O of one scenario in turn, and checks what the restart finds.
 namespace tenace {
 namespace {
-
-// `act` returns whether its last call was acknowledged.
-void sweep_power_cuts(const std::function<void(Rig&)>& arrange, const std::function<bool(Rig&)>& act,
-                      const std::function<void(Rig&, bool acknowledged)>& check) {
-  bool was_cut = true;
-  for (uint64_t calls = 0; was_cut; ++calls) {
-    for (uint64_t seed = 1; seed <= 3; ++seed) {
-      SCOPED_TRACE("cut after " + std::to_string(calls) + " calls, seed " + std::to_string(seed));
-      Rig rig;
-      arrange(rig);
-      rig.disk.fail_after(calls, SimulatedDisk::Fault::kPowerCut);
-      const bool acknowledged = act(rig);
-      was_cut = rig.disk.fault_struck();
-      ASSERT_TRUE(was_cut || (acknowledged && calls > 0));
-      rig.random = SeededRandom(seed);
-      rig.power_cut();
-      check(rig, acknowledged);
-    }
-  }
-}
 
 SubscribeRequest subscription(const std::string& name, int32_t options) {
   return {{options | MQSO_MANAGED | (name.empty() ? 0 : MQSO_DURABLE), "", "price/#", name}};

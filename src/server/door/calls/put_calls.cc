@@ -85,6 +85,18 @@ void PutCalls::serve(Put1Call&& call) {
   attachment_.engine().put1(attachment_.id(), std::move(target), request, then_conclude(call));
 }
 
+void PutCalls::serve(SpiPut call) {
+  if (const Status allowed = check(call.put); !allowed.ok()) return responder_.fail(call, allowed.error());
+  PutRequest request = put_request(call.put);
+  request.delay_ms = call.delay_ms;
+  const HandleId handle = call.handle;
+  attachment_.engine().put(attachment_.id(), handle, request,
+                           responder_.then_reply(std::move(call), [](SpiPut& call, const PutReply& reply) {
+                             take_outcome(call, reply.outcome);
+                             take_put_reply(call.put, reply);
+                           }));
+}
+
 void PutCalls::serve(SpiReserve call) {
   constexpr size_t kRandomBytes = 16;
   call.first_id = "AMQ " + random_.bytes(kRandomBytes);

@@ -16,6 +16,7 @@ class PutCalls {
 
   void serve(PutCall&& call);
   void serve(Put1Call&& call);
+  void serve(SpiPut call);
   void serve(SpiReserve call);
   void serve(StatCall call);
 
