@@ -88,4 +88,6 @@ def test_a_stop_on_a_full_disk_says_that_it_could_not_keep_messages(home, disk):
     (disk.folder / "filler").unlink()
     assert qmgr.start().depth("QUOTES") == 0
     said = stop.stdout + stop.stderr
+    assert stop.returncode != 0
+    assert "NPMCLASS(HIGH) messages could not be kept" in said
     assert re.search(r"disk is full|[Nn]o space", said), said

@@ -95,7 +95,8 @@ int stop_queue_manager(const QueueManagerPaths& paths, const StopFlags& flags) {
   alarm(0);
   const Result<Instance> after = inspect_instance(paths);
   if (after.ok() && after->state == RunState::kEndedUnexpectedly && overdue_pid == 0) {
-    return report_control_error({MQRC_UNEXPECTED_ERROR, "The stop was not clean; see " + paths.error_log()});
+    const std::string why = after->failure.empty() ? "; see " + paths.error_log() : ": " + after->failure;
+    return report_control_error({MQRC_UNEXPECTED_ERROR, "The stop was not clean" + why});
   }
   print_line("AMQ8004I: " + queue_manager_title(paths.name) + " ended.");
   return 0;

@@ -13,7 +13,8 @@
 namespace tenace {
 namespace {
 
-constexpr size_t kEndRecordBytes = 32;
+// A line for the state, then the failure, padded with blanks.
+constexpr size_t kEndRecordBytes = 1024;
 
 struct flock range_for(RunState state) {
   return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = 0, .l_len = static_cast<off_t>(state)};
@@ -24,27 +25,29 @@ struct flock replica_range(short type) {
   return {.l_type = type, .l_whence = SEEK_SET, .l_start = 64, .l_len = 1};
 }
 
-RunState read_end_record(int descriptor) {
+Instance read_end_record(int descriptor) {
   char record[kEndRecordBytes];
   const ssize_t length = pread(descriptor, record, sizeof record, 0);
-  if (length == 0) return RunState::kEndedImmediately;  // Never started: IBM MQ says the same.
-  const std::string_view text = trim({record, length > 0 ? static_cast<size_t>(length) : 0});
+  if (length == 0) return {RunState::kEndedImmediately};  // Never started: IBM MQ says the same.
+  const std::string_view text(record, length > 0 ? static_cast<size_t>(length) : 0);
+  const std::string_view first_line = text.substr(0, text.find('\n'));
   for (RunState state :
        {RunState::kEndedNormally, RunState::kEndedImmediately, RunState::kEndedPreemptively}) {
-    if (text == state_name(state)) return state;
+    if (trim(first_line) == state_name(state)) return {state};
   }
-  return RunState::kEndedUnexpectedly;
+  return {.state = RunState::kEndedUnexpectedly,
+          .failure = std::string(trim(text.substr(first_line.size())))};
 }
 
 Instance instance_behind(int descriptor) {
   struct flock holder = range_for(RunState::kInUseByTool);
   if (fcntl(descriptor, F_GETLK, &holder) != 0 || holder.l_type == F_UNLCK) {
-    return {read_end_record(descriptor)};
+    return read_end_record(descriptor);
   }
   const auto state = static_cast<RunState>(holder.l_len);
   struct flock mark = replica_range(F_WRLCK);
   const bool replica = fcntl(descriptor, F_GETLK, &mark) == 0 && mark.l_type != F_UNLCK;
-  return {is_active(state) ? state : read_end_record(descriptor), holder.l_pid, replica};
+  return {is_active(state) ? state : read_end_record(descriptor).state, holder.l_pid, replica};
 }
 
 }  // namespace
@@ -120,10 +123,10 @@ void InstanceLock::mark_replica(bool replica) {
   fcntl(descriptor_, F_SETLK, &range);
 }
 
-RunState InstanceLock::last_end() const { return read_end_record(descriptor_); }
+RunState InstanceLock::last_end() const { return read_end_record(descriptor_).state; }
 
-void InstanceLock::record_end(RunState state) {
-  std::string record(state_name(state));
+void InstanceLock::record_end(RunState state, std::string_view failure) {
+  std::string record = std::string(state_name(state)) + '\n' + std::string(failure);
   record.resize(kEndRecordBytes - 1, ' ');
   record += '\n';
   if (pwrite(descriptor_, record.data(), record.size(), 0) > 0) fdatasync(descriptor_);

@@ -35,6 +35,7 @@ struct Instance {
   RunState state;
   pid_t pid = 0;         // 0 if it has ended, or runs in another process namespace.
   bool replica = false;  // A member of a group, and not the active one.
+  std::string failure;   // Why it ended unexpectedly, if it could tell.
 
   // In dspmq's words.
   std::string_view status() const {
@@ -62,7 +63,9 @@ class InstanceLock {
   void mark_replica(bool replica);
   RunState last_end() const;
   // What dspmq shows once the lock is released. It is only a report, so a failure to write is ignored.
-  void record_end(RunState state);
+  // A run's first record takes the file's one block, so `failure` is kept even when the error log has no
+  // room.
+  void record_end(RunState state, std::string_view failure = {});
 
  private:
   explicit InstanceLock(int descriptor) : descriptor_(descriptor) {}

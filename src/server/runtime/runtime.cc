@@ -241,6 +241,8 @@ Status serve_queue_manager(const QueueManagerPaths& paths, const ServeOptions& o
   if (!status.ok()) {
     log.echo_to_stderr(false);  // The caller reports it there.
     log.error("AMQ8101", status.error().text);
+    if (lock.last_end() == RunState::kEndedUnexpectedly)
+      lock.record_end(RunState::kEndedUnexpectedly, status.error().text);
   }
   return status;
 }
