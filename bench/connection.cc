@@ -1,5 +1,7 @@
 #include "connection.h"
 
+#include <algorithm>
+
 #include "base/reason.h"
 #include "base/text.h"
 #include "support.h"
@@ -95,7 +97,7 @@ void Connection::put(MQHOBJ queue, MQMD& md, MQLONG options, std::string_view bo
 std::optional<std::string_view> Connection::get(MQHOBJ queue, MQMD& md, MQLONG options, MQLONG wait_ms,
                                                 size_t max_size, MQLONG expected) {
   MQGMO gmo = {MQGMO_DEFAULT};
-  gmo.Version = MQGMO_VERSION_2;
+  gmo.Version = MQGMO_VERSION_3;
   gmo.Options = options | (wait_ms > 0 ? MQGMO_WAIT : 0);
   gmo.WaitInterval = wait_ms;
   buffer_.resize(max_size);
@@ -104,7 +106,20 @@ std::optional<std::string_view> Connection::get(MQHOBJ queue, MQMD& md, MQLONG o
         &reason);
   if (reason == MQRC_NO_MSG_AVAILABLE) return std::nullopt;
   check("MQGET", reason, expected);
+  std::ranges::copy(gmo.MsgToken, last_token_.begin());
   return std::string_view(buffer_).substr(0, length);
+}
+
+bool Connection::browse(MQHOBJ queue, const Token& token) {
+  MQMD md = {MQMD_DEFAULT};
+  MQGMO gmo = {MQGMO_DEFAULT};
+  gmo.Version = MQGMO_VERSION_3;
+  gmo.Options = MQGMO_BROWSE_FIRST | MQGMO_ACCEPT_TRUNCATED_MSG;
+  gmo.MatchOptions = MQMO_MATCH_MSG_TOKEN;
+  std::ranges::copy(token, gmo.MsgToken);
+  MQLONG length = 0, completion = 0, reason = 0;
+  MQGET(handle_, queue, &md, &gmo, 0, nullptr, &length, &completion, &reason);
+  return completion != MQCC_FAILED;
 }
 
 void Connection::commit() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@ class Connection {
   ~Connection();
   Connection(const Connection&) = delete;
 
+  using Token = std::array<MQBYTE, MQ_MSG_TOKEN_LENGTH>;
   struct Subscription {
     MQHOBJ handle = MQHO_NONE;
     MQHOBJ queue = MQHO_NONE;
@@ -31,6 +33,9 @@ class Connection {
   // The view lasts until the next get.
   std::optional<std::string_view> get(MQHOBJ queue, MQMD& md, MQLONG options, MQLONG wait_ms, size_t max_size,
                                       MQLONG expected = MQRC_NONE);
+  // Of the message that the last get returned.
+  const Token& last_token() const { return last_token_; }
+  bool browse(MQHOBJ queue, const Token& token);
   void commit();
   void back_out();
 
@@ -39,6 +44,7 @@ class Connection {
 
   MQHCONN handle_ = 0;
   std::string buffer_;
+  Token last_token_{};
 };
 
 }  // namespace tenace::bench

@@ -1,4 +1,5 @@
 // Each scene makes much of one thing, and then measures work that should or should not depend on how much.
+#include <array>
 #include <chrono>
 #include <latch>
 #include <memory>
@@ -194,6 +195,14 @@ void fan_out(Trial& trial) {
   }
 }
 
+void durable_subscribers(Trial& trial) {
+  mqsc_for_each(trial.size(), "DEFINE SUB(S{0}) TOPICSTR('news') DESTCLAS(MANAGED)");
+  Program program;
+  const std::string body = body_for(1, 2048);
+  trial.measure({"A persistent publication of 2 KiB to all", kLinear,
+                 [&] { program.publish("news", 0, body, MQPER_PERSISTENT); }});
+}
+
 void topics(Trial& trial) {
   mqsc_for_each(trial.size(), "DEFINE TOPIC(T{0}) TOPICSTR('rates/{0}')");
   Program program;
@@ -263,6 +272,23 @@ void waiting_gets(Trial& trial) {
   trial.measure(
       {"100 connections come and go", kConstant, repeated(kFewRepeats, [](uint64_t) { Program(); })});
   repeated(count, [&](uint64_t key) { program.send(descriptor(key)); })();
+}
+
+void competing_gets(Trial& trial) {
+  Program program;
+  constexpr MQLONG kLast = MQFB_QUIT;
+  const Waiters waiters(trial.size(), [](Program& waiter, uint64_t) {
+    for (MQMD md = descriptor(); md.Feedback != kLast;) {
+      md = descriptor();
+      require(waiter.get(waiter.queue(), md, 0, kPatienceMs, kSmallBytes).has_value(),
+              "a message is missing");
+    }
+  });
+  trial.measure(
+      {"1,000 puts, each taken by one", kConstant, repeated(kRepeats, [&](uint64_t) { program.send(); })});
+  MQMD last = descriptor();
+  last.Feedback = kLast;
+  repeated(trial.size(), [&](uint64_t) { program.send(last); })();
 }
 
 void full_queue(Trial& trial) {
@@ -346,6 +372,16 @@ void deep_queue(Trial& trial) {
   trial.measure({"1,000 browses by id", kConstant, repeated(kRepeats, [&](uint64_t) {
                    program.take(descriptor(count - 1), MQGMO_BROWSE_FIRST);
                  })});
+  std::array<Connection::Token, 2> tokens;  // Two, because a handle's search resumes if it is the same.
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    program.take(descriptor(count - 1 - i), MQGMO_BROWSE_FIRST);
+    tokens[i] = program.last_token();
+  }
+  const auto browse_by_token = [&](uint64_t i) {
+    require(program.browse(program.queue(), tokens[i % tokens.size()]), "a token names no message");
+  };
+  trial.measure({"1,000 browses by message token, after the first", kConstant,
+                 repeated(kRepeats, browse_by_token), [&] { browse_by_token(1); }});
   trial.measure({"Displaying its status, 100 times", kConstant,
                  [] { mqsc_for_each(kFewRepeats, "DISPLAY QSTATUS(Q) ALL"); }});
 }
@@ -379,11 +415,13 @@ const std::vector<Scene>& all_scenes() {
       {"wildcards", "wildcard subscriptions", 1000, wildcards},
       {"subscribers", "subscriptions to one topic", 1000, subscribers},
       {"fan-out", "durable subscriptions", 20, fan_out},
+      {"durables", "durable subscriptions to one topic", 500, durable_subscribers},
       {"topics", "topic objects", 1000, topics},
       {"retained", "retained publications", 2000, retained},
       {"queues", "queues", 5000, queues},
       {"handles", "handles of one connection", 2000, handles},
       {"waiters", "gets that wait for their CorrelIds", 100, waiting_gets},
+      {"competitors", "gets that wait for any message", 100, competing_gets},
       {"full", "messages that can expire, on a full queue", 20'000, full_queue},
       {"expiry", "persistent messages", 10'000, expiry},
       {"segments", "segments of 4 MB", 15, segments},

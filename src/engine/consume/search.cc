@@ -65,15 +65,21 @@ class Search {
     if (list_.counts().available == 0 && !sees_hidden) return;
     const bool is_plain = !sees_hidden && !reader_.selector && filter_ == Filter{};
     ScanPosition& position = is_plain ? list_.front() : own_scan().position;
-    if (!is_none(filter_.message_id) || !is_none(filter_.correlation_id)) {
-      by_message_id_ = !is_none(filter_.message_id);
-      index_ =
-          list_.index(by_message_id_ ? MessageList::IdKind::kMessageId : MessageList::IdKind::kCorrelationId);
-      if (index_ == nullptr) return static_cast<void>(stop(Found::kSuspended));
-    }
+    if (!is_plain && !choose_index()) return static_cast<void>(stop(Found::kSuspended));
     int priority = filter_.cursor_journey != 0 ? reader_.cursor.priority : kMaxPriority;
     while (priority >= 0 && (list_.first(priority) == kNoSlot || scan_level(position, priority) != kStop))
       --priority;
+  }
+
+  // False if the get names an id, and the index for it is not ready.
+  bool choose_index() {
+    const auto use = [&](IdKind kind, const Id& id) {
+      indexed_id_ = id;
+      return (index_ = list_.index(kind)) != nullptr;
+    };
+    if (!is_none(filter_.message_id)) return use(IdKind::kMessageId, filter_.message_id);
+    if (filter_.token != 0) return use(IdKind::kToken, IdIndex::token_id(filter_.token));
+    return is_none(filter_.correlation_id) || use(IdKind::kCorrelationId, filter_.correlation_id);
   }
 
   bool has_own_puts() {
@@ -137,15 +143,13 @@ class Search {
       return list_.has_groups() ? list_.groups().next_arrival(filter_.group, priority, number(behind))
                                 : kNoSlot;
     }
-    const Id& id = by_message_id_ ? filter_.message_id : filter_.correlation_id;
     const auto is_candidate = [&](Slot slot) {
-      const Entry& entry = messages_.entry(slot);
-      return (by_message_id_ ? entry.message_id : entry.correlation_id) == id &&
-             entry.priority == static_cast<uint64_t>(priority);
+      return index_->id_of(slot) == indexed_id_ &&
+             messages_.entry(slot).priority == static_cast<uint64_t>(priority);
     };
     const bool is_in_chain = behind != kNoSlot && is_candidate(behind);
     const MessageNumber floor = is_in_chain ? 0 : number(behind);
-    Slot slot = is_in_chain ? index_->next(behind) : index_->first(id, priority);
+    Slot slot = is_in_chain ? index_->next(behind) : index_->first(indexed_id_, priority);
     for (; slot != kNoSlot && (!is_candidate(slot) || (floor != 0 && number(slot) <= floor));
          slot = index_->next(slot)) {
       budget_.spend_on_look();
@@ -230,7 +234,7 @@ class Search {
   Budget& budget_;
   const Clock& clock_;
   const IdIndex* index_ = nullptr;
-  bool by_message_id_ = false;
+  Id indexed_id_{};
   Found found_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -58,8 +59,7 @@ static_assert(sizeof(Entry) == 76, "a deep queue's memory is mostly these");
 // The engine's per-message arrays, which all queues share. Only `entries` has every slot.
 struct SlotArrays {
   SlotArray<Entry> entries;
-  SlotArray<Links> message_id_links;
-  SlotArray<Links> correlation_id_links;
+  std::array<SlotArray<Links>, 3> id_links;  // By IdKind.
   SlotArray<Links> expiry_links;
   uint64_t hash_seed = 0;
 };

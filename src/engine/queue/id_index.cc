@@ -26,18 +26,20 @@ Slot IdIndex::bucket(const Id& id, int priority) const {
   return static_cast<Slot>((hash >> 32) * buckets_ >> 32);
 }
 
+Slot* IdIndex::head_of(Slot slot) {
+  const Id id = id_of(slot);
+  return is_none(id) ? nullptr : &heads_[bucket(id, arrays_.entries[slot].priority)];
+}
+
 void IdIndex::append(Slot slot) {
-  const Entry& entry = arrays_.entries[slot];
-  if (!is_none(entry.*id_)) link(slot, heads_[bucket(entry.*id_, entry.priority)]);
+  if (Slot* head = head_of(slot)) link(slot, *head);
 }
 
 void IdIndex::append(std::span<const Slot> slots) {
   std::vector<std::pair<Slot, Slot*>> heads;
   heads.reserve(slots.size());
   for (const Slot slot : slots) {
-    const Entry& entry = arrays_.entries[slot];
-    if (is_none(entry.*id_)) continue;
-    __builtin_prefetch(heads.emplace_back(slot, &heads_[bucket(entry.*id_, entry.priority)]).second);
+    if (Slot* head = head_of(slot)) __builtin_prefetch(heads.emplace_back(slot, head).second);
   }
   for (const auto& [slot, head] : heads) {
     if (*head != kNoSlot) __builtin_prefetch(&links_[*head]);
@@ -58,12 +60,11 @@ void IdIndex::link(Slot slot, Slot& head) {
 }
 
 void IdIndex::erase(Slot slot) {
-  const Entry& entry = arrays_.entries[slot];
-  if (is_none(entry.*id_)) return;
-  Slot& head = heads_[bucket(entry.*id_, entry.priority)];
+  Slot* const head = head_of(slot);
+  if (head == nullptr) return;
   const Links links = links_[slot];
-  links_[links.next == kNoSlot ? head : links.next].previous = links.previous;
-  (slot == head ? head : links_[links.previous].next) = links.next;
+  links_[links.next == kNoSlot ? *head : links.next].previous = links.previous;
+  (slot == *head ? *head : links_[links.previous].next) = links.next;
   --size_;
 }
 

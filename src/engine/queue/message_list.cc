@@ -182,12 +182,7 @@ ScanPosition& MessageList::front() {
 
 const IdIndex* MessageList::index(IdKind kind) {
   std::unique_ptr<GrowingIndex>& growing = indexes_[static_cast<size_t>(kind)];
-  if (!growing) {
-    const bool by_message = kind == IdKind::kMessageId;
-    growing.reset(new GrowingIndex{{arrays_, by_message ? &Entry::message_id : &Entry::correlation_id,
-                                    by_message ? arrays_.message_id_links : arrays_.correlation_id_links,
-                                    counts_.all}});
-  }
+  if (!growing) growing.reset(new GrowingIndex{{arrays_, store_, kind, counts_.all}});
   return growing->complete || build(*growing) ? &growing->index : nullptr;
 }
 

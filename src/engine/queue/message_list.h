@@ -70,7 +70,6 @@ class MessageList {
     std::array<uint64_t, 2> depth{};  // By persistence: everything that is not taken.
     uint64_t non_persistent_taken = 0;
   };
-  enum class IdKind : uint8_t { kMessageId, kCorrelationId };
 
   MessageList(SlotArrays& arrays, const Store& store, Budget& budget)
       : arrays_(arrays), store_(store), budget_(budget), expiring_(arrays) {}
@@ -150,7 +149,7 @@ class MessageList {
   std::list<ScanPosition*> scans_;  // Those that have passed something.
   ExpiryIndex expiring_;
   std::unique_ptr<GroupIndex> groups_;
-  std::array<std::unique_ptr<GrowingIndex>, 2> indexes_;
+  std::array<std::unique_ptr<GrowingIndex>, 3> indexes_;
   std::unique_ptr<ScanPosition> front_;
 };
 
