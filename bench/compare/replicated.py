@@ -217,6 +217,21 @@ def failovers(folder: Path, plan: Plan) -> Rows:
     return rows
 
 
+def deep_failover(folder: Path, plan: Plan) -> Rows:
+    """The next leader's recovery outlasts an election time-out, and must not cost it its place."""
+    with tenace_group(folder) as group:
+        group.client.measure("load", size=64, connections=4, count=plan.deep_messages)
+        active = group.active()
+        replicas = [node for node in group.nodes if node is not active]
+        figures = {"replica_mib": replicas[0].memory_mib(), "leader_mib": active.memory_mib()}
+        before, struck = replicas[0].elections(), time.monotonic()
+        active.signal(signal.SIGKILL)
+        wait_for(lambda: any("(Running)" in node.run("dspmq", "-m") for node in replicas), "a successor")
+        figures["seconds"] = group.client.measure("first")["monotonic_s"] - struck
+        figures["elections"] = replicas[0].elections() - before
+    return {f"W8, SIGKILL to the first get, with {plan.deep_messages} queued": figures}
+
+
 def steady_group(folder: Path, plan: Plan) -> Rows:
     with tenace_group(folder) as group:
         before = sum(node.elections() for node in group.nodes)
@@ -225,4 +240,9 @@ def steady_group(folder: Path, plan: Plan) -> Rows:
     return {f"W8, W2 for {plan.steady_s} s": figures}
 
 
-GROUP_PARTS = {"group": beside_rabbitmq, "failover": failovers, "group-steady": steady_group}
+GROUP_PARTS = {
+    "group": beside_rabbitmq,
+    "failover": failovers,
+    "group-depth": deep_failover,
+    "group-steady": steady_group,
+}

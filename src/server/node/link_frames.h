@@ -20,6 +20,7 @@ enum class FrameKind : uint8_t {
   kReplica = 4,  // For the replica.
   kCensus = 5,   // The active instance's count of the messages that a failover would purge.
   kGoodbye = 6,  // The sender ends on purpose.
+  kPause = 7,    // A u32: the leader may be silent for so many milliseconds. 0 says that it is back.
 };
 
 inline constexpr size_t kFrameHeaderBytes = 5;

@@ -131,7 +131,8 @@ void Links::tick() {
   const int64_t step_ms = std::min({group().heartbeat_ms, group().retry_ms, kLongestLinkTickMs});
   ticker_.start(step_ms, [this] { tick(); });
   const auto is_silent = [&](Connection& connection) {
-    return (connection.silent_ms += step_ms) > kTimeoutsOfSilence * group().heartbeat_timeout_ms;
+    if (!observer_.expects_silence()) connection.silent_ms += step_ms;
+    return connection.silent_ms > kTimeoutsOfSilence * group().heartbeat_timeout_ms;
   };
   std::erase_if(strangers_, [&](const auto& stranger) { return is_silent(*stranger); });
   ms_until_stranger_log_ -= step_ms;

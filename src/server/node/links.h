@@ -27,6 +27,7 @@ class LinkObserver {
  public:
   virtual ~LinkObserver() = default;
   virtual uint64_t group_id() const = 0;
+  virtual bool expects_silence() const = 0;
   virtual void link_up(const std::string& member) = 0;
   virtual void link_down(const std::string& member) = 0;
   // `payload` lasts for this call only.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/byte_io.h"
 #include "engine/engine.h"
 #include "server/door/limits.h"
 #include "server/node/status_socket.h"
@@ -12,6 +13,9 @@ namespace tenace {
 namespace {
 
 constexpr int64_t kGroupWatchMs = 1000;
+// A tenth of the speed of a recovery of the smallest messages, which is the slowest by this measure.
+constexpr uint64_t kRecoveredBytesPerMs = 100'000;
+constexpr uint32_t kLongestPauseMs = 600'000;
 static_assert(kMaxReplicaFrameBytes <= kMaxFrameBytes);
 
 StoreOptions store_options(Logger& logger, std::optional<size_t> body_cache_bytes) {
@@ -62,7 +66,7 @@ Node::~Node() { executor_.halt(); }
 Result<std::unique_ptr<Node>> Node::open(const QueueManagerPaths& paths, Logger& logger, Options options) {
   std::unique_ptr<Node> node(new Node(paths, logger));
   ReplicaOptions replica{store_options(logger, options.body_cache_bytes)};
-  ReplicaParts parts{posix_file_system(), node->executor_, system_clock(), system_random(), logger};
+  ReplicaParts parts{posix_file_system(), node->executor_, node->clock_, system_random(), logger};
   if (options.group) {
     replica.name = options.group->instance;
     replica.members = options.group->names();
@@ -145,7 +149,8 @@ void Node::run_until(Engine* engine, const std::function<bool()>& finished,
       stopping = true;
       loop_.stop();
     }
-    return std::min({next_ms, replica_->next_deadline_ms(), deadline_ms ? deadline_ms() : INT64_MAX});
+    return std::min(
+        {next_ms, clock_.real_ms(replica_->next_deadline_ms()), deadline_ms ? deadline_ms() : INT64_MAX});
   });
   // The loop runs one more batch as it stops, and that can start more work.
   do {
@@ -153,6 +158,21 @@ void Node::run_until(Engine* engine, const std::function<bool()>& finished,
     loop_.run();
   } while (!finished());
   loop_.after_each_batch({});
+}
+
+void Node::announce_recovery() {
+  if (!links_) return;
+  pause_group(std::min<uint64_t>(replica_->store_stats().live_bytes / kRecoveredBytesPerMs, kLongestPauseMs));
+  run_until(nullptr, [] { return true; });
+}
+
+void Node::pause_group(uint32_t duration_ms) {
+  if (!links_) return;
+  clock_.stop_for(duration_ms);
+  pausing_member_.clear();
+  std::string payload;
+  ByteWriter(payload).u32(duration_ms);
+  links_->send_to_all(FrameKind::kPause, payload);
 }
 
 void Node::publish_census(const Census& census) {
@@ -172,11 +192,21 @@ void Node::link_up(const std::string& member) {
   if (active_ && replica_->serving()) send_census(member);
 }
 
+void Node::link_down(const std::string& member) {
+  if (member == pausing_member_) clock_.stop_for(0);
+  replica_->link_down(member);
+}
+
 void Node::receive(const std::string& member, FrameKind kind, std::string_view payload) {
   if (kind == FrameKind::kReplica) {
     const Status taken = replica_->receive(member, payload);
     if (!taken.ok() && std::exchange(last_refusal_, taken.error().text) != taken.error().text)
       logger_.warning("TEN9006", "What instance " + member + " sent was refused: " + last_refusal_);
+  } else if (kind == FrameKind::kPause) {
+    const uint32_t duration_ms = std::min(ByteReader(payload).u32(), kLongestPauseMs);
+    if (member != (duration_ms == 0 ? pausing_member_ : replica_->status().leader)) return;
+    pausing_member_ = member;
+    clock_.stop_for(duration_ms);
   } else if (kind == FrameKind::kCensus) {
     // A deposed leader's count is out of date.
     const std::string leader = replica_->status().leader;

@@ -9,6 +9,7 @@
 #include "base/home.h"
 #include "net/event_loop.h"
 #include "replica/replica.h"
+#include "server/node/group_clock.h"
 #include "server/node/last_census.h"
 #include "server/node/links.h"
 #include "server/runtime/thread_executor.h"
@@ -48,6 +49,11 @@ class Node final : public GroupControl, LinkObserver, ReplicaLinks {
   void run_until(Engine* engine, const std::function<bool()>& finished,
                  const std::function<int64_t()>& deadline_ms = {});
 
+  // Between these two the leader may hold the thread for as long as recovering its store takes, and is not
+  // deposed for it. The first runs the loop once, so the replica may have stopped serving when it returns.
+  void announce_recovery();
+  void end_recovery() { pause_group(0); }
+
   // For the report of the next start or failover, whichever member makes it.
   void publish_census(const Census& census);
   const LastCensus& last_census() const { return last_census_; }
@@ -63,10 +69,12 @@ class Node final : public GroupControl, LinkObserver, ReplicaLinks {
   void watch_group();
   void hand_over();
   void send_census(const std::string& member);
+  void pause_group(uint32_t duration_ms);
 
   uint64_t group_id() const override { return replica_->group_id(); }
   void link_up(const std::string& member) override;
-  void link_down(const std::string& member) override { replica_->link_down(member); }
+  void link_down(const std::string& member) override;
+  bool expects_silence() const override { return clock_.stopped(); }
   void receive(const std::string& member, FrameKind kind, std::string_view payload) override;
   void send(const std::string& member, std::string frame) override {
     links_->send(member, FrameKind::kReplica, frame);
@@ -77,6 +85,8 @@ class Node final : public GroupControl, LinkObserver, ReplicaLinks {
   Logger& logger_;
   EventLoop loop_;
   ThreadExecutor executor_{loop_};
+  GroupClock clock_{system_clock()};
+  std::string pausing_member_;  // The leader that last stopped the clock.
   LastCensus last_census_;
   std::unique_ptr<Links> links_;
   std::unique_ptr<Replica> replica_;

@@ -94,9 +94,15 @@ class Runtime {
 
   // Returns when this instance is deposed, or has stopped serving.
   Status lead() {
+    node_.announce_recovery();
+    if (!node_.replica().serving()) {
+      node_.end_recovery();
+      return {};
+    }
     Leader leader(node_, options_);
     const bool crashed = !grouped() && lock_.last_end() == RunState::kEndedUnexpectedly;
     TENACE_ASSIGN(const auto report, leader.recover(initial_objects_, crashed));
+    node_.end_recovery();
     record_run();
     leader_ = &leader;
     const Status status = serve(leader, report);
