@@ -1,6 +1,7 @@
 """The console in headless Chromium. With TENACE_SCREENSHOTS naming a folder, it saves each page there."""
 
 import os
+import subprocess
 
 import pytest
 from harness import PATIENCE, free_port
@@ -10,7 +11,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 import mqi
-from web import PASSWORD, put_dead_letter, tool
+from web import PASSWORD, Web, put_dead_letter, tool
 
 MARKUP = '<img src=x onerror="document.title=1"><b id=injected>bold</b></pre><script>alert(1)</script>'
 BANK = """
@@ -184,3 +185,22 @@ def test_a_day_at_the_console(web, browser):
     assert [
         entry["message"] for entry in browser.driver.get_log("browser") if "401" not in entry["message"]
     ] == []
+
+
+def test_the_replication_page_follows_the_group(browser, new_group):
+    group, sites = new_group(), {}
+    for member in group:
+        site = sites[member] = Web(member.create())
+        member.home.spawn(
+            "tenace", "serve", "--http", f"127.0.0.1:{site.port}", "QM1", stderr=subprocess.DEVNULL
+        )
+    active = group.settled()
+    sites[active].add_user("admin", "mqm")
+    log_in(browser, sites[active])
+    browser.press("nav a", "Replication")
+    browser.find(".tiles", "3 of 3")
+    assert browser.find("tbody tr", "Active").text.split()[0] == active.instance
+    group.replicas()[0].kill()
+    browser.find(".tiles", "One more loss would stop")
+    browser.find("tbody tr", "Disconnected")
+    browser.shoot("replication")

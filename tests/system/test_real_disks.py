@@ -66,17 +66,25 @@ class LoopDisk:
                         os.posix_fallocate(file.fileno(), os.fstat(file.fileno()).st_size, size)
 
 
-@pytest.fixture
-def disk(home, request):
+@contextlib.contextmanager
+def loop_disk(home, mebibytes):
     if os.geteuid() != 0 or not shutil.which("mkfs.ext4") or not shutil.which("mount"):
         pytest.skip("a loop-mounted ext4 needs root, mount and mkfs.ext4")
-    loop = LoopDisk(home, request.param)
+    loop = LoopDisk(home, mebibytes)
     if (result := loop.mount()).returncode != 0:
         pytest.skip(f"a loop mount is not permitted here: {result.stderr.strip()}")
-    yield loop
-    home.close()
-    if os.path.ismount(loop.folder):
-        loop.unmount()
+    try:
+        yield loop
+    finally:
+        home.close()
+        if os.path.ismount(loop.folder):
+            loop.unmount()
+
+
+@pytest.fixture
+def disk(home, request):
+    with loop_disk(home, request.param) as loop:
+        yield loop
 
 
 @pytest.mark.parametrize("disk", [1024], indirect=True)

@@ -1,5 +1,6 @@
 """Replicated groups, as an operator and a program see them."""
 
+import json
 import os
 import re
 import signal
@@ -7,12 +8,16 @@ import socket
 import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 
 import pcf
 import pytest
 from certificates import Authority
 from harness import PATIENCE, Home, QueueManager, free_port, wait_until
 from replicas import fields
+from test_mqi_clients import table_row
+from test_real_disks import loop_disk
 
 import mqi
 from web import Web, tool
@@ -251,10 +256,75 @@ def test_a_member_with_a_damaged_store_repairs_itself(group):
     [file] = [path for path in (damaged.folder / "store").iterdir() if b"transfer 7" in path.read_bytes()]
     file.write_bytes(file.read_bytes().replace(b"transfer 7", b"transfer X"))
     damaged.start()
-    while (active := group.settled()) is not damaged:
+    make_active(group, damaged)
+    assert drain(group) == [f"transfer {number}" for number in range(20)]
+
+
+def make_active(group, member):
+    while (active := group.settled()) is not member:
         active.run("endmqm", "-s")
         active.start()
-    assert drain(group) == [f"transfer {number}" for number in range(20)]
+
+
+def test_a_groups_backup_is_restored_as_a_lone_queue_manager(home, group):
+    put(group, "transfer")
+    copy = home.path / "copy"
+    replica = group.replicas()[0]
+    assert "is a replica" in replica.home.run("tenace", "backup", "QM1", copy, check=False).stderr
+    group.active().home.run("tenace", "backup", "QM1", copy)
+    replica.run("endmqm", "-x")
+    assert replica.run("tenace", "verify").stdout.startswith("The store is sound")
+    home.run("tenace", "restore", "QM1", copy)
+    home.run("strmqm", "-ns", "QM1")
+    assert "transfer" in home.run("tenace", "get", "QM1", "Q").stdout
+
+
+@pytest.mark.parametrize("trouble", ["stopped replica", "full replica", "full leader"])
+def test_one_member_in_trouble_does_not_stop_the_others(new_group, trouble):
+    """More passes through than the leader keeps in memory for a member that is behind."""
+    group, body = new_group(), b"x" * (1 << 20)
+    weak = group.members[0]
+    with loop_disk(weak.home, 256) as disk:
+        group.start().listen().active().mqsc("DEFINE QLOCAL(Q)")
+        make_active(group, weak if trouble == "full leader" else group.members[1])
+        if trouble == "stopped replica":
+            os.kill(weak.pid, signal.SIGSTOP)
+        else:
+            disk.fill()
+        with (
+            group.connect(options=RECONNECT) as conn,
+            conn.open("Q", mqi.MQOO_OUTPUT | mqi.MQOO_INQUIRE) as queue,
+        ):
+
+            def put_up_to(depth):
+                with suppress(mqi.MQError):  # A full leader refuses, and then hands over.
+                    if queue.inquire(mqi.MQIA_CURRENT_Q_DEPTH) < depth:
+                        queue.put(body, Persistence=1)
+                    return True
+
+            for depth in range(1, 49):
+                wait_until(partial(put_up_to, depth), "a put")
+        if trouble == "stopped replica":
+            os.kill(weak.pid, signal.SIGCONT)
+        else:
+            assert group.active().view()[1]["HASTATUS"] == "Disk full"
+            (disk.folder / "filler").unlink()
+        make_active(group, weak)
+        with group.connect() as conn:
+            assert [message.data for message in conn.drain("Q")] == [body] * 48
+
+
+def test_a_channel_table_leads_to_the_next_instance(group, tmp_path, monkeypatch):
+    rows = [
+        table_row("QM1", port, "APP", connectionManagement={"defaultReconnect": "yes"})
+        for port in (free_port(), group.port)
+    ]
+    (tmp_path / "table.json").write_text(json.dumps({"channel": rows}))
+    monkeypatch.setenv("MQCCDTURL", str(tmp_path / "table.json"))
+    with mqi.connect("QM1", options=mqi.MQCNO_CLIENT_BINDING) as conn, conn.open("Q") as queue:
+        queue.put("transfer", Persistence=1)
+        group.active().kill()
+        assert queue.get().text == "transfer"
 
 
 def test_links_beyond_loopback_need_keys(new_group):

@@ -22,6 +22,11 @@ Result<std::unique_ptr<File>> pin_store(const QueueManagerPaths& paths) {
 
 Result<StoreReport> back_up(const std::string& name, const std::string& folder) {
   TENACE_ASSIGN(const QueueManagerPaths paths, find_queue_manager(name));
+  if (const auto instance = inspect_instance(paths); instance.ok() && instance->replica) {
+    return Error{MQRC_STANDBY_Q_MGR, "this instance of " + name +
+                                         " is a replica, and may be behind. Back up the active one, which "
+                                         "'dspmq -o nativeha -x' shows"};
+  }
   TENACE_ASSIGN(const std::unique_ptr<File> pin, pin_store(paths));
   return write_backup(paths, folder, [&](const std::string& store) {
     return copy_store(posix_file_system(), paths.store(), store, system_random(), KeptMessages::kLeave,
