@@ -17,13 +17,9 @@
       <artifactId>spring-boot-starter</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.springframework</groupId>
-      <artifactId>spring-jms</artifactId>
-    </dependency>
-    <dependency>
       <groupId>com.ibm.mq</groupId>
-      <artifactId>com.ibm.mq.jakarta.client</artifactId>
-      <version>10.0.1.0</version>
+      <artifactId>mq-jms-spring-boot-starter</artifactId>
+      <version>3.5.15</version>
     </dependency>
   </dependencies>
 </project>

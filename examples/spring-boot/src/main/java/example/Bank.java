@@ -1,16 +1,10 @@
 package example;
 
-import com.ibm.mq.jakarta.jms.MQConnectionFactory;
-import com.ibm.msg.client.jakarta.wmq.WMQConstants;
-import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
-import org.springframework.context.annotation.Bean;
-import org.springframework.core.env.Environment;
 import org.springframework.jms.annotation.JmsListener;
-import org.springframework.jms.connection.CachingConnectionFactory;
 import org.springframework.jms.core.JmsTemplate;
 import org.springframework.messaging.handler.annotation.SendTo;
 
@@ -43,19 +37,5 @@ public class Bank {
   @JmsListener(destination = ENQUIRIES)
   String tellBalance(String question) {
     return Integer.toString(balance);
-  }
-
-  @Bean
-  static ConnectionFactory connectionFactory(Environment settings) throws JMSException {
-    MQConnectionFactory factory = new MQConnectionFactory();
-    factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
-    factory.setQueueManager(settings.getProperty("ibm.mq.queueManager"));
-    factory.setChannel(settings.getProperty("ibm.mq.channel"));
-    factory.setConnectionNameList(settings.getProperty("ibm.mq.connName"));
-    factory.setStringProperty(WMQConstants.USERID, settings.getProperty("ibm.mq.user"));
-    factory.setStringProperty(WMQConstants.PASSWORD, settings.getProperty("ibm.mq.password"));
-    factory.setStringProperty(WMQConstants.WMQ_TEMPORARY_MODEL, settings.getProperty("ibm.mq.tempModel"));
-    factory.setStringProperty(WMQConstants.WMQ_TEMP_Q_PREFIX, settings.getProperty("ibm.mq.tempQPrefix"));
-    return new CachingConnectionFactory(factory);
   }
 }
