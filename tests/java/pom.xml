@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Only fetches the clients that the tests run with; scripts/build-java-tests compiles the tests. -->
+<!-- Only fetches the libraries that the tests run with; scripts/build-java-tests compiles the tests. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>tenace</groupId>
@@ -25,6 +25,101 @@
           <groupId>com.ibm.mq</groupId>
           <artifactId>com.ibm.mq.jakarta.client</artifactId>
           <version>10.0.1.0</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>transfers</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.atomikos</groupId>
+          <artifactId>transactions-jta</artifactId>
+          <version>6.0.0</version>
+          <classifier>jakarta</classifier>
+        </dependency>
+        <dependency>
+          <groupId>com.atomikos</groupId>
+          <artifactId>transactions-jms</artifactId>
+          <version>6.0.0</version>
+          <classifier>jakarta</classifier>
+        </dependency>
+        <dependency>
+          <groupId>com.atomikos</groupId>
+          <artifactId>transactions-jdbc</artifactId>
+          <version>6.0.0</version>
+        </dependency>
+        <dependency>
+          <groupId>org.jboss.narayana.jta</groupId>
+          <artifactId>narayana-jta</artifactId>
+          <version>7.3.4.Final</version>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.jboss</groupId>
+          <artifactId>jboss-transaction-spi</artifactId>
+          <version>8.0.0.Final</version>
+        </dependency>
+        <dependency>
+          <groupId>org.jboss.logging</groupId>
+          <artifactId>jboss-logging</artifactId>
+          <version>3.6.1.Final</version>
+        </dependency>
+        <dependency>
+          <groupId>jakarta.transaction</groupId>
+          <artifactId>jakarta.transaction-api</artifactId>
+          <version>2.0.1</version>
+        </dependency>
+        <dependency>
+          <groupId>org.postgresql</groupId>
+          <artifactId>postgresql</artifactId>
+          <version>42.7.15</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>joram</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.fusesource.joram-jms-tests</groupId>
+          <artifactId>joram-jms-tests</artifactId>
+          <version>1.0</version>
+        </dependency>
+        <dependency>
+          <groupId>junit</groupId>
+          <artifactId>junit</artifactId>
+          <version>4.13.2</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>bean</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.ibm.mq</groupId>
+          <artifactId>wmq.jmsra</artifactId>
+          <version>9.2.5.0</version>
+          <type>rar</type>
+        </dependency>
+        <dependency>
+          <groupId>org.postgresql</groupId>
+          <artifactId>postgresql</artifactId>
+          <version>42.7.15</version>
+        </dependency>
+        <dependency>
+          <groupId>fish.payara.extras</groupId>
+          <artifactId>payara-embedded-all</artifactId>
+          <version>5.2022.5</version>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
         </dependency>
       </dependencies>
     </profile>

@@ -5,6 +5,7 @@ import tempfile
 import pytest
 from harness import Home
 from mqi_fixtures import *  # noqa: F403
+from postgres import database  # noqa: F401 (a fixture)
 from replicas import group, new_group  # noqa: F401 (fixtures)
 
 from web import web  # noqa: F401 (a fixture)

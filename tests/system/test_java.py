@@ -4,6 +4,7 @@ import contextlib
 import os
 import subprocess
 import threading
+import zipfile
 from itertools import product
 
 import pytest
@@ -39,8 +40,9 @@ class Host:
     def passed(self, scenario):
         self.outcomes[scenario] = "passed"
 
-    def failed(self, scenario):
-        self.outcomes[scenario] = "failed"
+    def failed(self, words):
+        scenario, _, cause = words.partition(" ")
+        self.outcomes[scenario] = f"failed {cause}"
 
     def mqsc(self, command):
         self.qmgr.mqsc(command)
@@ -96,6 +98,26 @@ class Host:
         self.link.flowing.clear()
 
 
+def run_hosted(qmgr, folder, main, *arguments):
+    """Runs a class whose first argument is the port, does what it asks for, and returns its outcomes."""
+    qmgr.mqsc("DEFINE CHANNEL(APP) CHLTYPE(SVRCONN)")
+    with contextlib.ExitStack() as cleanup:
+        host = Host(qmgr, cleanup)
+        command = (*class_path(folder), main, host.port, *arguments)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+        java = qmgr.home.spawn("java", *QUICK_JVM, *command, cwd=qmgr.home.path, **pipes)
+        watchdog = threading.Timer(8 * PATIENCE, java.kill)
+        watchdog.start()
+        cleanup.callback(watchdog.cancel)
+        for line in java.stdout:
+            if line.startswith("? "):
+                _, verb, argument = line.rstrip("\n").split(" ", 2)
+                print(getattr(host, verb)(argument), file=java.stdin)
+        assert java.wait() == 0, host.outcomes
+    assert not list(qmgr.home.path.glob("FFDC/*")), "the client recorded an internal failure"
+    return host.outcomes
+
+
 @pytest.mark.parametrize(
     ("client", "scenarios"),
     [
@@ -108,29 +130,26 @@ class Host:
     ],
 )
 def test_java(qmgr, client, scenarios):
-    qmgr.mqsc("DEFINE CHANNEL(APP) CHLTYPE(SVRCONN)")
-    with contextlib.ExitStack() as cleanup:
-        host = Host(qmgr, cleanup)
-        command = (
-            *class_path(client),
-            "Scenarios",
-            host.port,
-            scenarios,
-            os.environ.get("TENACE_JAVA_ONLY", ".*"),
-        )
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
-        java = qmgr.home.spawn("java", *QUICK_JVM, *command, cwd=qmgr.home.path, **pipes)
-        watchdog = threading.Timer(8 * PATIENCE, java.kill)
-        watchdog.start()
-        cleanup.callback(watchdog.cancel)
-        for line in java.stdout:
-            if line.startswith("? "):
-                _, verb, argument = line.rstrip("\n").split(" ", 2)
-                print(getattr(host, verb)(argument), file=java.stdin)
-        assert java.wait() == 0, host.outcomes
-    assert host.outcomes
-    assert not [name for name, outcome in host.outcomes.items() if outcome != "passed"]
-    assert not list(qmgr.home.path.glob("FFDC/*")), "the client recorded an internal failure"
+    outcomes = run_hosted(qmgr, client, "Scenarios", scenarios, os.environ.get("TENACE_JAVA_ONLY", ".*"))
+    assert outcomes
+    assert not [name for name, outcome in outcomes.items() if outcome != "passed"]
+
+
+# JORAM's cases that fail inside IBM's client, each with a part of its failure.
+JORAM_FAILS_IN_THE_CLIENT = {
+    "MessageHeaderTest.testJMSReplyTo_2": "should be a TemporaryQueue",
+    "UnifiedSessionTest.testCreateDurableConnectionConsumerOnQueueConnection": "JMSCC1084",
+}
+
+
+def test_joram_conformance(qmgr):
+    with zipfile.ZipFile(CLIENTS / "joram/lib/joram-jms-tests-1.0.jar") as jar:
+        classes = [name[:-6].replace("/", ".") for name in jar.namelist() if name.endswith("Test.class")]
+    outcomes = run_hosted(qmgr, "joram", "Joram", *classes)
+    failures = {name: outcome for name, outcome in outcomes.items() if outcome != "passed"}
+    assert len(outcomes) == 196
+    assert failures.keys() == JORAM_FAILS_IN_THE_CLIENT.keys(), failures
+    assert all(cause in failures[name] for name, cause in JORAM_FAILS_IN_THE_CLIENT.items()), failures
 
 
 def test_the_spring_boot_example_runs_against_a_developer_queue_manager(home, monkeypatch):
