@@ -7,6 +7,7 @@ namespace {
 
 constexpr int32_t kConsumerFlowVersion = 1;
 constexpr uint32_t kTransactionAllowedFlag = 0x01;
+constexpr uint32_t kReadsAheadStatus = 0x01;
 constexpr uint32_t kThreadWaitsFlag = 0x08;
 constexpr uint32_t kSelectionFollowsFlag = 0x10;
 constexpr size_t kDeliveryPrefixBytes = 24;
@@ -52,13 +53,14 @@ Result<MessageRequest> read_message_request(ByteReader in) {
   MessageRequest request;
   in.skip(4);  // The version.
   request.handle = in.i32();
-  in.skip(8);  // The bytes received and wanted, which matter only for reading ahead.
+  request.received_bytes = in.u32();
+  request.room_bytes = in.u32();
   request.max_length = in.i32();
   request.options = in.i32();
   // The client adds "next" to every browse, also to one that starts at the first message.
   if ((request.options & MQGMO_BROWSE_FIRST) != 0) request.options &= ~MQGMO_BROWSE_NEXT;
   request.wait_ms = in.i32();
-  in.skip(4);  // The queue's status.
+  request.reads_ahead = (in.u32() & kReadsAheadStatus) != 0;
   const uint32_t flags = in.u32();
   request.for_listener = (flags & kThreadWaitsFlag) == 0;
   request.transaction_allowed = (flags & kTransactionAllowedFlag) != 0;

@@ -21,7 +21,7 @@ struct MessageSelection {
   uint64_t token = 0;
 };
 
-// REQUEST_MSGS: credit for one message.
+// REQUEST_MSGS: credit for one message, and perhaps room for more.
 struct MessageRequest {
   MQHOBJ handle = 0;
   int32_t max_length = -1;  // -1 for any.
@@ -31,6 +31,10 @@ struct MessageRequest {
   bool transaction_allowed = false;  // As Notification::kTransactionAllowed.
   uint32_t last_delivery = 0;        // The latest on this conversation that the client knows of.
   std::optional<MessageSelection> selection;
+  bool reads_ahead = false;
+  // These count each message with its descriptor.
+  uint32_t received_bytes = 0;  // Since the last request.
+  uint32_t room_bytes = 0;
 };
 Result<MessageRequest> read_message_request(ByteReader in);
 

@@ -30,6 +30,10 @@ constexpr SpiOffer kSpiOffers[] = {{kSpiQuery, 1, 1, 1},   {kSpiPut, 1, kDelayed
                                    {kSpiNotify, 1, 1, 1},  {kSpiOpen, 1, 2, 2}};
 
 constexpr uint32_t kSharedSubscriptionOptions = 0x50;
+constexpr uint32_t kDestinationOnlyOption = 0x20000;
+// In the private block of a subscription.
+constexpr size_t kSubscriptionIdOffset = 32;
+constexpr size_t kDestinationQueueOffset = 112;
 constexpr size_t kApiHeaderBytes = 16;
 constexpr size_t kSpiPreambleBytes = 24;
 constexpr size_t kSpiBlockHeaderBytes = 12;
@@ -113,6 +117,11 @@ void transfer_stat(Io& io, auto& call) {
 
 }  // namespace
 
+void SpiSubscribe::describe(std::string_view subscription_id, std::string_view destination_queue) {
+  subscription_id.copy(private_block.data() + kSubscriptionIdOffset, MQ_CORREL_ID_LENGTH);
+  destination_queue.copy(private_block.data() + kDestinationQueueOffset, MQ_Q_NAME_LENGTH);
+}
+
 Result<SpiCall> decode_spi_request(const SharedBytes& payload, ByteOrder order) {
   FieldReader in(payload, order);
   SpiHeader header;
@@ -140,7 +149,11 @@ Result<SpiCall> decode_spi_request(const SharedBytes& payload, ByteOrder order) 
     transfer_spi_subscription(in, spi);
     ByteReader options(spi.private_block, order);
     options.skip(8);
-    spi.shared = (options.u32() & kSharedSubscriptionOptions) != 0;
+    const uint32_t private_options = options.u32();
+    spi.shared = (private_options & kSharedSubscriptionOptions) != 0;
+    options.skip(kSubscriptionIdOffset - options.position());
+    if ((private_options & kDestinationOnlyOption) != 0)
+      spi.destination_of = options.bytes(MQ_CORREL_ID_LENGTH);
   } else if (verb == kSpiReserve) {
     int32_t id_bytes = 0;
     int32_t count = 0;

@@ -29,6 +29,10 @@ struct SpiSubscribe : SpiHeader {
   SubscribeCall subscribe;    // Of its CallHeader only the handle plays a part.
   std::string private_block;  // Echoed.
   bool shared = false;        // A JMS shared subscription.
+  // A connection consumer's sessions ask only for the queue of the subscription with this id.
+  std::string destination_of;
+
+  void describe(std::string_view subscription_id, std::string_view destination_queue);
 };
 
 // Message ids for asynchronous puts: the client counts up in the last four bytes of `first_id`.

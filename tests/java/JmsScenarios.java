@@ -44,6 +44,16 @@ abstract class JmsScenarios extends Scenarios {
     return factory;
   }
 
+  /** With SHARECNV(0) the client asserts the user that the application names, and not its own. */
+  static MQConnectionFactory factoryFor(String channel, String attributes) throws JMSException {
+    mqsc("DEFINE CHANNEL(%s) CHLTYPE(SVRCONN) REPLACE MCAUSER('%s') %s"
+        .formatted(channel, System.getProperty("user.name"), attributes));
+    MQConnectionFactory factory = factory();
+    factory.setChannel(channel);
+    factory.setPollingInterval(50);
+    return factory;
+  }
+
   Connection connect(ConnectionFactory factory) throws JMSException {
     Connection opened = factory.createConnection("app", "a password of some length");
     connections.add(opened);

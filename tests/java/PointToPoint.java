@@ -220,14 +220,7 @@ public class PointToPoint extends JmsScenarios {
 
   public void worksWithLittleOrNoSharing() throws Exception {
     for (int conversations : new int[] {1, 0}) {
-      // With SHARECNV(0) the client asserts the user that the application names, and not its own.
-      mqsc(
-          "DEFINE CHANNEL(SHARE%1$d) CHLTYPE(SVRCONN) SHARECNV(%1$d) MCAUSER('%2$s')"
-              .formatted(conversations, System.getProperty("user.name")));
-      MQConnectionFactory factory = factory();
-      factory.setChannel("SHARE" + conversations);
-      factory.setPollingInterval(50);
-      try (Connection narrow = connect(factory)) {
+      try (Connection narrow = connect(factoryFor("SHARING", "SHARECNV(" + conversations + ")"))) {
         Session own = narrow.createSession(false, Session.AUTO_ACKNOWLEDGE);
         own.createProducer(queue()).send(own.createTextMessage("received"));
         MessageConsumer consumer = own.createConsumer(queue());
@@ -244,10 +237,10 @@ public class PointToPoint extends JmsScenarios {
     MessageProducer producer = session.createProducer(queue());
     producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
     for (String text : List.of("a", "b", "c")) producer.send(session.createTextMessage(text));
-    for (String suffix : List.of("", "?readAheadAllowed=1")) {
+    for (String suffix : List.of("?readAheadAllowed=0", "")) {
       try (Session receiving = connection.createSession()) {
         MessageConsumer consumer = receiving.createConsumer(session.createQueue("queue:///" + queueName + suffix));
-        if (suffix.isEmpty()) {
+        if (!suffix.isEmpty()) {
           expect("a", text(consumer.receive(PATIENCE_MS)));
         } else {
           BlockingQueue<String> texts = listen(consumer);
@@ -308,8 +301,21 @@ public class PointToPoint extends JmsScenarios {
     expect(13, got.getObjectProperty("amount"));
   }
 
+  public void aMessageTooLongForAListenerHoldsUpNobodyElse() throws Exception {
+    Connection narrow = connect(factoryFor("SHARED.NARROW", "MAXMSGL(5000)"));
+    Queue other = session.createQueue(define("BESIDE", ""));
+    BlockingQueue<String> held = listen(narrow.createSession().createConsumer(queue()));
+    BlockingQueue<String> beside = listen(narrow.createSession().createConsumer(other));
+    send(queue(), "x".repeat(6000), "behind it");
+    ask("await_log", "a message listener waits");
+    send(other, "unharmed");
+    expect("unharmed", next(beside));
+    expect(6000, text(session.createConsumer(queue()).receive(PATIENCE_MS)).length());
+    expect("behind it", next(held));
+  }
+
   public void hearsOfAMessageTooLongForItsListener() throws Exception {
-    mqsc("DEFINE CHANNEL(NARROW) CHLTYPE(SVRCONN) MAXMSGL(5000)");
+    mqsc("DEFINE CHANNEL(NARROW) CHLTYPE(SVRCONN) MAXMSGL(5000) SHARECNV(1)");
     MQConnectionFactory factory = factory();
     factory.setChannel("NARROW");
     Connection narrow = connect(factory);

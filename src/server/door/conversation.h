@@ -36,6 +36,7 @@ class Conversation final : public std::enable_shared_from_this<Conversation>, pr
   bool connected() const { return attachment_.connected(); }
   bool disconnected() const { return connects_.disconnected(); }
   bool getting() const { return gets_.under_way() || awaits_.under_way() || feed_.waiting(); }
+  bool needs_sweeps() const { return feed_.held_up(); }
   bool busy() const { return responder_.current().has_value(); }
   bool joining() const { return joiner_.joining(); }
   bool backlogged() const;

@@ -33,8 +33,6 @@ void ObjectCalls::serve(SpiOpen call) {
     take_open_reply(call.open, reply);
     take_outcome(call, reply.outcome);
     call.handle = reply.handle;
-    // Nothing is read ahead for this client, so a queue's default must not make it try.
-    call.open.default_read_ahead = MQREADA_DISABLED;
   }));
 }
 
@@ -59,6 +57,7 @@ void ObjectCalls::serve(SpiSubscribe call) {
                       take_subscribe_reply(call.subscribe, reply);
                       take_outcome(call, reply.outcome);
                       call.handle = call.subscribe.handle;
+                      call.describe(reply.subscription_id, reply.destination_queue);
                     }));
 }
 

@@ -10,26 +10,51 @@
 #include "server/door/session.h"
 
 namespace tenace {
+namespace {
+
+// Each attempt reads the message.
+constexpr int64_t kLongMessageRetryMs = 3000;
+
+bool shares_work(const MessageRequest& request) {
+  return request.for_listener && (request.options & (MQGMO_BROWSE_FIRST | MQGMO_BROWSE_NEXT)) == 0;
+}
+
+bool suits_reading_ahead(const MessageRequest& request, const MessageSelection& selection) {
+  constexpr int32_t kSuitable = MQGMO_WAIT | MQGMO_NO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT |
+                                MQGMO_FAIL_IF_QUIESCING | MQGMO_CONVERT | MQGMO_ACCEPT_TRUNCATED_MSG |
+                                MQGMO_NO_PROPERTIES | MQGMO_PROPERTIES_COMPATIBILITY |
+                                MQGMO_PROPERTIES_FORCE_MQRFH2;
+  return request.reads_ahead && (request.options & ~kSuitable) == 0 &&
+         (selection.match_options & ~(MQMO_MATCH_MSG_ID | MQMO_MATCH_CORREL_ID)) == 0;
+}
+
+}  // namespace
 
 Status Feed::on_request(const Call& call) {
   TENACE_ASSIGN(MessageRequest request, read_message_request(call.reader()));
   const HandleId handle = request.handle;
-  if (consumers_.size() >= kMaxAwaitedGets && !consumers_.contains(handle)) {
-    return protocol_error(
-        fmt::format("one connection asks for messages on more than {} handles", kMaxAwaitedGets));
-  }
+  TENACE_TRY(check_room_for(handle));
   Consumer& consumer = consumers_[handle];
   withdraw(handle, consumer);
   if (request.selection) consumer.selection = *request.selection;
-  Ask& ask = consumer.ask.emplace(request);
+  consumer.request = request;
+  // The indexes wrap.
+  const bool crossed =
+      consumer.deliveries > 0 && static_cast<int32_t>(consumer.last_delivery - request.last_delivery) > 0;
+  consumer.unconfirmed_bytes =
+      crossed ? std::max<int64_t>(consumer.unconfirmed_bytes - request.received_bytes, 0) : 0;
+  consumer.room_bytes =
+      suits_reading_ahead(request, consumer.selection) ? request.room_bytes - consumer.unconfirmed_bytes : 0;
+  // No thread waits and nothing listens: it only tells of more room.
+  if (request.reads_ahead && request.for_listener && !consumer.is_listener) return {};
+
+  Ask& ask = consumer.ask.emplace();
   if (call.header.has(kConfirmFlag)) ask.confirm = call.header.request;
   if (!request.for_listener && request.wait_ms >= 0) {
     ask.deadline_ms = clock_.steady_ms() + request.wait_ms;
   }
-  // A delivery crossed this request on the way, and answers it. The indexes wrap.
-  if (consumer.deliveries > 0 && static_cast<int32_t>(consumer.last_delivery - request.last_delivery) > 0) {
-    conclude(handle, consumer, MQRC_NONE);
-  }
+  // A delivery crossed this request on the way, and answers it.
+  if (crossed) conclude(handle, consumer, MQRC_NONE);
   if (request.transaction_allowed && request.last_delivery == deliveries_) transaction_allowed_ = true;
   return {};
 }
@@ -41,8 +66,12 @@ Status Feed::on_notification(const Call& call) {
     listeners_started_ = notification.value == Notification::kConnectionStarted;
     reply = Notification::kConnectionStateReply;
   } else if (notification.code == Notification::kQueueState) {
-    const auto found = consumers_.find(notification.handle);
-    if (found != consumers_.end() && notification.value != Notification::kListenerRegistered) {
+    if (notification.value == Notification::kListenerRegistered) {
+      TENACE_TRY(check_room_for(notification.handle));
+      consumers_[notification.handle].is_listener = true;
+    } else if (const auto found = consumers_.find(notification.handle); found != consumers_.end()) {
+      found->second.is_listener = false;
+      found->second.room_bytes = 0;
       withdraw(found->first, found->second);
     }
     reply = Notification::kQueueStateReply;
@@ -55,21 +84,38 @@ Status Feed::on_notification(const Call& call) {
   return {};
 }
 
+Status Feed::check_room_for(HandleId handle) const {
+  if (consumers_.size() < kMaxAwaitedGets || consumers_.contains(handle)) return {};
+  return protocol_error(
+      fmt::format("one connection asks for messages on more than {} handles", kMaxAwaitedGets));
+}
+
 bool Feed::is_due(const Consumer& consumer) const {
   if (!consumer.ask || consumer.ask->state != Ask::State::kDue) return false;
-  return !consumer.ask->request.for_listener || (listeners_started_ && transaction_allowed_);
+  if (!consumer.request.for_listener) return true;
+  return listeners_started_ && (transaction_allowed_ || !shares_work(consumer.request));
+}
+
+bool Feed::may_read_ahead(const Consumer& consumer) const {
+  if (consumer.room_bytes <= 0 || (consumer.ask && consumer.ask->state != Ask::State::kDue)) return false;
+  if (!consumer.is_listener) return true;
+  // Another listener gets its turn only once the client has nothing left to hand out.
+  return listeners_started_ && std::ranges::none_of(consumers_, [&consumer](const auto& entry) {
+           const Consumer& other = entry.second;
+           return &other != &consumer && other.ask && other.ask->state == Ask::State::kDue;
+         });
 }
 
 // In rotation, so that one busy queue does not starve the others.
 std::optional<HandleId> Feed::next_due() const {
-  const auto due = [this](const auto& entry) { return is_due(entry.second); };
+  const auto due = [this](const auto& entry) { return is_due(entry.second) || may_read_ahead(entry.second); };
   auto next = std::find_if(consumers_.upper_bound(last_served_), consumers_.end(), due);
   if (next == consumers_.end()) next = std::ranges::find_if(consumers_, due);
   return next != consumers_.end() ? std::optional(next->first) : std::nullopt;
 }
 
 GetRequest Feed::get_request_for(const Consumer& consumer) const {
-  const MessageRequest& request = consumer.ask->request;
+  const MessageRequest& request = consumer.request;
   const size_t longest = responder_.session().terms().max_message_bytes;
   return {
       .md = consumer.selection.md,
@@ -84,27 +130,47 @@ GetRequest Feed::get_request_for(const Consumer& consumer) const {
 void Feed::take(HandleId handle) {
   last_served_ = handle;
   GetRequest request = get_request_for(consumers_.at(handle));
+  if (!is_due(consumers_.at(handle))) return read_ahead(handle, std::move(request));
   if (const Status allowed = reader_.check(request); !allowed.ok()) {
     return on_taken(handle, {allowed.error()});
   }
   reader_.get(handle, std::move(request), [this, handle](const GetReply& reply) { on_taken(handle, reply); });
 }
 
+// Whatever it cannot have stays, with its reason, for the consumer's next ask.
+void Feed::read_ahead(HandleId handle, GetRequest request) {
+  const auto on_got = [this, handle](const GetReply& reply) {
+    Consumer& consumer = consumers_.at(handle);
+    if (reply.message && reply.outcome.reason != MQRC_TRUNCATED_MSG_FAILED) {
+      responder_.session().send(encode_delivery(handle, consumer, reply));
+    } else {
+      consumer.room_bytes = 0;
+    }
+    responder_.finish();
+  };
+  request.options &= ~MQGMO_ACCEPT_TRUNCATED_MSG;
+  request.buffer_length = std::min(request.buffer_length, kMaxUnheldMessageBytes);
+  request.visible_length = [length = std::move(request.visible_length)](const Message& message) {
+    return message.persistence().persistent() ? SIZE_MAX : length(message);
+  };
+  if (const Status allowed = reader_.check(request); !allowed.ok()) return on_got({allowed.error()});
+  reader_.get(handle, std::move(request), on_got);
+}
+
 void Feed::on_taken(HandleId handle, const GetReply& reply) {
   Consumer& consumer = consumers_.at(handle);
   Ask& ask = *consumer.ask;
   const Reason reason = reply.outcome.reason;
-  if (reply.message && reason == MQRC_TRUNCATED_MSG_FAILED && ask.request.max_length < 0) {
-    conclude(
-        handle, consumer,
-        check_length(responder_.session(), reply.message->body().size() + reply.omitted_bytes, "a message")
-            .reason());
+  if (!reply.message || reason == MQRC_TRUNCATED_MSG_FAILED || reply.message->persistence().persistent())
+    consumer.room_bytes = 0;
+  if (reply.message && reason == MQRC_TRUNCATED_MSG_FAILED && consumer.request.max_length < 0) {
+    on_too_long(handle, consumer, reply.message->body().size() + reply.omitted_bytes);
   } else if (reply.message) {
-    deliver(handle, consumer, reply);
+    responder_.session().send(encode_delivery(handle, consumer, reply));
     conclude(handle, consumer, MQRC_NONE);
   } else if (reason == MQRC_NO_MSG_AVAILABLE && !ask.confirm) {
     wait_for_message(handle, consumer);
-  } else if (ask.request.for_listener &&
+  } else if (consumer.request.for_listener &&
              (reason == MQRC_GET_INHIBITED || reason == MQRC_STORAGE_NOT_AVAILABLE)) {
     ask.state = Ask::State::kHeldUp;
   } else {
@@ -113,10 +179,22 @@ void Feed::on_taken(HandleId handle, const GetReply& reply) {
   responder_.finish();
 }
 
-void Feed::deliver(HandleId handle, Consumer& consumer, const GetReply& reply) {
+// A listener hears of a failure only by the end of its socket, which others must not pay for.
+void Feed::on_too_long(HandleId handle, Consumer& consumer, size_t length) {
   SocketSession& session = responder_.session();
+  const bool waits = consumer.request.for_listener && session.conversations().size() > 1;
+  if (!waits || !std::exchange(consumer.met_long_message, true)) {
+    (void)check_length(session, length,
+                       waits ? "a message listener waits, as its next message" : "a message");
+  }
+  if (!waits) return conclude(handle, consumer, MQRC_DATA_LENGTH_ERROR);
+  consumer.ask->state = Ask::State::kHeldUp;
+  consumer.ask->retry_ms = clock_.steady_ms() + kLongMessageRetryMs;
+}
+
+std::string Feed::encode_delivery(HandleId handle, Consumer& consumer, const GetReply& reply) {
   const Presented presented =
-      present_message(*reply.message, consumer.ask->request.options, consumer.selection.md.Version);
+      present_message(*reply.message, consumer.request.options, consumer.selection.md.Version);
   const std::string_view body = presented.data.view();
   consumer.last_delivery = ++deliveries_;
   Delivery delivery{.handle = handle,
@@ -133,9 +211,14 @@ void Feed::deliver(HandleId handle, Consumer& consumer, const GetReply& reply) {
   SegmentHeader header = responder_.header();
   header.request = kUnsolicitedRequest;
   std::string bytes;
-  append_delivery(bytes, header, delivery, session.terms().transmission_bytes);
-  session.send(std::move(bytes));
-  if (consumer.ask->request.for_listener) transaction_allowed_ = false;
+  append_delivery(bytes, header, delivery, responder_.session().terms().transmission_bytes);
+  const auto counted = static_cast<int64_t>(
+      delivery.data.size() + (delivery.md.Version == MQMD_VERSION_1 ? sizeof(MQMD1) : sizeof(MQMD)));
+  consumer.unconfirmed_bytes += counted;
+  consumer.room_bytes -= counted;
+  consumer.met_long_message = false;
+  if (shares_work(consumer.request)) transaction_allowed_ = false;
+  return bytes;
 }
 
 // When the time is up nothing is sent: the client keeps the time too, and then asks for the outcome.
@@ -159,7 +242,7 @@ void Feed::conclude(HandleId handle, Consumer& consumer, Reason reason) {
   const bool quiescing = reason == MQRC_Q_MGR_QUIESCING || reason == MQRC_CONNECTION_QUIESCING;
   if (const auto confirm = consumer.ask->confirm) {
     notify(*confirm, {handle, Notification::kCheckResult, reason});
-  } else if (reason != MQRC_NONE && consumer.ask->request.for_listener && !quiescing) {
+  } else if (reason != MQRC_NONE && consumer.request.for_listener && !quiescing) {
     // No way is known to tell one listener that it failed. A broken connection reaches the exception
     // listener.
     responder_.session().end(
@@ -190,7 +273,7 @@ void Feed::on_closed(HandleId handle) { consumers_.erase(handle); }
 
 void Feed::wake(Reason reason) {
   for (auto& [handle, consumer] : consumers_) {
-    if (consumer.ask && !consumer.ask->request.for_listener) conclude(handle, consumer, reason);
+    if (consumer.ask && !consumer.request.for_listener) conclude(handle, consumer, reason);
   }
 }
 
@@ -203,11 +286,18 @@ void Feed::fail_all(Reason reason) {
 void Feed::recheck(bool all) {
   for (auto& [handle, consumer] : consumers_) {
     if (!consumer.ask) continue;
-    if (consumer.ask->state == Ask::State::kHeldUp) consumer.ask->state = Ask::State::kDue;
+    if (consumer.ask->state == Ask::State::kHeldUp && (all || consumer.ask->retry_ms <= clock_.steady_ms()))
+      consumer.ask->state = Ask::State::kDue;
     if (all && consumer.ask->state == Ask::State::kWaiting) {
       reader_.cancel(handle);
     }
   }
+}
+
+bool Feed::held_up() const {
+  return std::ranges::any_of(consumers_, [](const auto& entry) {
+    return entry.second.ask && entry.second.ask->state == Ask::State::kHeldUp;
+  });
 }
 
 bool Feed::waiting() const {

@@ -1,0 +1,95 @@
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+
+import javax.jms.*;
+
+import com.ibm.mq.jms.MQConnectionFactory;
+
+/** How an application server feeds message-driven beans: a consumer hands messages to a pool of sessions. */
+public class ConnectionConsumers extends JmsScenarios {
+  private final BlockingQueue<String> committed = new LinkedBlockingQueue<>();
+
+  public ConnectionConsumers() throws JMSException {}
+
+  /** Three transacted sessions, which roll "poison" back and commit the rest. */
+  private ServerSessionPool pool(Connection owner) throws JMSException {
+    BlockingQueue<ServerSession> idle = new LinkedBlockingQueue<>();
+    for (int i = 0; i < 3; i++) {
+      Session worker = owner.createSession(true, Session.SESSION_TRANSACTED);
+      worker.setMessageListener(listener(message -> {
+        if (text(message).equals("poison")) {
+          worker.rollback();
+          return;
+        }
+        worker.commit();
+        committed.add(text(message));
+      }));
+      idle.add(new ServerSession() {
+        public Session getSession() {
+          return worker;
+        }
+
+        public void start() {
+          new Thread(() -> {
+            worker.run();
+            idle.add(this);
+          }).start();
+        }
+      });
+    }
+    return () -> {
+      try {
+        return next(idle);
+      } catch (InterruptedException interrupted) {
+        throw new JMSException("interrupted");
+      }
+    };
+  }
+
+  private Connection sharing(int conversations, String clientId) throws JMSException {
+    MQConnectionFactory factory = factoryFor("SHARING", "SHARECNV(" + conversations + ")");
+    if (clientId != null) factory.setClientID(clientId);
+    return connect(factory);
+  }
+
+  private void expectEachOnce(Destination destination) throws Exception {
+    Set<String> sent = new HashSet<>();
+    for (int i = 0; i < 20; i++) sent.add("message " + i);
+    send(destination, sent.toArray(String[]::new));
+    while (!sent.isEmpty()) check(sent.remove(next(committed)), "each comes once");
+  }
+
+  public void readsAQueueAtEverySharing() throws Exception {
+    for (int conversations : new int[] {0, 1, 10}) {
+      try (Connection owner = sharing(conversations, null)) {
+        send(queue(), "already there");
+        owner.createConnectionConsumer(queue(), null, pool(owner), 5);
+        expect("already there", next(committed));
+        expectEachOnce(queue());
+      }
+      expect(0, depth(queueName));
+    }
+  }
+
+  public void twoShareAQueueAndSelect() throws Exception {
+    Message other = session.createTextMessage("not selected");
+    other.setStringProperty("colour", "blue");
+    session.createProducer(queue()).send(other);
+    for (Connection owner : List.of(connect(factory()), connect(factory()))) {
+      owner.createConnectionConsumer(queue(), "colour IS NULL", pool(owner), 1);
+    }
+    expectEachOnce(queue());
+    expect(1, depth(queueName));
+  }
+
+  public void movesAPoisonMessageToTheBackoutQueue() throws Exception {
+    define(queueName, "BOTHRESH(3) BOQNAME(" + define("POISONED", "") + ")");
+    connection.createConnectionConsumer(queue(), null, pool(connection), 1);
+    send(queue(), "poison", "sound");
+    expect("sound", next(committed));
+    expect("poison", text(session.createConsumer(session.createQueue("POISONED")).receive(PATIENCE_MS)));
+  }
+}
