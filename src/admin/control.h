@@ -42,6 +42,7 @@ struct ChannelStatus {
   uint64_t bytes_received = 0;
   int32_t heartbeat_s = 0;  // As negotiated, like the other limits here.
   int32_t max_message_length = 0;
+  int32_t compression = MQCOMPRESS_NONE;
 
   // Server-connection channels.
   int32_t conversations = 0;
@@ -86,7 +87,7 @@ class MessageChannelControl : public ChannelControl {
   virtual void reset(const Object& channel, int32_t sequence, Completion done) = 0;
   // The number that a reset will give the channel at its next start; 0 if none is pending.
   virtual int32_t pending_reset(const std::string& channel) const = 0;
-  virtual void resolve(const Object& channel, bool commit, Completion done) = 0;
+  virtual void resolve(const Object& channel, bool commit, const std::string& user, Completion done) = 0;
 };
 
 struct ListenerStatus {

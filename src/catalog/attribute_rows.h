@@ -87,6 +87,13 @@ inline constexpr Word kStartControl[] = {{"MANUAL", MQSVC_CONTROL_MANUAL},
                                          {"STARTONLY", MQSVC_CONTROL_Q_MGR_START}};
 inline constexpr Word kQueueTypes[] = {
     {"QLOCAL", MQQT_LOCAL}, {"QMODEL", MQQT_MODEL}, {"QALIAS", MQQT_ALIAS}, {"QREMOTE", MQQT_REMOTE}};
+inline constexpr Word kDataCompression[] = {{"NONE", MQCOMPRESS_NONE},
+                                            {"RLE", MQCOMPRESS_RLE},
+                                            {"ZLIBFAST", MQCOMPRESS_ZLIBFAST},
+                                            {"ZLIBHIGH", MQCOMPRESS_ZLIBHIGH},
+                                            {"LZ4FAST", MQCOMPRESS_LZ4FAST},
+                                            {"LZ4HIGH", MQCOMPRESS_LZ4HIGH},
+                                            {"ANY", MQCOMPRESS_ANY}};
 inline constexpr Word kChannelTypes[] = {
     {"SDR", MQCHT_SENDER},      {"SVR", MQCHT_SERVER},        {"RCVR", MQCHT_RECEIVER},
     {"RQSTR", MQCHT_REQUESTER}, {"SVRCONN", MQCHT_SVRCONN},   {"CLNTCONN", MQCHT_CLNTCONN},

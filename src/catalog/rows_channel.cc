@@ -14,13 +14,6 @@ constexpr int32_t kMaxExits = 8;
 constexpr Word kAffinities[] = {{"PREFERRED", MQCAFTY_PREFERRED}, {"NONE", MQCAFTY_NONE}};
 constexpr Word kAutomatic[] = {{"AUTO", MQKAI_AUTO}};
 constexpr Word kHeaderCompression[] = {{"NONE", MQCOMPRESS_NONE}, {"SYSTEM", MQCOMPRESS_SYSTEM}};
-constexpr Word kDataCompression[] = {{"NONE", MQCOMPRESS_NONE},
-                                     {"RLE", MQCOMPRESS_RLE},
-                                     {"ZLIBFAST", MQCOMPRESS_ZLIBFAST},
-                                     {"ZLIBHIGH", MQCOMPRESS_ZLIBHIGH},
-                                     {"LZ4FAST", MQCOMPRESS_LZ4FAST},
-                                     {"LZ4HIGH", MQCOMPRESS_LZ4HIGH},
-                                     {"ANY", MQCOMPRESS_ANY}};
 constexpr Word kReconnection[] = {
     {"NO", MQRCN_NO}, {"YES", MQRCN_YES}, {"QMGR", MQRCN_Q_MGR}, {"DISABLED", MQRCN_DISABLED}};
 constexpr Word kAgentTypes[] = {{"PROCESS", MQMCAT_PROCESS}, {"THREAD", MQMCAT_THREAD}};
@@ -53,7 +46,7 @@ constexpr Row kChannelRows[] = {
     number("CLWLRANK", MQIACH_CLWL_CHANNEL_RANK, kClustered, 0, 9, 0),
     number("CLWLWGHT", MQIACH_CLWL_CHANNEL_WEIGHT, kClustered, 1, 99, 50),
     choice("COMPHDR", MQIACH_HDR_COMPRESSION, kNative, kHeaderCompression).list_of(2).no_effect(),
-    choice("COMPMSG", MQIACH_MSG_COMPRESSION, kNative, kDataCompression).list_of(16).no_effect(),
+    choice("COMPMSG", MQIACH_MSG_COMPRESSION, kNative, kDataCompression).list_of(16),
     text("CONNAME", MQCACH_CONNECTION_NAME, kCalling, MQ_CONN_NAME_LENGTH),
     choice("CONVERT", MQIACH_DATA_CONVERSION, kSending, kNoYes),
     choice("DEFRECON", MQIACH_DEF_RECONNECT, kClntconn, kReconnection),

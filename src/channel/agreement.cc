@@ -23,6 +23,8 @@ InitialData own_initial_data(const Catalog& catalog, const Object& channel) {
   data.max_message_bytes = max_length != 0 ? max_length : queue_manager.number(MQIA_MAX_MSG_LENGTH);
   data.sequence_wrap = channel.number(MQIACH_SEQUENCE_NUMBER_WRAP);
   data.channel = channel.name();
+  data.compressions =
+      compression_offer(std::get<std::vector<int32_t>>(*channel.find(MQIACH_MSG_COMPRESSION)));
   data.ccsid = static_cast<uint16_t>(queue_manager.number(MQIA_CODED_CHAR_SET_ID));
   data.queue_manager = queue_manager.name();
   data.queue_manager_id = queue_manager.text(MQCA_Q_MGR_IDENTIFIER);
@@ -83,6 +85,7 @@ Agreement agreement_from(const InitialData& theirs, const InitialData& answer) {
   return {.partner = theirs.queue_manager,
           .partner_id = theirs.queue_manager_id,
           .partner_ccsid = theirs.ccsid,
+          .compression = answer.compression(),
           .batch_size = answer.batch_size,
           .max_message_bytes = std::min<uint32_t>(answer.max_message_bytes, kMaxMessageBytes),
           .transmission_bytes = std::min(answer.transmission_bytes, kTransmissionBytes),

@@ -28,6 +28,7 @@ struct Agreement {
   std::string partner;
   std::string partner_id;
   int32_t partner_ccsid = 0;
+  Compression compression = Compression::kNone;
   uint32_t batch_size = 1;
   uint32_t max_message_bytes = 0;
   uint32_t transmission_bytes = kTransmissionBytes;

@@ -41,6 +41,8 @@ class Line final : StreamHandler {
   // for this long. 0 means none.
   void agree_heartbeat(uint32_t seconds);
 
+  void allow_compression() { reader_.allow_compression(); }
+
   void send(std::string segments);
   void send_status(uint8_t flags, const StatusData& status = {}, uint64_t luwid = 0);
   bool congested() const { return stream_ && stream_->unsent_bytes() > kMaxUnsentChannelBytes; }

@@ -133,7 +133,7 @@ int32_t ChannelManager::pending_reset(const std::string& channel) const {
   return 0;
 }
 
-void ChannelManager::resolve(const Object& channel, bool commit, Completion done) {
+void ChannelManager::resolve(const Object& channel, bool commit, const std::string& user, Completion done) {
   if (supervisor(channel.name()).has_session()) {
     return done(
         Error{MQRCCF_CHANNEL_IN_USE, fmt::format("Channel '{}' is in use: stop it first.", channel.name())});
@@ -142,10 +142,11 @@ void ChannelManager::resolve(const Object& channel, bool commit, Completion done
   if (!record) return done({});
   services_.logger.warning(
       "TEN6009",
-      fmt::format("An operator {} the batch of channel '{}' that was in doubt with {}: {} messages, up "
+      fmt::format("User '{}' {} the batch of channel '{}' that was in doubt with {}: {} messages on {}, up "
                   "to sequence number {}.",
-                  commit ? "committed" : "backed out", channel.name(), record->partner,
-                  services_.engine.in_doubt(channel.name()).value_or(0), record->in_doubt->sequence));
+                  user, commit ? "committed" : "backed out", channel.name(), record->partner,
+                  services_.engine.in_doubt(channel.name()).value_or(0), channel.text(MQCACH_XMIT_Q_NAME),
+                  record->in_doubt->sequence));
   settle_doubt(services_.engine, *record, commit, [done = std::move(done)](const Outcome& outcome) {
     done(outcome.failed() ? Status(Error{outcome.reason, outcome.text}) : Status());
   });

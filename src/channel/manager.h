@@ -33,7 +33,7 @@ class ChannelManager final : public MessageChannelControl {
   void ping(const Object& channel, int32_t data_length, Completion done) override;
   void reset(const Object& channel, int32_t sequence, Completion done) override;
   int32_t pending_reset(const std::string& channel) const override;
-  void resolve(const Object& channel, bool commit, Completion done) override;
+  void resolve(const Object& channel, bool commit, const std::string& user, Completion done) override;
 
  private:
   class Echo;

@@ -253,6 +253,7 @@ void Sender::send_message(std::string_view bytes, bool transactional) {
   batch_.transactional += transactional ? 1 : 0;
   std::string segments;
   append_message(segments, {.luwid = batch_.luwid}, sequence_, bytes, agreement_.transmission_bytes);
+  compress_segments(segments, 0, agreement_.compression);
   line_->send(std::move(segments));
 }
 

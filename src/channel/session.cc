@@ -26,6 +26,7 @@ void Session::begin(OnEnd on_end) {
   on_end_ = std::move(on_end);
   line_->listen(*this);
   line_->agree_heartbeat(agreement_.heartbeat_s);
+  if (agreement_.compression != Compression::kNone) line_->allow_compression();
   const Result<ConnectionId> connection = engine_.connect({
       .principal = principal_,
       .application = "channel " + definition_.name(),

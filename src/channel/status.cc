@@ -62,6 +62,7 @@ ChannelStatus session_status(const Engine& engine, const Session& session) {
   status.bytes_received = session.line().traffic().bytes_received;
   status.heartbeat_s = static_cast<int32_t>(agreement.heartbeat_s);
   status.max_message_length = static_cast<int32_t>(agreement.max_message_bytes);
+  status.compression = static_cast<int32_t>(agreement.compression);
   status.batch_size = static_cast<int32_t>(agreement.batch_size);
   status.non_persistent_speed = agreement.fast ? MQNPMS_FAST : MQNPMS_NORMAL;
   if (!status.in_doubt && progress.state != MQCHS_BINDING) {

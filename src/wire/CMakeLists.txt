@@ -1,1 +1,2 @@
-tenace_layer(wire USES tenace_message)
+find_package(ZLIB REQUIRED GLOBAL)
+tenace_layer(wire USES tenace_message ZLIB::ZLIB)

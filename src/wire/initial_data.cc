@@ -13,11 +13,23 @@ constexpr size_t kShortestInitialData = 44;
 constexpr size_t kLengthFieldEnd = 102;
 constexpr size_t kLevel12Bytes = 208;
 constexpr size_t kLevel13Bytes = 240;
+constexpr size_t kCompressionEntries = 16;
+constexpr uint8_t kUnusedEntry = 0xFF;
 
 // A list of algorithms whose only entry is 0, none.
 void write_empty_offer(ByteWriter& out, size_t entries, size_t entry_bytes) {
   out.zeros(entry_bytes);
   out.bytes(std::string((entries - 1) * entry_bytes, '\xFF'));
+}
+
+std::vector<uint8_t> read_offer(ByteReader& in, size_t entries) {
+  std::vector<uint8_t> offer;
+  for (size_t i = 0; i < entries; ++i) {
+    const uint8_t entry = in.u8();
+    if (entry != kUnusedEntry && std::ranges::count(offer, entry) == 0) offer.push_back(entry);
+  }
+  if (offer.empty()) offer.push_back(MQCOMPRESS_NONE);
+  return offer;
 }
 
 void write_capabilities(ByteWriter& out, const InitialData& data, int byte) {
@@ -44,6 +56,11 @@ std::string tenace_product_id() {
 
 bool InitialData::from_tenace() const { return product.starts_with(kTenaceProduct); }
 
+Compression InitialData::compression() const {
+  const auto method = static_cast<Compression>(compressions.front());
+  return method == Compression::kFast || method == Compression::kHigh ? method : Compression::kNone;
+}
+
 void append_initial_data(std::string& out, SegmentHeader header, const InitialData& data) {
   const size_t size = data.fap_level > 12 ? kLevel13Bytes : kLevel12Bytes;
   std::string body;
@@ -65,9 +82,10 @@ void append_initial_data(std::string& out, SegmentHeader header, const InitialDa
   writer.u16(static_cast<uint16_t>(size - kLengthFieldEnd));
   writer.u8(static_cast<uint8_t>(data.changed >> 8));
   writer.u8(0);
-  write_empty_offer(writer, 2, 1);   // Header compression.
-  write_empty_offer(writer, 16, 1);  // Message compression.
-  writer.zeros(6);                   // Reserved, and the TLS key reset count.
+  write_empty_offer(writer, 2, 1);  // Header compression.
+  for (size_t i = 0; i < kCompressionEntries; ++i)
+    writer.u8(i < data.compressions.size() ? data.compressions[i] : kUnusedEntry);
+  writer.zeros(6);  // Reserved, and the TLS key reset count.
   writer.u32(data.conversations);
   write_capabilities(writer, data, 2);
   writer.u16(0);
@@ -107,7 +125,10 @@ Result<InitialData> read_initial_data(const Segment& segment) {
   data.heartbeat_s = in.u32();
   in.skip(2);
   data.changed |= in.u8() << 8;
-  in.skip(25);
+  in.skip(1);
+  data.asks_header_compression = read_offer(in, 2) != std::vector<uint8_t>{MQCOMPRESS_NONE};
+  data.compressions = read_offer(in, kCompressionEntries);
+  in.skip(6);
   data.conversations = in.u32();
   read_capabilities(in, data, 2);
   in.skip(2);
@@ -135,6 +156,8 @@ InitialData negotiate(const InitialData& proposal, const InitialData& own) {
   answer.conversations = std::min(proposal.conversations, own.conversations);
   const bool heartbeats = proposal.heartbeat_s != 0 && own.heartbeat_s != 0;
   answer.heartbeat_s = heartbeats ? std::max(proposal.heartbeat_s, own.heartbeat_s) : 0;
+  const auto common = std::ranges::find_first_of(proposal.compressions, own.compressions);
+  answer.compressions = {common != proposal.compressions.end() ? *common : uint8_t{MQCOMPRESS_NONE}};
   answer.changed = 0;
   const auto mark = [&](auto field, uint16_t bit) {
     answer.changed |= answer.*field != proposal.*field ? bit : 0;
@@ -145,6 +168,8 @@ InitialData negotiate(const InitialData& proposal, const InitialData& own) {
   mark(&InitialData::batch_size, kBatchSizeChanged);
   mark(&InitialData::sequence_wrap, kSequenceWrapChanged);
   mark(&InitialData::heartbeat_s, kHeartbeatChanged);
+  mark(&InitialData::asks_header_compression, kHeaderCompressionChanged);
+  mark(&InitialData::compressions, kCompressionChanged);
   return answer;
 }
 
@@ -159,6 +184,7 @@ InitialData adopt(const InitialData& proposal, const InitialData& answer) {
   adopted.batch_size = std::min(proposal.batch_size, answer.batch_size);
   adopted.conversations = std::min(proposal.conversations, answer.conversations);
   adopted.heartbeat_s = answer.heartbeat_s;
+  adopted.compressions = answer.compressions;
   return adopted;
 }
 

@@ -2,8 +2,9 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
-#include "wire/segment.h"
+#include "wire/compression.h"
 
 // INITIAL_DATA, the first exchange on every socket, local ones included.
 //
@@ -43,6 +44,8 @@ inline constexpr uint16_t kMessageSizeChanged = 0x10;
 inline constexpr uint16_t kBatchSizeChanged = 0x20;
 inline constexpr uint16_t kSequenceWrapChanged = 0x40;
 inline constexpr uint16_t kHeartbeatChanged = 0x80;
+inline constexpr uint16_t kHeaderCompressionChanged = 0x0100;
+inline constexpr uint16_t kCompressionChanged = 0x0200;
 
 // Tenace's own product id: "TNCE" and its version as VVRRMMFF.
 std::string tenace_product_id();
@@ -65,7 +68,11 @@ struct InitialData {
   uint32_t thread_id = 0;
   std::string product = tenace_product_id();
   std::string queue_manager_id;
+  std::vector<uint8_t> compressions{MQCOMPRESS_NONE};  // By preference, and never empty. An answer has one.
+  bool asks_header_compression = false;                // Tenace has none, and so never sends this.
 
+  // Of an answer.
+  Compression compression() const;
   bool from_tenace() const;
   // Of the election that made the answering instance the active one; 0 outside a replicated group. It
   // travels as the thread id.
@@ -75,13 +82,14 @@ struct InitialData {
   bool operator==(const InitialData&) const = default;
 };
 
-// It always offers no compression and no password protection.
+// It always offers no password protection.
 void append_initial_data(std::string& out, SegmentHeader header, const InitialData& data);
 // The fields that an older, shorter structure lacks are zero or empty.
 Result<InitialData> read_initial_data(const Segment& segment);
 
 // The responder's answer: `own`, with the lower level, sizes, batch and conversations, the longer heartbeat
-// (0 beats all), and the capabilities that both have. A sequence wrap that differs is marked as changed.
+// (0 beats all), the capabilities that both have, and the first compression that both have. A sequence wrap
+// that differs is marked as changed.
 InitialData negotiate(const InitialData& proposal, const InitialData& own);
 // Whether an answer from negotiate() is a counter-proposal, and so takes kErrorFlag.
 bool is_counter_proposal(const InitialData& answer);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "wire/compression.h"
 
 namespace tenace {
 namespace {
@@ -14,7 +15,6 @@ namespace {
 constexpr std::string_view kHeaderIds[] = {"TSH ", "TSHM", "TSHC"};  // By HeaderKind.
 constexpr std::string_view kEbcdicHeaderStart = "\xE3\xE2\xC8";
 constexpr size_t kFramePrefixBytes = 8;  // The identifier and the length.
-constexpr uint8_t kCompressionFlags = 0x03;
 // No message is this long, so a peer that is still sending has lost its way.
 constexpr size_t kMaxDroppedCallBytes = size_t{256} << 20;
 
@@ -41,29 +41,6 @@ Result<Frame> read_frame(std::string_view bytes) {
         fmt::format("a segment of {} bytes is over the limit of {}", frame.length, kMaxSegmentBytes));
   }
   return frame;
-}
-
-Result<std::optional<Segment>> read_segment(HeaderKind kind, std::string_view bytes) {
-  SegmentHeader header{.kind = kind};
-  ByteReader in(bytes.substr(kFramePrefixBytes), ByteOrder::kBig);
-  if (kind == HeaderKind::kConversation) {
-    header.conversation = in.u32();
-    header.request = in.u32();
-  }
-  const uint8_t order = in.u8();
-  header.order = static_cast<ByteOrder>(order);
-  if (header.order != ByteOrder::kBig && header.order != ByteOrder::kLittle) {
-    return protocol_error(fmt::format("a segment has the unknown byte order {}", order));
-  }
-  header.type = static_cast<SegmentType>(in.u8());
-  header.flags = in.u8();
-  if ((in.u8() & kCompressionFlags) != 0)
-    return protocol_error("a segment is compressed, which was not agreed");
-  header.luwid = in.u64();
-  ByteReader ordered(in.rest(), header.order);
-  header.encoding = ordered.i32();
-  header.ccsid = ordered.u16();
-  return std::optional<Segment>({header, bytes.substr(header.size())});
 }
 
 // Moves bytes from `input` until `partial` has `wanted`, and says whether it has.
@@ -143,6 +120,42 @@ void frame_call(std::string& out, size_t start, SegmentHeader header, uint32_t t
   }
 }
 
+size_t last_segment_offset(std::string_view segments) {
+  for (size_t offset = 0;;) {
+    const size_t end = offset + read_frame(segments.substr(offset))->length;
+    if (end >= segments.size()) return offset;
+    offset = end;
+  }
+}
+
+Result<std::optional<Segment>> SegmentReader::read(HeaderKind kind, std::string_view bytes) {
+  SegmentHeader header{.kind = kind};
+  ByteReader in(bytes.substr(kFramePrefixBytes), ByteOrder::kBig);
+  if (kind == HeaderKind::kConversation) {
+    header.conversation = in.u32();
+    header.request = in.u32();
+  }
+  const uint8_t order = in.u8();
+  header.order = static_cast<ByteOrder>(order);
+  if (header.order != ByteOrder::kBig && header.order != ByteOrder::kLittle) {
+    return protocol_error(fmt::format("a segment has the unknown byte order {}", order));
+  }
+  header.type = static_cast<SegmentType>(in.u8());
+  header.flags = in.u8();
+  const uint8_t compression = in.u8() & kCompressionFlags;
+  if (compression != 0 && !allows_compression_)
+    return protocol_error("a segment is compressed, which was not agreed");
+  header.luwid = in.u64();
+  ByteReader ordered(in.rest(), header.order);
+  header.encoding = ordered.i32();
+  header.ccsid = ordered.u16();
+  const Segment segment{header, bytes.substr(header.size())};
+  if (compression == 0) return std::optional(segment);
+  TENACE_ASSIGN(partial_, expand_segment(segment, compression));
+  delivered_ = true;
+  return std::optional<Segment>({header, partial_});
+}
+
 Result<std::optional<Segment>> SegmentReader::next(std::string_view& input) {
   if (std::exchange(delivered_, false)) std::string().swap(partial_);
   if (partial_.empty() && input.size() >= kFramePrefixBytes) {
@@ -150,7 +163,7 @@ Result<std::optional<Segment>> SegmentReader::next(std::string_view& input) {
     if (frame.length <= input.size()) {
       const std::string_view bytes = input.substr(0, frame.length);
       input.remove_prefix(frame.length);
-      return read_segment(frame.kind, bytes);
+      return read(frame.kind, bytes);
     }
   }
   if (!fill(partial_, input, kFramePrefixBytes)) return std::optional<Segment>();
@@ -158,7 +171,7 @@ Result<std::optional<Segment>> SegmentReader::next(std::string_view& input) {
   partial_.reserve(frame.length);
   if (!fill(partial_, input, frame.length)) return std::optional<Segment>();
   delivered_ = true;
-  return read_segment(frame.kind, partial_);
+  return read(frame.kind, partial_);
 }
 
 Result<std::optional<Call>> CallJoiner::add(const Segment& segment, size_t max_bytes) {

@@ -87,6 +87,12 @@ inline constexpr uint8_t kAcceptedFlag = 0x40;
 inline constexpr uint8_t kDeadLetterFlag = 0x80;
 inline constexpr uint8_t kWholeFlags = kFirstFlag | kLastFlag;
 
+// Bits of the byte behind those. No SegmentHeader has them: see compression.h.
+inline constexpr uint8_t kHeaderCompressedFlag = 0x01;
+inline constexpr uint8_t kDataCompressedFlag = 0x02;
+inline constexpr uint8_t kCompressionDescribedFlag = 0x04;
+inline constexpr uint8_t kCompressionFlags = 0x07;
+
 inline constexpr uint16_t kWireCcsid = 819;
 
 struct SegmentHeader {
@@ -127,11 +133,14 @@ void append_call(std::string& out, SegmentHeader header, std::string_view head, 
 // header and then the payload, which can so be encoded where it is needed.
 void frame_call(std::string& out, size_t start, SegmentHeader header, uint32_t transmission_bytes);
 
+// Where the last of these whole segments starts.
+size_t last_segment_offset(std::string_view segments);
+
 // The peer broke the protocol: 2009, with `text` as the cause.
 Error protocol_error(std::string text);
 
-// Cuts a byte stream into segments. It copies only a segment that straddles two inputs, and holds no memory
-// between segments.
+// Cuts a byte stream into segments. It copies only a segment that straddles two inputs or is compressed, and
+// holds no memory between segments.
 class SegmentReader {
  public:
   // Takes bytes from the front of `input`. Returns the next segment, or none once `input` is used up. The
@@ -140,8 +149,13 @@ class SegmentReader {
   Result<std::optional<Segment>> next(std::string_view& input);
   // Of a segment that has not arrived in full.
   size_t partial_bytes() const { return delivered_ ? 0 : partial_.size(); }
+  // From now on a compressed segment is expanded, and no error.
+  void allow_compression() { allows_compression_ = true; }
 
  private:
+  Result<std::optional<Segment>> read(HeaderKind kind, std::string_view bytes);
+
+  bool allows_compression_ = false;
   std::string partial_;
   bool delivered_ = false;
 };

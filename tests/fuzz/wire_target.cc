@@ -51,6 +51,7 @@ void decode_flows(const Segment& segment) {
 // Returns the number of segments.
 size_t read_in_chunks(std::string_view input, size_t chunk_bytes, bool decode) {
   SegmentReader reader;
+  reader.allow_compression();
   CallJoiner joiner;
   MessageJoiner messages;
   size_t segments = 0;
@@ -97,6 +98,8 @@ std::vector<std::string> wire_seeds() {
   append_sealed_auth(seeds.emplace_back(), {}, {"user", "key", "sealed"});
   append_socket_action(seeds.emplace_back(), {.kind = HeaderKind::kSocket}, {2, 0, 1});
   append_message(seeds.emplace_back(), {}, 1, std::string(kMinTransmissionBytes, 'x'), kMinTransmissionBytes);
+  seeds.push_back(seeds.back());
+  compress_segments(seeds.back(), 0, Compression::kFast);
   append_resync(seeds.emplace_back(), {1, 2});
   append_reset(seeds.emplace_back(), 1, 2);
   append_ping(seeds.emplace_back(), "ping");

@@ -94,6 +94,18 @@ class Host:
     def await_heartbeats(self, count):
         wait_until(lambda: sum(data[9] == HEARTBEAT for *_, data in self.link.segments()) >= int(count))
 
+    def relayed_bytes(self, _):
+        """To the queue manager and from it, since the last time."""
+        records, self.link.records = self.link.records, []
+        return " ".join(str(sum(len(data) for _, way, data in records if way == up)) for up in (True, False))
+
+    def await_log(self, text):
+        self.qmgr.wait_for_log(text)
+
+    def await_depth(self, words):
+        queue, depth = words.split()
+        wait_until(lambda: self.qmgr.depth(queue) == int(depth), f"a depth of {depth}")
+
     def freeze_relay(self, _):
         self.link.flowing.clear()
 
@@ -126,6 +138,9 @@ def run_hosted(qmgr, folder, main, *arguments):
         ("jakarta", "Reports"),
         ("jakarta", "Branches"),
         ("jakarta", "Delays"),
+        ("jakarta", "ReadAhead"),
+        ("javax", "Compression"),
+        ("javax", "ConnectionConsumers"),
         *product(["javax", "jakarta"], ["BaseClasses", "PointToPoint", "Topics", "Crashes"]),
     ],
 )

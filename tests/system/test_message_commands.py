@@ -118,3 +118,9 @@ def test_mistakes_put_nothing_and_name_the_cause(local_site, tenace):
         result = tenace("put", *args, check=False)
         assert (result.returncode, named in result.stderr) == (code, True), result.stderr
     assert local_site.qmgr.depth(tenace.queue) == 0
+
+
+def test_text_is_put_as_utf8_whatever_the_queue_managers_character_set(qmgr):
+    qmgr.mqsc("DEFINE QLOCAL(Q)\nALTER QMGR CCSID(819)")
+    qmgr.home.run("tenace", "put", "QM1", "Q", "Grüße")
+    assert json.loads(qmgr.home.run("tenace", "get", "QM1", "Q", "--json").stdout)["text"] == "Grüße"

@@ -1,5 +1,6 @@
 """tenace verify, salvage, backup and restore, and what a start makes of damage."""
 
+import getpass
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -191,4 +192,5 @@ def test_every_released_store_format_still_opens(home, fixture):
     assert qmgr.mqsc("DISPLAY NAMELIST(LONG) NAMES").count("N" * 48) == 100
     assert bodies("FAR", "FIXTURE") == []
     qmgr.mqsc("RESOLVE CHANNEL(TO.FAR) ACTION(BACKOUT)")
+    assert f"User '{getpass.getuser()}' backed out the batch" in qmgr.log()
     assert bodies("FAR", "FIXTURE") == [b"in doubt"]

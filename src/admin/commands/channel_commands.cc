@@ -56,9 +56,9 @@ constexpr Row kChannelStatusOptions[] = {
 };
 
 constexpr std::string_view kUncollectedOfChannels[] = {
-    "BUFSRCVD", "BUFSSENT", "COMPHDR",  "COMPMSG", "COMPRATE", "COMPTIME", "EXITTIME", "JOBNAME",
-    "KAINT",    "MCASTAT",  "MONCHL",   "NETTIME", "RPRODUCT", "RVERSION", "SECPROT",  "SSLCERTI",
-    "SSLKEYDA", "SSLKEYTI", "SSLRKEYS", "STATCHL", "XBATCHSZ", "XQTIME"};
+    "BUFSRCVD", "BUFSSENT", "COMPHDR",  "COMPRATE", "COMPTIME", "EXITTIME", "JOBNAME",
+    "KAINT",    "MCASTAT",  "MONCHL",   "NETTIME",  "RPRODUCT", "RVERSION", "SECPROT",
+    "SSLCERTI", "SSLKEYDA", "SSLKEYTI", "SSLRKEYS", "STATCHL",  "XBATCHSZ", "XQTIME"};
 
 constexpr Row kChannelStatusFields[] = {
     text("CHANNEL", MQCACH_CHANNEL_NAME, kAny, MQ_CHANNEL_NAME_LENGTH),
@@ -69,6 +69,7 @@ constexpr Row kChannelStatusFields[] = {
     count("BYTSSENT", MQIACH_BYTES_SENT),
     text("CHSTADA", MQCACH_CHANNEL_START_DATE, kAny, MQ_DATE_LENGTH),
     text("CHSTATI", MQCACH_CHANNEL_START_TIME, kAny, MQ_TIME_LENGTH),
+    choice("COMPMSG", MQIACH_MSG_COMPRESSION, kAny, kDataCompression).list_of(2),
     text("CONNAME", MQCACH_CONNECTION_NAME, kAny, MQ_CONN_NAME_LENGTH),
     text("CURLUWID", MQCACH_CURRENT_LUWID, kAny, MQ_LUWID_LENGTH),
     count("CURMSGS", MQIACH_CURRENT_MSGS),
@@ -173,7 +174,7 @@ Status resolve_channel(const Request& request, const Completion& done) {
   }
   TENACE_ASSIGN(const Object* channel, controlled_channel(request, kControlExtendedRight, kSdr | kSvr));
   request.manager.controls.message_channels->resolve(
-      *channel, request.command.number(MQIACH_IN_DOUBT) == MQIDO_COMMIT, done);
+      *channel, request.command.number(MQIACH_IN_DOUBT) == MQIDO_COMMIT, request.principal.user, done);
   return {};
 }
 
@@ -215,6 +216,7 @@ Record describe_channel(const Engine& engine, const ChannelStatus& status, int32
   record.add_count(MQIACH_BYTES_SENT, status.bytes_sent);
   record.add_count(MQIACH_BYTES_RECEIVED, status.bytes_received);
   record.add(MQIACH_HB_INTERVAL, status.heartbeat_s);
+  record.add(MQIACH_MSG_COMPRESSION, std::vector{status.compression, status.compression});
   record.add(MQIACH_MAX_MSG_LENGTH, status.max_message_length);
   if (status.type == MQCHT_SVRCONN) {
     record.add(MQCACH_REMOTE_APPL_TAG, status.remote_application);

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/messages/message_support.h"
 #include "cli/support/input.h"
+#include "message/charset.h"
 
 namespace tenace {
 namespace {
@@ -26,7 +27,10 @@ class MessagePutter {
     PutCall call;
     call.handle = queue_;
     call.md = settings_.md;
-    if (is_utf8(data) && data.find('\0') == std::string::npos) set_field(call.md.Format, MQFMT_STRING);
+    if (is_utf8(data) && data.find('\0') == std::string::npos) {
+      set_field(call.md.Format, MQFMT_STRING);
+      call.md.CodedCharSetId = kUtf8Ccsid;
+    }
     call.pmo.Options = MQPMO_NO_SYNCPOINT | MQPMO_FAIL_IF_QUIESCING;
     call.data = SharedBytes(std::move(data));
     ++count_;

@@ -55,6 +55,19 @@ Result<int32_t> table_reconnect(const Json& management) {
   return table_error("defaultReconnect must be yes, no, queueManager or disabled");
 }
 
+// Methods that Tenace lacks are never agreed on, as if the other end lacked them.
+std::vector<int32_t> table_compressions(const Json& names) {
+  using Method = std::pair<std::string_view, int32_t>;
+  constexpr Method kMethods[] = {
+      {"NONE", MQCOMPRESS_NONE}, {"ZLIBFAST", MQCOMPRESS_ZLIBFAST}, {"ZLIBHIGH", MQCOMPRESS_ZLIBHIGH}};
+  std::vector<int32_t> methods;
+  for (const Json& name : names.items()) {
+    const Method* known = std::ranges::find(kMethods, to_upper(trim(name.text())), &Method::first);
+    if (known != std::end(kMethods)) methods.push_back(known->second);
+  }
+  return methods;
+}
+
 bool names_an_exit(const Json& exits) {
   const auto is_named = [](const Json& exit) { return !trim(exit["name"].text()).empty(); };
   return is_named(exits["security"]) || std::ranges::any_of(exits["send"].items(), is_named) ||
@@ -77,6 +90,7 @@ Result<ChannelTableEntry> table_entry(const Json& definition) {
   if (!security.is_null() && security.kind() != Json::Kind::kObject) {
     return table_error("transmissionSecurity must be an object");
   }
+  channel.compressions = table_compressions(definition["compression"]["message"]);
   channel.has_exits = names_an_exit(definition["exits"]);
   TENACE_ASSIGN(channel.cipher, table_text(security, "cipherSpecification"));
   TENACE_ASSIGN(channel.peer_pattern, table_text(security, "certificatePeerName"));

@@ -90,6 +90,7 @@ Result<ClientChannel> load_channel(const void* caller) {
                                                    MQ_SSL_PEER_NAME_LENGTH, MQRC_SSL_PEER_NAME_ERROR));
   channel.peer_pattern = std::string(unpadded(channel.peer_pattern));
   channel.default_reconnect = cd.DefReconnect;
+  channel.compressions.assign(std::begin(cd.MsgCompList), std::end(cd.MsgCompList));
   if (channel.name.empty() || channel.connection_name.empty() || cd.HeartbeatInterval < 0 ||
       static_cast<size_t>(cd.MaxMsgLength) > kMaxMessageBytes) {
     return Error{MQRC_CD_ERROR};

@@ -43,6 +43,7 @@ InitialData proposal_for(const ConnectTarget& target) {
   if (target.channel) {
     proposal.channel = target.channel->name;
     proposal.heartbeat_s = static_cast<uint32_t>(target.channel->heartbeat_seconds);
+    proposal.compressions = compression_offer(target.channel->compressions);
     // A MAXMSGL of 0 leaves the limit to the other end.
     if (target.channel->max_message_bytes > 0) proposal.max_message_bytes = target.channel->max_message_bytes;
   }
@@ -102,7 +103,10 @@ Status Link::negotiate_with(const ConnectTarget& target) {
     if (agreed_.transmission_bytes < kMinTransmissionBytes || agreed_.conversations != 0) break;
     agreed_.transmission_bytes = std::min(agreed_.transmission_bytes, kTransmissionBytes);
     agreed_.max_message_bytes = std::min(agreed_.max_message_bytes, proposal.max_message_bytes);
-    if (!answer.header.has(kErrorFlag)) return {};
+    if (!answer.header.has(kErrorFlag)) {
+      if (agreed_.compression() != Compression::kNone) segments_.allow_compression();
+      return {};
+    }
     proposal = adopt(proposal, agreed_);
   }
   return Error{MQRC_Q_MGR_NOT_AVAILABLE, "the channel's two ends could not agree on its settings"};

@@ -40,6 +40,7 @@ void Link::forget() {
 Status Link::send_output(const SegmentHeader& header, bool may_gather) {
   if (failure_) return *failure_;
   frame_call(output_, 0, header, agreed_.transmission_bytes);
+  compress_segments(output_, 0, agreed_.compression());
   Status sent = send_bytes(output_, may_gather);
   if (output_.capacity() > kKeptOutputBytes) std::string().swap(output_);
   return sent;

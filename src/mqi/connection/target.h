@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <cmqxc.h>
 
@@ -21,6 +22,7 @@ struct ClientChannel {
   std::string cipher;        // Not empty asks for TLS.
   std::string peer_pattern;  // SSLPEER.
   int32_t default_reconnect = MQRCN_NO;
+  std::vector<int32_t> compressions;  // MQCOMPRESS_*, by preference.
   bool has_exits = false;
 };
 

@@ -67,6 +67,7 @@ ChannelStatus instance_status(const SocketSession& session) {
                        .bytes_received = traffic.bytes_received,
                        .heartbeat_s = static_cast<int32_t>(session.terms().heartbeat_s),
                        .max_message_length = static_cast<int32_t>(session.terms().max_message_bytes),
+                       .compression = static_cast<int32_t>(session.terms().compression()),
                        .max_conversations = static_cast<int32_t>(session.terms().conversations)};
   if (const auto& tls = session.peer().tls) {
     status.cipher = tls->cipher;

@@ -12,6 +12,10 @@ inline constexpr size_t kMaxQueuedCalls = 64;
 inline constexpr size_t kMaxSessionBacklogBytes = size_t{1} << 20;
 // A get always has memory for a message up to this size.
 inline constexpr size_t kMaxUnclaimedMessageBytes = size_t{32} << 10;
+// The get of a longer message, outside syncpoint, is committed only once the peer has taken nearly all of it.
+inline constexpr size_t kMaxUnheldMessageBytes = size_t{32} << 10;
+// A peer that leaves no more than this unread has not stalled.
+inline constexpr size_t kMaxPatientBytes = size_t{64} << 10;
 inline constexpr uint32_t kMaxConversationsPerSocket = 1000;
 // Time-outs and heartbeats are counted in sweeps, so a pause of the server itself times no peer out.
 inline constexpr int64_t kSweepMs = 250;

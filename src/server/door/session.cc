@@ -31,6 +31,8 @@ void SocketSession::on_data(std::string_view bytes) {
   if (traffic_.bytes_received == 0) peer_.tls = stream_->peer().tls;
   traffic_.bytes_received += bytes.size();
   last_data_wall_ms_ = services().clock.wall_ms();
+  // Not before a login, since a few bytes can stand for many.
+  if (terms_.compression() != Compression::kNone && any_connected()) reader_.allow_compression();
   while (phase_ != Phase::kEnded) {
     const auto next = reader_.next(bytes);
     if (next.ok() && !*next) return settle();
@@ -65,6 +67,7 @@ Status SocketSession::on_socket_action(const Segment& segment) {
   TENACE_ASSIGN(SocketAction action, read_socket_action(segment));
   if (action.action == SocketAction::kEndConversation) {
     if (const auto ended = conversations_.extract(action.conversation)) ended.mapped()->abandon();
+    withheld_.erase(action.conversation);
     if (segment.header.has(kCloseFlag)) close();
     return {};
   }
@@ -118,6 +121,11 @@ SegmentHeader SocketSession::header_for(uint32_t conversation) const {
 }
 
 void SocketSession::send(std::string bytes) {
+  compress_segments(bytes, 0, terms_.compression());
+  write(std::move(bytes));
+}
+
+void SocketSession::write(std::string bytes) {
   if (!stream_) return;
   end_rest();
   traffic_.bytes_sent += bytes.size();
@@ -131,9 +139,36 @@ void SocketSession::send_call(const SegmentHeader& header, size_t expected,
     const size_t start = out.size();
     encode(out.append(header.size(), '\0'));
     frame_call(out, start, header, terms_.transmission_bytes);
+    compress_segments(out, start, terms_.compression());
     traffic_.bytes_sent += out.size() - start;
   };
   stream_->write_in_place(framed_bytes(expected), std::cref(append));
+}
+
+void SocketSession::send_in_part(uint32_t conversation, std::string segments, std::function<void()> taken) {
+  if (!stream_) return;
+  compress_segments(segments, 0, terms_.compression());
+  const size_t last = last_segment_offset(segments);
+  Withheld withheld{segments.substr(last), traffic_.bytes_sent + last, std::move(taken)};
+  TENACE_CHECK(withheld_.emplace(conversation, std::move(withheld)).second);
+  segments.resize(last);
+  stream_->buffer_little();
+  write(std::move(segments));
+  // A stream says nothing of a write that did not have to wait.
+  if (!flush_alarm_) flush_alarm_ = services().alarms.make_alarm();
+  flush_alarm_->start(0, [this] { settle(); });
+}
+
+void SocketSession::report_taken() {
+  if (stream_->broken()) return;
+  for (auto& [conversation, withheld] : withheld_) {
+    if (withheld.taken && withheld.bytes_before + stream_->unsent_bytes() <= traffic_.bytes_sent)
+      std::exchange(withheld.taken, {})();
+  }
+}
+
+void SocketSession::send_rest(uint32_t conversation) {
+  if (auto rest = withheld_.extract(conversation)) write(std::move(rest.mapped().last_segment));
 }
 
 bool SocketSession::may_start_calls() const {
@@ -178,6 +213,7 @@ void SocketSession::settle() {
   if (!stream_) return;
   settled_ = true;
   end_rest();
+  if (!withheld_.empty()) report_taken();
   count_memory();
   const size_t unsent = stream_->unsent_bytes();
   if (farewell_ && !any_call_under_way() && unsent == 0) return end(*farewell_);
@@ -207,7 +243,7 @@ void SocketSession::end_after_calls(Dismissal dismissal) {
 }
 
 void SocketSession::end_conversation(uint32_t id, const Dismissal& dismissal) {
-  if (conversations_.size() <= 1) return end(dismissal);
+  if (conversations_.size() <= 1 || withheld_.contains(id)) return end(dismissal);
   // The others on the socket carry on. This one stays, to answer each later call with 2009.
   if (const auto found = conversations_.find(id); found != conversations_.end()) found->second->break_off();
 }
@@ -242,6 +278,7 @@ void SocketSession::close() {
   if (booking_) doors_.cancel_sweep(*std::exchange(booking_, {}));
   resting_since_.reset();
   for (const auto& [id, conversation] : std::exchange(conversations_, {})) conversation->abandon();
+  withheld_.clear();
   count_memory();
   doors_.on_session_ended(place_);
 }

@@ -70,6 +70,10 @@ class SocketSession final : private StreamHandler {
   // As one call, what `encode` appends to its string: about `expected` bytes.
   void send_call(const SegmentHeader& header, size_t expected,
                  const std::function<void(std::string&)>& encode);
+  // Sends all but the last of these segments, and runs `taken` once the peer has taken that, never inside
+  // this call. The last waits for send_rest(). A conversation has one such message at a time.
+  void send_in_part(uint32_t conversation, std::string segments, std::function<void()> taken);
+  void send_rest(uint32_t conversation);
   // False while the peer is behind with reading.
   bool may_start_calls() const;
   void on_call_started();
@@ -86,6 +90,12 @@ class SocketSession final : private StreamHandler {
     void tick(bool running) { elapsed_ms = running ? elapsed_ms + kSweepMs : 0; }
   };
 
+  struct Withheld {
+    std::string last_segment;
+    uint64_t bytes_before = 0;    // Of all that the session has sent.
+    std::function<void()> taken;  // Empty once it has run.
+  };
+
   void on_data(std::string_view bytes) override;
   void on_drained() override;
   void on_closed(const Status& status) override;
@@ -95,6 +105,8 @@ class SocketSession final : private StreamHandler {
   void hand_to_message_channel(const InitialData& proposal);
   Status on_socket_action(const Segment& segment);
   void on_status(const Segment& segment);
+  void write(std::string bytes);
+  void report_taken();
 
   // How many sweeps it can do without, if nothing happens meanwhile.
   uint64_t sweeps_to_rest() const;
@@ -126,6 +138,8 @@ class SocketSession final : private StreamHandler {
   InitialData terms_;
   UserId asserted_user_;
   std::map<uint32_t, std::shared_ptr<Conversation>> conversations_;
+  std::map<uint32_t, Withheld> withheld_;  // By conversation.
+  std::unique_ptr<Alarm> flush_alarm_;     // Made when first needed.
   std::optional<Dismissal> farewell_;
   bool quiescing_ = false;
   bool paused_ = false;

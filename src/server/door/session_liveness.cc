@@ -43,7 +43,9 @@ int64_t SocketSession::idle_limit_ms() const {
 
 uint64_t SocketSession::sweeps_to_rest() const {
   const bool stalling = unintroduced_.elapsed_ms + stalled_input_.elapsed_ms + stalled_output_.elapsed_ms > 0;
-  if (stalling || farewell_ || paused_) return 0;
+  if (stalling || farewell_ || paused_ || !withheld_.empty()) return 0;
+  if (std::ranges::any_of(conversations_, [](const auto& entry) { return entry.second->needs_sweeps(); }))
+    return 0;
   auto rest = static_cast<int64_t>(kMaxSweepsAtRest);
   const auto wake_before = [&rest](const Stopwatch& watch, int64_t limit_ms) {
     if (watch.elapsed_ms > 0) rest = std::min(rest, (limit_ms - watch.elapsed_ms) / kSweepMs - 2);
@@ -74,8 +76,11 @@ void SocketSession::watch_for_stall(bool received, bool delivered, bool called) 
   const bool introduced = peer_.local ? phase_ == Phase::kOpen : any_connected();
   unintroduced_.tick(!introduced);
   stalled_input_.tick(!received && !paused_ && in_mid_call());
+  // A short reply, or the end of a long one, may hold a message that has left its queue. So that can wait.
+  const size_t may_wait_bytes = withheld_.empty() && !farewell_ ? kMaxPatientBytes : 0;
   // Calls that pile up behind a wait keep the socket unread, and so would hide its end for ever.
-  stalled_output_.tick(!delivered && (stream_->unsent_bytes() > 0 || (paused_ && any_getting() && !called)));
+  stalled_output_.tick(!delivered &&
+                       (stream_->unsent_bytes() > may_wait_bytes || (paused_ && any_getting() && !called)));
   const auto check = [&](const Stopwatch& watch, std::string_view what) {
     if (watch.elapsed_ms <= limit_ms) return;
     end({StatusCode::kTimedOut, "AMQ9259", fmt::format("it stalled for {} s {}", limit_ms / 1000, what)});
@@ -100,7 +105,7 @@ void SocketSession::keep_alive(bool received, bool sent) {
   // One sweep early, since the sweep in which something was last sent is not counted.
   const bool due =
       own_silence_.elapsed_ms + kSweepMs >= interval_ms || peer_silence_.elapsed_ms == interval_ms;
-  if (listening && due) send_heartbeat(answers);
+  if (listening && due && (shared() || withheld_.empty())) send_heartbeat(answers);
 }
 
 void SocketSession::send_heartbeat(bool asks) {

@@ -30,6 +30,8 @@ InitialData own_terms(const Catalog& catalog, const Object* channel, const Initi
   if (channel == nullptr) return own;
   const int32_t longest = channel->number(MQIACH_MAX_MSG_LENGTH);
   own.max_message_bytes = longest > 0 ? longest : catalog.queue_manager().number(MQIA_MAX_MSG_LENGTH);
+  own.compressions =
+      compression_offer(std::get<std::vector<int32_t>>(*channel->find(MQIACH_MSG_COMPRESSION)));
   own.heartbeat_s = channel->number(MQIACH_HB_INTERVAL);
   own.conversations = std::min<uint32_t>(own.conversations, channel->number(MQIACH_SHARING_CONVERSATIONS));
   return own;

@@ -151,7 +151,7 @@ Status SimulatedManager::reset(const std::string& channel, int32_t sequence) {
 
 Status SimulatedManager::resolve(const std::string& channel, bool commit) {
   return command(channel, [&](const Object& object, Completion done) {
-    process_->server.channels().resolve(object, commit, done);
+    process_->server.channels().resolve(object, commit, "operator", done);
   });
 }
 
