@@ -160,6 +160,8 @@ struct SubscribeRequest {
   std::string alternate_user;
   HandleId destination = MQHO_NONE;  // An open queue, unless the subscription is managed.
   bool shared = false;               // Others that say so too may have it open at the same time, as in JMS.
+  // A SUBID. If it is set, the call only opens that subscription's managed queue, for one more reader.
+  std::string destination_of;
 };
 
 struct SubscribeReply {

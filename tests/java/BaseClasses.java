@@ -143,6 +143,24 @@ public class BaseClasses extends Scenarios {
     expectReason(MQRC_UNKNOWN_OBJECT_NAME, () -> manager.accessQueue("NONE", MQOO_OUTPUT));
   }
 
+  public void aLongMessageStaysIfItsReaderIsCutOff() throws Exception {
+    String text = "x".repeat(3_000_000);
+    MQMessage sent = message(text);
+    sent.persistence = MQPER_PERSISTENT;
+    for (int conversations : new int[] {10, 0}) {
+      mqsc("DEFINE CHANNEL(CUT) CHLTYPE(SVRCONN) REPLACE SHARECNV(" + conversations + ")");
+      int direct = port;
+      port = Integer.parseInt(ask("relay", ""));
+      MQQueue relayed = open(connect("CUT"));
+      port = direct;
+      MQQueue queue = open(manager);
+      queue.put(sent);
+      ask("cut_relay_after", "200000");
+      expectReason(MQRC_CONNECTION_BROKEN, () -> get(relayed, MQGMO_NO_SYNCPOINT, PATIENCE_MS));
+      expect(text, get(queue, 0, PATIENCE_MS));
+    }
+  }
+
   public void worksWithoutSharing() throws Exception {
     mqsc("DEFINE CHANNEL(UNSHARED) CHLTYPE(SVRCONN) SHARECNV(0)");
     MQQueueManager unshared = connect("UNSHARED");

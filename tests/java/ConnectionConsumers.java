@@ -92,4 +92,51 @@ public class ConnectionConsumers extends JmsScenarios {
     expect("sound", next(committed));
     expect("poison", text(session.createConsumer(session.createQueue("POISONED")).receive(PATIENCE_MS)));
   }
+
+  public void readsATopic() throws Exception {
+    for (int conversations : new int[] {1, 10}) {
+      try (Connection owner = sharing(conversations, null)) {
+        Topic topic = session.createTopic("beans/plain");
+        owner.createConnectionConsumer(topic, null, pool(owner), 5);
+        expectEachOnce(topic);
+      }
+    }
+  }
+
+  public void readsADurableSubscription() throws Exception {
+    Topic topic = session.createTopic("beans/durable");
+    try (Connection owner = sharing(10, "bean")) {
+      owner.createDurableConnectionConsumer(topic, "kept", null, pool(owner), 5);
+      expectEachOnce(topic);
+    }
+    send(topic, "while it was away");
+    try (Connection owner = sharing(10, "bean")) {
+      owner.createDurableConnectionConsumer(topic, "kept", null, pool(owner), 5);
+      expect("while it was away", next(committed));
+    }
+  }
+
+  public void twoShareASubscription() throws Exception {
+    Topic plain = session.createTopic("beans/shared");
+    Topic durable = session.createTopic("beans/shared/durable");
+    for (Connection owner : List.of(connect(factory()), connect(factory()))) {
+      owner.createSharedConnectionConsumer(plain, "ours", null, pool(owner), 1);
+      owner.createSharedDurableConnectionConsumer(durable, "ours for good", null, pool(owner), 1);
+    }
+    expectEachOnce(plain);
+    expectEachOnce(durable);
+    expect(null, committed.poll());
+  }
+
+  public void needsNoRightButToSubscribe() throws Exception {
+    mqsc("SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('bean') AUTHADD(CONNECT,INQ)");
+    mqsc("DEFINE TOPIC(GUARDED) TOPICSTR('guarded')");
+    mqsc("SET AUTHREC PROFILE(GUARDED) OBJTYPE(TOPIC) PRINCIPAL('bean') AUTHADD(SUB)");
+    MQConnectionFactory factory = factoryFor("GUARDED", "");
+    mqsc("ALTER CHANNEL(GUARDED) CHLTYPE(SVRCONN) MCAUSER('bean')");
+    Connection owner = connect(factory);
+    Topic topic = session.createTopic("guarded/news");
+    owner.createConnectionConsumer(topic, null, pool(owner), 5);
+    expectEachOnce(topic);
+  }
 }

@@ -1,6 +1,7 @@
 """A loopback TCP relay that records what passes, and can freeze or cut its connections."""
 
 import contextlib
+import math
 import socket
 import struct
 import subprocess
@@ -16,6 +17,7 @@ class Relay:
         self.records = []  # (connection number, whether from the client, bytes)
         self.flowing = threading.Event()  # Clear it, and nothing gets through, not even a close.
         self.flowing.set()
+        self.bytes_until_cut = math.inf  # Counts down what goes to the clients.
         self._sockets = []
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
@@ -56,6 +58,9 @@ class Relay:
                 self.flowing.wait()
                 self.records.append((number, from_client, data))
                 destination.sendall(data)
+                self.bytes_until_cut -= 0 if from_client else len(data)
+                if self.bytes_until_cut < 0:
+                    return self.cut()
         self.flowing.wait()
         with contextlib.suppress(OSError):
             destination.shutdown(socket.SHUT_WR)

@@ -1,7 +1,10 @@
 """A message that a door or a command hands out stays on its queue until it has arrived."""
 
 import contextlib
+import os
+import signal
 import subprocess
+import sys
 import threading
 
 import pytest
@@ -53,6 +56,56 @@ def test_a_rest_get_that_an_operator_ends_is_visibly_short(web):
         web.qmgr.mqsc(f"STOP CONN({number})")
         assert len(caller.makefile("rb").read()) < 3_000_000
     assert is_settled(web.qmgr, "Q", 1)
+
+
+READER = """
+import sys, mqi
+how = {"channel": "APP", "port": int(sys.argv[1])} if sys.argv[1:] else {}
+try:
+    print(len(mqi.connect("QM1", **how).get("Q", wait_ms=60000, buffer=40_000_000).data))
+except mqi.MQError as error:
+    print(error.reason)
+"""
+
+
+@pytest.fixture(params=["shared memory", "socket", "channel"])
+def paused_reader(request, home):
+    """A queue manager that soon sees a stall, and a program paused in a get outside syncpoint."""
+    qmgr = home.create("QM1", start=False)
+    qmgr.serve(env={"TENACE_STALL_SECONDS": "1"})
+    longest = "MAXMSGL(40000000)"
+    qmgr.mqsc(
+        f"ALTER QMGR {longest}\nDEFINE QLOCAL(Q) {longest}\nDEFINE CHANNEL(APP) CHLTYPE(SVRCONN) {longest}"
+    )
+    env = {"PYTHONPATH": os.path.dirname(__file__)}
+    if request.param == "socket":
+        env["TENACE_SHARED_MEMORY"] = "off"
+    port = [qmgr.listen()] if request.param == "channel" else []
+    reader = home.spawn(sys.executable, "-c", READER, *port, env=env, stdout=subprocess.PIPE)
+    wait_until(lambda: qmgr.attribute("QSTATUS(Q) TYPE(HANDLE)", "HSTATE") == "ACTIVE", "the get to wait")
+    reader.send_signal(signal.SIGSTOP)
+    return qmgr, reader
+
+
+def test_a_program_that_stalls_in_a_long_get_leaves_the_message(paused_reader):
+    qmgr, reader = paused_reader
+    with mqi.connect("QM1") as conn:
+        conn.put("Q", bytes(30_000_000), Persistence=1)
+        qmgr.wait_for_log("AMQ9259")
+        reader.send_signal(signal.SIGCONT)
+        assert int(reader.stdout.read()) == mqi.MQRC_CONNECTION_BROKEN
+        assert conn.get("Q", wait_ms=5000, buffer=40_000_000).length == 30_000_000
+    assert qmgr.restart(kill=True).depth("Q") == 0
+
+
+def test_a_paused_program_is_not_cut_off_over_the_end_of_a_message(paused_reader):
+    qmgr, reader = paused_reader
+    with mqi.connect("QM1") as conn:
+        conn.put("Q", bytes(80_000), Persistence=1)
+        with conn.open("Q") as queue:
+            left = queue.try_get(wait_ms=2500)
+    reader.send_signal(signal.SIGCONT)
+    assert int(reader.stdout.read()) == (mqi.MQRC_CONNECTION_BROKEN if left else 80_000)
 
 
 def test_amqsget_keeps_a_message_that_it_cannot_print(qmgr):

@@ -106,6 +106,9 @@ class Host:
         queue, depth = words.split()
         wait_until(lambda: self.qmgr.depth(queue) == int(depth), f"a depth of {depth}")
 
+    def cut_relay_after(self, count):
+        self.link.bytes_until_cut = int(count)
+
     def freeze_relay(self, _):
         self.link.flowing.clear()
 

@@ -9,6 +9,11 @@ namespace tenace::core {
 
 void SubscribeCalls::subscribe(ConnectionId id, const SubscribeRequest& request,
                                std::function<void(SubscribeReply)> done) {
+  if (!request.destination_of.empty()) {
+    Result<SubscribeReply> joined = join_readers(id, request);
+    return completions_.answer(id, std::move(done),
+                               joined.ok() ? std::move(*joined) : SubscribeReply{joined.error()});
+  }
   const bool is_new = subscriptions_.find(request.fields.name) == nullptr;
   const Result<Connection*> connection = connections_.find(id);
   const Result<Subscription*> subscription =
@@ -105,7 +110,7 @@ Result<SubscribeReply> SubscribeCalls::attach(Connection& connection, const Subs
   const Object& definition = *subscription.definition;
   HandleId destination = request.destination;
   if (is_managed(definition)) {
-    destination = open_managed_queue(connection, definition);
+    destination = open_managed_queue(connection, definition, !is_durable(definition));
   } else if (destination == MQHO_NONE) {
     TENACE_ASSIGN(destination, open_provided_queue(connection, request, definition));
   }
@@ -122,13 +127,35 @@ Result<SubscribeReply> SubscribeCalls::attach(Connection& connection, const Subs
                         definition.text(MQCACF_DESTINATION)};
 }
 
+// For its own user, or for one who could share it.
+Result<SubscribeReply> SubscribeCalls::join_readers(ConnectionId id, const SubscribeRequest& request) {
+  TENACE_ASSIGN(Connection* const connection, connections_.find(id));
+  TENACE_TRY(handles_.check_room(*connection));
+  const Subscription* subscription = subscriptions_.find_by_id(request.destination_of);
+  if (subscription == nullptr || !is_managed(*subscription->definition))
+    return Error{MQRC_NO_SUBSCRIPTION, "no managed subscription has that id"};
+  const Object& definition = *subscription->definition;
+  const Principal& principal = connection->request.principal;
+  if (definition.text(MQCACF_SUB_USER_ID) != principal.user) {
+    TENACE_TRY(check_can_resume(
+        principal, {.fields = {.options = MQSO_RESUME, .name = definition.name()}, .shared = true},
+        *subscription));
+  }
+  return SubscribeReply{.destination = open_managed_queue(*connection, definition, false),
+                        .subscription = MQHO_NONE,
+                        .fields = fields_of(definition, request.fields),
+                        .subscription_id = request.destination_of,
+                        .destination_queue = definition.text(MQCACF_DESTINATION)};
+}
+
 // The right to subscribe is the right to read a managed queue, so there is no further check.
-HandleId SubscribeCalls::open_managed_queue(Connection& connection, const Object& subscription) {
-  Handle handle(MQOT_Q, MQOO_INPUT_SHARED | MQOO_BROWSE | MQOO_INQUIRE,
+HandleId SubscribeCalls::open_managed_queue(Connection& connection, const Object& subscription,
+                                            bool as_creator) {
+  Handle handle(MQOT_Q, MQOO_INPUT_SHARED | MQOO_BROWSE | MQOO_INQUIRE | MQOO_CO_OP,
                 {catalog_, queues_, {.name = subscription.text(MQCACF_DESTINATION)}});
   const Queue* queue = handle.route.queue();
   if (queue == nullptr || !queue->managed || handle.route.route().path.size() != 1) return MQHO_NONE;
-  handle.created_queue = !is_durable(subscription);
+  handle.created_queue = as_creator;
   return handles_.adopt(connection, std::move(handle)).id;
 }
 

@@ -37,7 +37,8 @@ class SubscribeCalls {
                          Object& subscription);
   Result<SubscribeReply> attach(Connection& connection, const SubscribeRequest& request,
                                 Subscription& subscription);
-  HandleId open_managed_queue(Connection& connection, const Object& subscription);
+  Result<SubscribeReply> join_readers(ConnectionId id, const SubscribeRequest& request);
+  HandleId open_managed_queue(Connection& connection, const Object& subscription, bool as_creator);
   Result<HandleId> open_provided_queue(Connection& connection, const SubscribeRequest& request,
                                        const Object& subscription);
   Result<const Subscription*> subscription_behind(ConnectionId id, HandleId handle_id, int32_t options);

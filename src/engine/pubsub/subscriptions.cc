@@ -55,6 +55,11 @@ Subscription* Subscriptions::find(const SubscriptionRef& ref) {
   return found != nullptr && found->serial == ref.serial ? found : nullptr;
 }
 
+Subscription* Subscriptions::find_by_id(const std::string& id) {
+  const auto found = names_by_id_.find(id);
+  return found == names_by_id_.end() ? nullptr : find(found->second);
+}
+
 Result<Subscription*> Subscriptions::save(Object definition) {
   const std::string name = definition.name();
   const Object* old = catalog_.find(ObjectType::kSubscription, name);
@@ -145,6 +150,7 @@ void Subscriptions::on_defined(const Object& object, const Object*) {
   Subscription& subscription = by_name_[object.name()];
   if (std::exchange(subscription.definition, &object) == nullptr) subscription.serial = ++last_serial_;
   if (is_template(object)) return;
+  names_by_id_[object.text(MQBACF_SUB_ID)] = object.name();
 
   Result<MessageSelector> selector = compile_selector(object.text(MQCACF_SUB_SELECTOR));
   subscription.selector = selector.ok() ? std::move(*selector) : [](const Message&) { return false; };
@@ -183,6 +189,7 @@ void Subscriptions::on_erasing(const Object& object) {
   const auto found = by_name_.find(object.name());
   TENACE_CHECK(found != by_name_.end());
   if (found->second.place) tree_.remove(*found->second.place);
+  names_by_id_.erase(object.text(MQBACF_SUB_ID));
   by_name_.erase(found);
 }
 

@@ -20,11 +20,24 @@ void Responder::reply_with(std::string_view payload) {
   finish();
 }
 
-void Responder::send_reply(size_t expected, const std::function<void(std::string&)>& encode) {
+SegmentHeader Responder::reply_header() const {
   SegmentHeader reply = header();
   reply.type = reply_to(current_->type);
   reply.request = current_->request;
-  session_->send_call(reply, expected, encode);
+  return reply;
+}
+
+void Responder::send_reply(size_t expected, const std::function<void(std::string&)>& encode) {
+  session_->send_call(reply_header(), expected, encode);
+}
+
+std::string Responder::frame_reply(size_t expected, const std::function<void(std::string&)>& encode) const {
+  const SegmentHeader reply = reply_header();
+  std::string segments;
+  segments.reserve(framed_bytes(expected));
+  encode(segments.append(reply.size(), '\0'));
+  frame_call(segments, 0, reply, session_->terms().transmission_bytes);
+  return segments;
 }
 
 }  // namespace tenace

@@ -81,8 +81,12 @@ class Responder {
     send_reply(expected, [&call](std::string& out) { append_reply(out, call, ByteOrder::kLittle); });
   }
   void send_reply(size_t expected, const std::function<void(std::string&)>& encode);
+  // The segments that send_reply() would send.
+  std::string frame_reply(size_t expected, const std::function<void(std::string&)>& encode) const;
 
  private:
+  SegmentHeader reply_header() const;
+
   SocketSession* session_;
   const uint32_t conversation_;
   Owner& owner_;

@@ -52,6 +52,7 @@ void ObjectCalls::serve(SubscribeCall call) {
 void ObjectCalls::serve(SpiSubscribe call) {
   SubscribeRequest request = subscribe_request(call.subscribe);
   request.shared = call.shared;
+  request.destination_of = call.destination_of;
   engine_.subscribe(attachment_.id(), std::move(request),
                     responder_.then_reply(call, [](SpiSubscribe& call, const SubscribeReply& reply) {
                       take_subscribe_reply(call.subscribe, reply);

@@ -134,6 +134,7 @@ void Feed::take(HandleId handle) {
   if (const Status allowed = reader_.check(request); !allowed.ok()) {
     return on_taken(handle, {allowed.error()});
   }
+  request.hold_above = kMaxUnheldMessageBytes;
   reader_.get(handle, std::move(request), [this, handle](const GetReply& reply) { on_taken(handle, reply); });
 }
 
@@ -165,6 +166,11 @@ void Feed::on_taken(HandleId handle, const GetReply& reply) {
     consumer.room_bytes = 0;
   if (reply.message && reason == MQRC_TRUNCATED_MSG_FAILED && consumer.request.max_length < 0) {
     on_too_long(handle, consumer, reply.message->body().size() + reply.omitted_bytes);
+  } else if (reply.held) {
+    return reader_.hand_out_held(encode_delivery(handle, consumer, reply), [this, handle] {
+      conclude(handle, consumers_.at(handle), MQRC_NONE);
+      responder_.finish();
+    });
   } else if (reply.message) {
     responder_.session().send(encode_delivery(handle, consumer, reply));
     conclude(handle, consumer, MQRC_NONE);

@@ -19,6 +19,8 @@ void GetCalls::serve(GetCall&& call) {
     request.may_take = [this] {
       return !reading_ahead_ || (responder_.attached() && responder_.session().may_start_calls());
     };
+  } else {
+    request.hold_above = kMaxUnheldMessageBytes;
   }
   reader_.get(call_.handle, std::move(request), [this](const GetReply& answer) { on_got(answer); });
 }
@@ -39,9 +41,18 @@ void GetCalls::on_got(const GetReply& answer) {
     if (session.ending()) return responder_.finish();
     call.fail(check_quiescing(session, true).error());
   }
-  if (session.proposal().from_tenace()) return responder_.reply(call);
-  call.extras.reset();
-  responder_.reply_with(encode_unpadded_reply(call, ByteOrder::kLittle));
+  const bool to_tenace = session.proposal().from_tenace();
+  if (!to_tenace) call.extras.reset();
+  const auto encode = [&call, to_tenace](std::string& out) {
+    to_tenace ? append_reply(out, call, ByteOrder::kLittle)
+              : void(out += encode_unpadded_reply(call, ByteOrder::kLittle));
+  };
+  const size_t expected = kUsualCallOverhead + call.data.size();
+  if (answer.held)
+    return reader_.hand_out_held(responder_.frame_reply(expected, std::cref(encode)),
+                                 [this] { responder_.finish(); });
+  responder_.send_reply(expected, std::cref(encode));
+  responder_.finish();
 }
 
 void GetCalls::interrupt() {

@@ -28,6 +28,21 @@ void MessageReader::get(HandleId handle, GetRequest&& request, GetDone done) {
                            });
 }
 
+void MessageReader::hand_out_held(std::string segments, std::function<void()> then) {
+  const Done on_committed = [this, held = responder_.hold(), then = std::move(then)](const Outcome& outcome) {
+    if (!attachment_.connected()) return;
+    SocketSession& session = responder_.session();
+    if (outcome.reason != MQRC_NONE)
+      return session.end(
+          {StatusCode::kCannotStore, "TEN4009", "a get could not be committed: " + outcome.text});
+    session.send_rest(responder_.conversation());
+    then();
+  };
+  responder_.session().send_in_part(responder_.conversation(), std::move(segments), [this, on_committed] {
+    if (attachment_.connected()) attachment_.engine().release_held(attachment_.id(), true, on_committed);
+  });
+}
+
 void MessageReader::await(HandleId handle, GetRequest request, int32_t wait_ms, std::function<void()> then) {
   request.credit = 0;
   request.options |= MQGMO_WAIT;
