@@ -104,28 +104,60 @@ public class ConnectionConsumers extends JmsScenarios {
   }
 
   public void readsADurableSubscription() throws Exception {
-    Topic topic = session.createTopic("beans/durable");
-    try (Connection owner = sharing(10, "bean")) {
-      owner.createDurableConnectionConsumer(topic, "kept", null, pool(owner), 5);
-      expectEachOnce(topic);
-    }
-    send(topic, "while it was away");
-    try (Connection owner = sharing(10, "bean")) {
-      owner.createDurableConnectionConsumer(topic, "kept", null, pool(owner), 5);
-      expect("while it was away", next(committed));
+    for (int conversations : new int[] {1, 10}) {
+      Topic topic = session.createTopic("beans/durable/" + conversations);
+      try (Connection owner = sharing(conversations, "bean" + conversations)) {
+        owner.createDurableConnectionConsumer(topic, "kept", null, pool(owner), 5);
+        expectEachOnce(topic);
+      }
+      send(topic, "while it was away");
+      try (Connection owner = sharing(conversations, "bean" + conversations)) {
+        owner.createDurableConnectionConsumer(topic, "kept", null, pool(owner), 5);
+        expect("while it was away", next(committed));
+      }
     }
   }
 
   public void twoShareASubscription() throws Exception {
-    Topic plain = session.createTopic("beans/shared");
-    Topic durable = session.createTopic("beans/shared/durable");
-    for (Connection owner : List.of(connect(factory()), connect(factory()))) {
-      owner.createSharedConnectionConsumer(plain, "ours", null, pool(owner), 1);
-      owner.createSharedDurableConnectionConsumer(durable, "ours for good", null, pool(owner), 1);
+    for (int conversations : new int[] {1, 10}) {
+      Topic plain = session.createTopic("beans/shared/" + conversations);
+      Topic durable = session.createTopic("beans/shared/durable/" + conversations);
+      for (Connection owner : List.of(sharing(conversations, null), sharing(conversations, null))) {
+        owner.createSharedConnectionConsumer(plain, "ours " + conversations, null, pool(owner), 1);
+        owner.createSharedDurableConnectionConsumer(durable, "for good " + conversations, null, pool(owner), 1);
+      }
+      expectEachOnce(plain);
+      expectEachOnce(durable);
+      expect(null, committed.poll());
     }
-    expectEachOnce(plain);
-    expectEachOnce(durable);
-    expect(null, committed.poll());
+  }
+
+  public void movesAPoisonPublicationToTheBackoutQueue() throws Exception {
+    mqsc("DEFINE QMODEL(BEANS) DEFTYPE(PERMDYN) SHARE DEFSOPT(SHARED) BOTHRESH(2) BOQNAME(" + define("SPOILED", "") + ")");
+    mqsc("DEFINE TOPIC(RISKY) TOPICSTR('risky') MDURMDL(BEANS) MNDURMDL(BEANS)");
+    Topic topic = session.createTopic("risky");
+    Connection owner = sharing(10, "risky");
+    owner.createConnectionConsumer(topic, null, pool(owner), 1);
+    owner.createDurableConnectionConsumer(topic, "kept", null, pool(owner), 1);
+    send(topic, "poison", "sound");
+    MessageConsumer spoiled = session.createConsumer(session.createQueue("SPOILED"));
+    for (int i = 0; i < 2; i++) {
+      expect("sound", next(committed));
+      expect("poison", text(spoiled.receive(PATIENCE_MS)));
+    }
+  }
+
+  /** There the client falls back to the queued publish/subscribe of MQ 6. */
+  public void isRefusedATopicOnAChannelThatSharesNothing() throws Exception {
+    Connection owner = sharing(0, null);
+    try {
+      owner.createConnectionConsumer(session.createTopic("beans/unshared"), null, pool(owner), 5);
+    } catch (JMSException refusal) {
+      for (Throwable cause = refusal; cause != null; cause = cause.getCause()) {
+        if (cause.getMessage().contains("SYSTEM.JMS.REPORT.QUEUE")) return;
+      }
+    }
+    check(false, "the client names the queue that it lacks");
   }
 
   public void needsNoRightButToSubscribe() throws Exception {
