@@ -81,8 +81,9 @@ def developer(network, home):
 
 
 def test_the_container_makes_up_a_password_for_app_and_shows_it_once(developer):
-    password = re.search(r"user app is (\w+)", developer.start())[1]
+    said = developer.start()
     assert not developer.admits(FAR) and not developer.admits("127.0.0.1")
+    password = re.search(r"user app is (\w+)", said)[1]
     assert not developer.admits(FAR, user="app")
     assert "TENACE_DEV_OPEN=true" in developer.qmgr.log() and password not in developer.qmgr.log()
     assert "user app is" not in developer.start()
