@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <cmqcfc.h>
+
 #include "base/text.h"
 #include "catalog/attributes.h"
 
@@ -12,6 +14,8 @@ bool allows(const Attribute& attribute, int32_t number) {
 
 // Control characters are kept out so that every value can be written as one line of MQSC.
 bool allows(const Attribute& attribute, const std::string& text) {
+  // A subscription with a blank one is given its own.
+  if (attribute.selector == MQBACF_DESTINATION_CORREL_ID && text.empty()) return true;
   if (attribute.type == ValueType::kBytes) return text.size() == attribute.width();
   if (attribute.names_object) return text.empty() || is_object_name(text, attribute.width());
   const auto is_control = [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7f; };

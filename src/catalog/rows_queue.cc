@@ -74,14 +74,13 @@ constexpr Row kQueueRows[] = {
     text("DESCR", MQCA_Q_DESC, kQueues, 64),
     choice("DISTL", MQIA_DIST_LISTS, kHolding, kNoYes).no_effect(),
     choice("GET", MQIA_INHIBIT_GET, kReadable, kInhibit),
-    flag("HARDENBO", MQIA_HARDEN_GET_BACKOUT, kHolding, kHardening, MQQA_BACKOUT_HARDENED).no_effect(),
+    flag("HARDENBO", MQIA_HARDEN_GET_BACKOUT, kHolding, kHardening, MQQA_BACKOUT_HARDENED),
     choice("IMGRCOVQ", MQIA_MEDIA_IMAGE_RECOVER_Q, kHolding, kImageRecovery).no_effect(),
     object_name("INITQ", MQCA_INITIATION_Q_NAME, kHolding),
     count("IPPROCS", MQIA_OPEN_INPUT_COUNT, kQlocal).live(),
     count("MAXDEPTH", MQIA_MAX_Q_DEPTH, kHolding, 5000),
     number("MAXFSIZE", MQIA_MAX_Q_FILE_SIZE, kHolding, 20, 267'386'880, MQQFS_DEFAULT)
-        .or_words(kDefaultFileSize)
-        .no_effect(),
+        .or_words(kDefaultFileSize),
     number("MAXMSGL", MQIA_MAX_MSG_LENGTH, kHolding, 0, kLongestMessage, kDefaultMessageLength),
     choice("MONQ", MQIA_MONITORING_Q, kHolding, kMonitoring).no_effect(),
     choice("MSGDLVSQ", MQIA_MSG_DELIVERY_SEQUENCE, kHolding, kDelivery),

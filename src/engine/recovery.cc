@@ -74,6 +74,7 @@ class Recovery final : public RecoveryVisitor {
     for (Branch* branch : branches_) {
       parts_.branches.on_restored(*branch);
       UnitOfWork& work = *branch->work;
+      parts_.work.restore_hardened(work);
       for (const Slot slot : work.puts) parts_.retained.restore_prepared(slot, work);
       work.after_end.emplace_back([&parts = parts_, uses = branch->status.queues](bool committed) {
         for (const BranchStatus::QueueUse& use : uses) {

@@ -95,6 +95,20 @@ public class Branches extends JmsScenarios {
     expectCode(XAException.XAER_NOTA, () -> resource.commit(xid, false));
   }
 
+  public void aRollbackAfterACrashCountsOnce() throws Exception {
+    send(queue(), "order");
+    Xid xid = work("counted", () -> xa.createConsumer(xa.createQueue(queueName)).receive(PATIENCE_MS));
+    expect(XA_OK, resource.prepare(xid));
+    crash();
+    open().getXAResource().rollback(xid);
+    for (int i = 0; i < 2; i++) {
+      Session browsing = connect(factory()).createSession();
+      Message back = (Message) browsing.createBrowser(browsing.createQueue(queueName)).getEnumeration().nextElement();
+      expect(2, back.getIntProperty("JMSXDeliveryCount"));
+      if (i == 0) crash();
+    }
+  }
+
   public void commitsInOnePhaseAndVotesReadOnly() throws Exception {
     resource.commit(work("one", () -> put(xa, "payment", DeliveryMode.PERSISTENT)), true);
     expect(XA_RDONLY, resource.prepare(work("idle", () -> {})));

@@ -149,6 +149,9 @@ Status Model::check_nothing_lost(const std::set<MessageId>& present, const Found
 }
 
 Status Model::started(const Found& found) {
+  for (const auto& [id, unit] : units_) {
+    for (const MessageId got : unit.gets) ++messages_.at(got).most_backouts;
+  }
   std::set<MessageId> present;
   TENACE_TRY(check_order(found, present));
   while (!units_.empty()) {

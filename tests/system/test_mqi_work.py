@@ -82,6 +82,44 @@ def test_backout_count_ignores_browses_puts_and_the_threshold_and_survives_a_res
     assert own_site.connect().get(name).md.BackoutCount == 3
 
 
+def test_a_kill_counts_as_one_backout_for_a_message_that_a_program_held(qmgr):
+    qmgr.mqsc("DEFINE QLOCAL(Q)\nDEFINE QLOCAL(TIMER)")
+    with mqi.connect("QM1") as conn:
+        for text in ("held", "backed out", "committed", "untouched"):
+            conn.put("Q", text, Persistence=1)
+    for kills in (1, 2):
+        with mqi.connect("QM1") as holder, mqi.connect("QM1") as other, mqi.connect("QM1") as third:
+            for conn in (holder, other, third)[: 4 - kills]:
+                conn.open("Q").get(syncpoint=True)
+            # The queue manager's timers ring in order.
+            assert other.open("TIMER").try_get(wait_ms=300) is None
+            other.backout()
+            third.commit()
+            qmgr.restart(kill=True)
+        with mqi.connect("QM1") as conn:
+            found = [(message.text, message.md.BackoutCount) for message in conn.browse("Q")]
+        assert found == [("held", kills), ("backed out", kills), ("untouched", 0)]
+
+
+def test_maxfsize_bounds_a_queue_also_after_a_kill_and_for_publications(qmgr):
+    qmgr.mqsc("DEFINE QLOCAL(Q) MAXFSIZE(20)\nDEFINE QLOCAL(WIDE)")
+    qmgr.mqsc("DEFINE SUB(A) TOPICSTR('t') DEST(Q)\nDEFINE SUB(B) TOPICSTR('t') DEST(WIDE)")
+    body = bytes(4 << 20)
+    with mqi.connect("QM1") as conn:
+        conn.put("Q", body)
+        for _ in range(4):
+            conn.publish("t", body, Persistence=1)
+        with mqi.fails(mqi.MQRC_Q_FULL):
+            conn.put("Q", "one more")
+    qmgr.restart(kill=True)
+    with mqi.connect("QM1") as conn:
+        conn.put("Q", body)
+        with mqi.fails(mqi.MQRC_Q_FULL):
+            conn.put("Q", "one more")
+        conn.get("Q", buffer=5 << 20)
+        conn.put("Q", "one more")
+
+
 def test_the_limits_on_work_and_handles(own_site):
     own_site.qmgr.mqsc("ALTER QMGR MAXUMSGS(3) MAXHANDS(2)")
     conn = own_site.connect()

@@ -125,10 +125,11 @@ def test_a_defined_subscription_gets_the_retained_publication_unless_it_asks_for
 
 
 def test_a_defined_subscription_has_a_correlation_id_of_its_own_unless_it_is_given_zeros(local_site, defined):
-    first, second, passing = defined(), defined(), defined(f"DESTCORL({'0' * 48})")
+    first, second, passing = defined(), defined("DESTCORL(' ')"), defined(f"DESTCORL({'0' * 48})")
     defined.conn.publish(defined.topic, CorrelId=b"p" * 24)
     ids = [queue.get().md.CorrelId for queue in (first, second, passing)]
     assert ids[0].hex().upper() == local_site.qmgr.attribute(f"SUB({first.subscription})", "DESTCORL")
+    assert ids[1].hex().upper() == local_site.qmgr.attribute(f"SUB({second.subscription})", "SUBID")
     assert ids[2] == b"p" * 24
     assert len(set(ids)) == 3
 

@@ -76,6 +76,8 @@ Result<Value> parse_scalar(const Attribute& attribute, const Item& item) {
     return Value(static_cast<int32_t>(*number));
   }
   if (attribute.type == ValueType::kBytes) {
+    if (attribute.selector == MQBACF_DESTINATION_CORREL_ID && trim(item.text).empty())
+      return Value(std::string());
     std::optional<std::string> bytes = from_hex(item.text == "0" ? "" : trim(item.text));
     if (!bytes || bytes->size() > attribute.width()) return bad_value(attribute, item.text);
     bytes->resize(attribute.width());

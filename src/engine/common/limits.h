@@ -18,6 +18,8 @@ inline constexpr int64_t kRepeatLogIntervalMs = 10'000;
 inline constexpr size_t kMaxRememberedLogEntries = 1'000;
 
 inline constexpr int64_t kStoreTickIntervalMs = 1'000;
+// A crash raises the BackoutCount of a message that was got at least this long before it.
+inline constexpr int64_t kHardenDelayMs = 100;
 // Expired messages that no get has met are removed this long after the first of them expired.
 inline constexpr int64_t kExpirySweepDelayMs = 5'000;
 

@@ -97,6 +97,7 @@ UnitOfWork* Handover::finish_get(Consumer& consumer, const Message& stored, cons
     return nullptr;
   }
 
+  if (syncpoint && persistence == Persistence::kPersistent && !owner.unlimited) work_.harden_soon(work);
   reply.held =
       !syncpoint && owner.held == nullptr && reply.message->body().size() > consumer.request.hold_above;
   if (reply.held) owner.held = &work_.enlist(std::move(own_work));

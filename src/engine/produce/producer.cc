@@ -1,6 +1,7 @@
 #include "engine/produce/producer.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -129,10 +130,20 @@ Status Producer::check_length(const Route& route, const Draft& draft) const {
 
 Status Producer::check_depth(Queue& queue) {
   const auto limit = static_cast<uint64_t>(queue.definition->number(MQIA_MAX_Q_DEPTH));
-  if (queue.messages.depth() < limit) return {};
+  const int32_t megabytes = queue.definition->number(MQIA_MAX_Q_FILE_SIZE);
+  const auto has_room = [&] {
+    return queue.messages.depth() < limit &&
+           (megabytes == MQQFS_DEFAULT || std::cmp_less(queue.bytes >> 20, megabytes));
+  };
+  if (has_room()) return {};
   for (ArrivalObserver* observer : observers_) observer->make_room(queue);
-  if (queue.messages.depth() < limit) return {};
+  if (has_room()) return {};
   for (ArrivalObserver* observer : observers_) observer->on_refused_as_full(queue);
+  if (queue.messages.depth() < limit) {
+    return Error{MQRC_Q_FULL,
+                 fmt::format("queue {} holds MAXFSIZE({}) megabytes. Get some messages, or raise the limit",
+                             queue.name, megabytes)};
+  }
   return Error{MQRC_Q_FULL, fmt::format("queue {} holds MAXDEPTH({}) messages. Get some, or raise the limit",
                                         queue.name, limit)};
 }

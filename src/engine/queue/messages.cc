@@ -54,9 +54,17 @@ Result<Slot> Messages::stage(Queue& queue, Summary summary, SharedBytes payload,
 void Messages::restore_stored(Queue& queue, Slot slot, const Summary& summary, Slot body) {
   if (queue.messages.counts().all == 0) queues_.note_occupied(queue);
   queue.messages.append(slot, summary);
-  if (body == kNoSlot) return;
-  body_of_[slot] = body;
-  ++copies_[body];
+  if (body != kNoSlot) {
+    body_of_[slot] = body;
+    ++copies_[body];
+  }
+  queue.bytes += stored_bytes(slot);
+}
+
+void Messages::erase(Queue& queue, Slot slot) {
+  queue.bytes -= std::min<uint64_t>(queue.bytes, stored_bytes(slot));
+  queue.messages.erase(slot);
+  if (queue.messages.counts().all == 0) queue.bytes = 0;
 }
 
 void Messages::announce(Queue& queue, Slot slot) {
@@ -90,7 +98,7 @@ void Messages::set_locked(Slot slot, bool locked) {
 void Messages::drop(Slot slot) {
   Queue& queue = queue_of(slot);
   TENACE_CHECK(queue.id != kSharedBodiesQueue || !copies_.contains(slot));
-  queue.messages.erase(slot);
+  erase(queue, slot);
   unshare(slot);
   release(slot);
   if (queue.deleted()) queues_.release(queue);
@@ -105,7 +113,7 @@ void Messages::discard(std::span<const Slot> slots, std::vector<StateChange> cha
     if (entry(slot).persistent) transaction.removes.push_back(slot);
     if (entry(slot).queue == kNoQueue) continue;
     Queue& queue = queue_of(slot);
-    queue.messages.erase(slot);
+    erase(queue, slot);
     if (queue.deleted()) queues_.release(queue);
   }
   if (!transaction.empty() || durable) {
@@ -215,7 +223,7 @@ void Messages::set_aside(Slot slot, const Error& damage) {
                             "salvage; CLEAR QLOCAL gives the message up.",
                             to_hex(bytes_of(entry(slot).message_id)), queue.name, damage.text));
   if (queue.deleted()) return discard({&slot, 1});
-  queue.messages.erase(slot);
+  erase(queue, slot);
   queue.set_aside.push_back(slot);
 }
 

@@ -88,6 +88,7 @@ class Messages {
 
   Result<Message> open(Slot slot, const SharedBytes& payload, const SharedBytes* body);
   void announce(Queue& queue, Slot slot);
+  void erase(Queue& queue, Slot slot);
   void unshare(Slot slot);
   void release(Slot slot);
   void unpin(Slot slot);

@@ -17,8 +17,10 @@ struct UnitOfWork {
   bool listed = false;          // In the WorkTable.
   bool doomed = false;          // A commit backs out, as after the failure of an asynchronous persistent put.
   bool must_wait_turn = false;  // It takes effect after every earlier commit, even if it logs nothing.
+  bool hardens = false;         // It has gets that a crash would back out under a program.
   std::vector<Slot> puts;
   std::vector<Slot> gets;
+  size_t hardened = 0;              // For this many of `gets` the log counts a backout already.
   std::vector<Slot> prepared_puts;  // Those of `puts` that its prepare has added to the log.
   size_t uncounted = 0;             // Puts that MAXUMSGS leaves out: stream copies and shared bodies.
 

@@ -1,8 +1,12 @@
 #include "engine/work/work_table.h"
 
 #include <ranges>
+#include <span>
+#include <utility>
 
 #include <fmt/core.h>
+
+#include "engine/common/limits.h"
 
 namespace tenace::core {
 
@@ -51,14 +55,33 @@ void WorkTable::roll_back(UnitOfWork& work, const Savepoint& savepoint) {
 }
 
 // The gets of messages that the log has, or will have before this work.
-std::vector<Slot> WorkTable::logged_gets(const UnitOfWork& work) {
+std::vector<Slot> WorkTable::logged_gets(const UnitOfWork& work, size_t first) {
   std::vector<Slot> slots;
-  for (const Slot slot : work.gets) {
+  for (const Slot slot : std::span(work.gets).subspan(first)) {
     const Entry& entry = messages_.entry(slot);
     TENACE_CHECK(entry.taken);
     if (entry.persistent && !entry.is_staged_by(work.id)) slots.push_back(slot);
   }
   return slots;
+}
+
+std::vector<Slot> WorkTable::backouts_to_log(UnitOfWork& work) {
+  return logged_gets(work, std::exchange(work.hardened, work.gets.size()));
+}
+
+void WorkTable::harden_soon(UnitOfWork& work) {
+  work.hardens = true;
+  if (!hardening_.is_set()) hardening_.set_steady(timers_.now_ms() + kHardenDelayMs);
+}
+
+void WorkTable::harden() {
+  Transaction transaction;
+  for (auto& [id, work] : units_) {
+    if (!std::exchange(work.hardens, false) || work.state != UnitOfWork::State::kActive) continue;
+    const std::vector<Slot> slots = backouts_to_log(work);
+    transaction.backouts.insert(transaction.backouts.end(), slots.begin(), slots.end());
+  }
+  if (!transaction.empty()) store_.commit(std::move(transaction), [] {});
 }
 
 std::vector<Slot> WorkTable::puts_to_log(const UnitOfWork& work) {
@@ -84,8 +107,9 @@ UnitOfWork* WorkTable::commit(UnitOfWork& work, std::vector<StateChange> changes
 
 UnitOfWork* WorkTable::back_out(UnitOfWork& work, std::vector<StateChange> changes) {
   for (const auto& hook : work.before_backout) hook();
-  return end(work, false,
-             {.removes = work.prepared_puts, .backouts = logged_gets(work), .changes = std::move(changes)});
+  return end(
+      work, false,
+      {.removes = work.prepared_puts, .backouts = backouts_to_log(work), .changes = std::move(changes)});
 }
 
 UnitOfWork* WorkTable::end(UnitOfWork& work, bool commits, Transaction transaction) {
@@ -155,6 +179,7 @@ UnitOfWork* WorkTable::prepare_with_puts(UnitOfWork& work, const Recorder& recor
   work.prepared_puts = puts_to_log(work);
   return end(begin(), true,
              {.adds = work.prepared_puts,
+              .backouts = backouts_to_log(work),
               .changes = {record(numbers_of(work.prepared_puts), numbers_of(logged_gets(work)))}});
 }
 
@@ -168,6 +193,14 @@ UnitOfWork& WorkTable::restore_prepared(const std::string& name) {
   UnitOfWork& work = restore_prepared();
   TENACE_CHECK(prepared_.emplace(name, &work).second);
   return work;
+}
+
+void WorkTable::restore_hardened(UnitOfWork& work) {
+  work.hardened = work.gets.size();
+  for (const Slot slot : work.gets) {
+    Entry& entry = messages_.entry(slot);
+    if (entry.backout_count() > 0) --entry.work_or_backouts;
+  }
 }
 
 const UnitOfWork* WorkTable::find_prepared(const std::string& name) const {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "engine/queue/messages.h"
+#include "engine/timers/timers.h"
 #include "engine/work/unit_of_work.h"
 
 namespace tenace::core {
@@ -13,8 +14,8 @@ namespace tenace::core {
 // one place where any unit of work ends.
 class WorkTable {
  public:
-  WorkTable(const Catalog& catalog, Messages& messages, Store& store, Budget& budget)
-      : catalog_(catalog), messages_(messages), store_(store), budget_(budget) {}
+  WorkTable(const Catalog& catalog, Messages& messages, Store& store, Budget& budget, Timers& timers)
+      : catalog_(catalog), messages_(messages), store_(store), budget_(budget), timers_(timers) {}
 
   // A reference lasts until the work is over.
   UnitOfWork& begin() { return enlist({}); }
@@ -29,6 +30,9 @@ class WorkTable {
 
   // Fails with 2024 if the owner's work cannot grow, and with 2072 if it has none and may begin none.
   Status check_room(const WorkOwner& owner) const;
+  // If the work is still open after kHardenDelayMs, the log counts a backout for each of its gets, so that a
+  // crash raises their BackoutCount. No get waits for that, and work that ends sooner costs nothing.
+  void harden_soon(UnitOfWork& work);
   // Undoes the puts since the savepoint.
   void roll_back(UnitOfWork& work, const Savepoint& savepoint);
 
@@ -52,6 +56,8 @@ class WorkTable {
   // What a restart found. The caller adds its messages.
   UnitOfWork& restore_prepared();
   UnitOfWork& restore_prepared(const std::string& name);
+  // For a branch, once it has its messages: the counts that the log has include its backout.
+  void restore_hardened(UnitOfWork& work);
   // Null if nothing is in doubt under that name.
   const UnitOfWork* find_prepared(const std::string& name) const;
   // Commits or backs out. If nothing is in doubt under that name it logs only the change.
@@ -61,12 +67,16 @@ class WorkTable {
   UnitOfWork* end(UnitOfWork& work, bool commits, Transaction transaction);
   void finish(UnitOfWork& work, bool commits);
   std::vector<Slot> puts_to_log(const UnitOfWork& work);
-  std::vector<Slot> logged_gets(const UnitOfWork& work);
+  std::vector<Slot> logged_gets(const UnitOfWork& work, size_t first = 0);
+  std::vector<Slot> backouts_to_log(UnitOfWork& work);
+  void harden();
 
   const Catalog& catalog_;
   Messages& messages_;
   Store& store_;
   Budget& budget_;
+  Timers& timers_;
+  Wakeup hardening_{timers_, [this] { harden(); }};
   std::unordered_map<WorkId, UnitOfWork> units_;
   std::map<std::string, UnitOfWork*> prepared_;
   WorkId last_id_ = 0;
