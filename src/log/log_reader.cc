@@ -82,8 +82,8 @@ Status LogReader::load(SegmentNumber segment) {
   Status status = [&]() -> Status {
     TENACE_ASSIGN(const auto file, directory_.open_segment(segment));
     file->forget_cache();  // After a failed sync, the cache holds bytes that the disk does not.
-    TENACE_TRY(file->read(0, bytes_.data(), bytes_.size()));
-    return {};
+    const Result<size_t> read = file->read(0, bytes_.data(), bytes_.size());
+    return read.ok() ? Status() : Error{kDamaged, read.error().text};
   }();
   if (status.ok() || status.reason() == kNewerFormat) return status;
   if (std::ranges::find(reported_, segment) == reported_.end()) {

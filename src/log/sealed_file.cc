@@ -9,6 +9,12 @@ namespace {
 
 constexpr std::string_view kSealMagic = "TENACE\r\n";
 
+Result<std::string> read_part(File& file, const std::string& path, uint64_t offset, size_t count) {
+  Result<std::string> bytes = file.read_string(offset, count);
+  if (!bytes.ok()) return damage_at(path, offset, bytes.error().text);
+  return bytes;
+}
+
 }  // namespace
 
 std::string seal(FileKind kind, uint64_t identity, std::string_view body) {
@@ -26,7 +32,7 @@ std::string seal(FileKind kind, uint64_t identity, std::string_view body) {
 }
 
 Result<Sealed> read_sealed(File& file, const std::string& path, FileKind kind) {
-  TENACE_ASSIGN(const std::string header, file.read_string(0, kSealHeaderBytes));
+  TENACE_ASSIGN(const std::string header, read_part(file, path, 0, kSealHeaderBytes));
   ByteReader in(header);
   const std::string_view magic = in.bytes(kSealMagic.size());
   const uint16_t version = in.u16();
@@ -45,7 +51,7 @@ Result<Sealed> read_sealed(File& file, const std::string& path, FileKind kind) {
   if (size < kSealHeaderBytes || body_bytes > size - kSealHeaderBytes) {
     return damage_at(path, size, "the file ends too soon");
   }
-  TENACE_ASSIGN(std::string body, file.read_string(kSealHeaderBytes, body_bytes));
+  TENACE_ASSIGN(std::string body, read_part(file, path, kSealHeaderBytes, body_bytes));
   if (checksum(body) != body_checksum)
     return damage_at(path, kSealHeaderBytes, "the checksum does not match");
   return Sealed{identity, std::move(body), version};

@@ -111,7 +111,7 @@ bool Consensus::screen(RaftMessage& message) {
       if (!leading() || message.term != view_.term || message.rejected == 0) return true;
       // libraft takes it for granted that a member keeps what it has acknowledged.
       const uint64_t acknowledged = match(message.peer);
-      if (message.rejected <= acknowledged) needs_copy_[message.peer] = true;
+      if (message.rejected <= std::max(acknowledged, window_.base().index)) needs_copy_[message.peer] = true;
       message.log_index = std::max(message.log_index, acknowledged);
       return message.rejected > acknowledged;
   }
@@ -283,8 +283,7 @@ void Consensus::send_all(const RaftUpdate& update, bool ticking) {
   for (uint32_t i = 0; i < update.messages; ++i) {
     RaftMessage message = raft_core_message(core_.get(), i);
     if (message.type == kRaftNeedsSnapshot) {
-      needs_copy_[message.peer] = true;
-      // The copy goes another way. The answer to a heartbeat tells libraft when it has arrived.
+      // A copy goes another way. The answers to heartbeats tell when it is needed, and when it has arrived.
       if (!ticking) continue;
       message.type = kRaftAppend;
       message.commit = view_.commit;

@@ -8,7 +8,14 @@ namespace {
 size_t message_count(const Manifest& manifest) { return manifest.live.size() + manifest.staged.size(); }
 
 MessageNumber message_at(const Manifest& manifest, size_t place) {
-  return place < manifest.live.size() ? manifest.live[place] : manifest.staged[place - manifest.live.size()];
+  return place < manifest.live.size() ? manifest.live[place]
+                                      : manifest.staged[place - manifest.live.size()].number;
+}
+
+bool is_missing(const Roster& roster, const Manifest& manifest, size_t place) {
+  if (place < manifest.live.size()) return roster.find_held(manifest.live[place]) == kNoSlot;
+  const PieceName last = manifest.staged[place - manifest.live.size()];
+  return roster.first_missing_piece(last.number) <= last.index;
 }
 
 }  // namespace
@@ -62,7 +69,7 @@ void Copier::poll() {
 bool Copier::find_next_missing() {
   const Manifest& manifest = copy_->offer.manifest;
   for (size_t& next = copy_->next; next < message_count(manifest); ++next) {
-    if (member_.store.roster().find_held(message_at(manifest, next)) == kNoSlot) return true;
+    if (is_missing(member_.store.roster(), manifest, next)) return true;
   }
   return false;
 }
@@ -76,8 +83,7 @@ void Copier::ask() {
   Fetch fetch{copy.request, roster.first_missing_piece(message_at(manifest, copy.next))};
   const size_t end = std::min(message_count(manifest), copy.next + Fetch::kMaxNumbers);
   for (size_t place = copy.next; place < end; ++place) {
-    const MessageNumber number = message_at(manifest, place);
-    if (roster.find_held(number) == kNoSlot) fetch.numbers.push_back(number);
+    if (is_missing(roster, manifest, place)) fetch.numbers.push_back(message_at(manifest, place));
   }
   member_.peers.send(copy.source, std::move(fetch));
 }

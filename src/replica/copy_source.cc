@@ -1,6 +1,16 @@
 #include "replica/copy_source.h"
 
+#include <algorithm>
+
 namespace tenace::group {
+namespace {
+
+MessageNumber highest_number(const Manifest& manifest) {
+  return std::max(manifest.live.empty() ? 0 : std::ranges::max(manifest.live),
+                  manifest.staged.empty() ? 0 : manifest.staged.back().number);
+}
+
+}  // namespace
 
 void CopySource::poll() {
   MessageNumber pinned_below = 0;
@@ -18,15 +28,15 @@ void CopySource::open(MemberId member, const Report& report) {
   Session session{report.wants, report.incarnation, consensus_.term()};
   if (report.wants == CopyKind::kFounding) {
     if (!member_.store.membership().has_copy() || member_.store.history().last() != kFoundingEntry) return;
-  } else if (!leader_.serving()) {
-    return;
   } else if (report.wants == CopyKind::kVouched) {
+    if (!leader_.serving()) return;
     // The member is silent, so the others alone commit this. Any election in which it voted before it lost
     // its memory can then no longer be won, and all that it ever acknowledged is in the copy.
     session.index = leader_.propose_now();
-  } else if (consensus_.take_need_for_copy(member) && report.voting &&
+  } else if (consensus_.take_need_for_copy(member) && consensus_.leading() && report.voting &&
              (report.applied < consensus_.window().base().index ||
               report.last.index < consensus_.match(member))) {
+    // Even before it serves, since it may commit nothing without this member.
     session.kind = CopyKind::kCatchUp;
   } else {
     return;
@@ -43,13 +53,11 @@ bool CopySource::carry_on(MemberId member, Session& session, const Report& repor
     const bool done = report.applied >= session.index && report.standing == Standing::kWhole;
     return !done && member_.now_ms() < session.ends_ms;
   }
-  // Only the entries of a reign are sure to have staged whole messages.
-  if (session.kind != CopyKind::kFounding && !leader_.serving()) return false;
+  if (session.kind != CopyKind::kFounding && !consensus_.leading()) return false;
   if (member_.store.history().applied().index < session.index || member_.peers.backed_up(member)) return true;
   Offer offer{session.kind, session.incarnation, session.term, member_.store.manifest()};
   session.index = offer.manifest.at.index;
-  session.pinned_below =
-      session.kind == CopyKind::kFounding ? offer.manifest.number_limit : leader_.next_number();
+  session.pinned_below = highest_number(offer.manifest) + 1;
   session.ends_ms = member_.after_timeouts(kPatienceTimeouts);
   member_.peers.send(member, std::move(offer));
   return true;

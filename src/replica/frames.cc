@@ -111,7 +111,7 @@ void encode_body(ByteWriter& out, const Offer& offer) {
   out.u64(manifest.number_limit);
   encode_state(out, manifest.state);
   encode_numbers(out, manifest.live);
-  encode_numbers(out, manifest.staged);
+  encode_piece_names(out, manifest.staged);
   for (const auto& [number, count] : manifest.backouts) {
     out.u64(number);
     out.u32(count);
@@ -126,7 +126,7 @@ void decode_body(FieldReader& in, Offer& offer) {
              manifest.number_limit <= kMaxMessageNumber);
   if (state.ok()) manifest.state = std::move(*state);
   manifest.live = decode_numbers(in);
-  manifest.staged = decode_numbers(in);
+  manifest.staged = decode_piece_names(in);
   while (in.remaining() > 0) manifest.backouts.push_back({in.u64(), in.u32()});
 }
 

@@ -94,7 +94,7 @@ Result<Slot> LeaderStore::add(Persistence persistence, std::string_view summary,
 
 Result<Slot> LeaderStore::add_from_reserve(std::string_view summary, SharedBytes payload) {
   if (!usable()) return not_leading();
-  TENACE_TRY(member_.store.disk().secure_room(summary.size() + payload.size(), Journal::kRoomForCommits));
+  TENACE_TRY(member_.store.disk().secure_room_in_reserve(summary.size() + payload.size()));
   return stage(summary, std::move(payload));
 }
 

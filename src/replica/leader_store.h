@@ -36,7 +36,6 @@ class LeaderStore final : public DiskStore {
   uint64_t propose_now();
 
   bool serving() const;
-  MessageNumber next_number() const { return reign_->next_number; }  // While it serves.
   void attach();
   void detach();
 

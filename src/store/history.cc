@@ -2,6 +2,20 @@
 
 namespace tenace {
 
+void encode_piece_names(ByteWriter& out, const std::vector<PieceName>& names) {
+  out.u32(static_cast<uint32_t>(names.size()));
+  for (const PieceName& name : names) {
+    out.u64(name.number);
+    out.u32(name.index);
+  }
+}
+
+std::vector<PieceName> decode_piece_names(ByteReader& in) {
+  std::vector<PieceName> names;
+  for (uint32_t left = in.u32(); left > 0 && in.ok(); --left) names.push_back({in.u64(), in.u32()});
+  return names;
+}
+
 std::string encode_entry(const LogEntry& entry) {
   std::string bytes;
   ByteWriter out(bytes);
@@ -9,11 +23,7 @@ std::string encode_entry(const LogEntry& entry) {
   out.u64(entry.id.index);
   out.u8(static_cast<uint8_t>(entry.kind));
   out.u64(entry.number_limit);
-  out.u32(static_cast<uint32_t>(entry.pieces.size()));
-  for (const PieceName& piece : entry.pieces) {
-    out.u64(piece.number);
-    out.u32(piece.index);
-  }
+  encode_piece_names(out, entry.pieces);
   encode_numbers(out, entry.aborts);
   encode_transaction(out, entry.transaction);
   return bytes;
@@ -23,7 +33,7 @@ Result<LogEntry> decode_entry(std::string_view bytes, const std::string& where) 
   ByteReader in(bytes);
   LogEntry entry{{in.u64(), in.u64()}, static_cast<EntryKind>(in.u8()), in.u64()};
   if (entry.kind > EntryKind::kRebase) return newer_format(where, "an unknown kind of entry");
-  for (uint32_t left = in.u32(); left > 0 && in.ok(); --left) entry.pieces.push_back({in.u64(), in.u32()});
+  entry.pieces = decode_piece_names(in);
   entry.aborts = decode_numbers(in);
   if (!in.ok() || entry.kind < EntryKind::kPlain || entry.id.term == 0 ||
       entry.number_limit > kMaxMessageNumber) {

@@ -29,6 +29,9 @@ struct PieceName {
   uint32_t index = 0;
 };
 
+void encode_piece_names(ByteWriter& out, const std::vector<PieceName>& names);
+std::vector<PieceName> decode_piece_names(ByteReader& in);
+
 enum class EntryKind : uint8_t {
   kPlain = 1,
   kBegin = 2,   // A new engine starts here, so all that is staged is backed out.

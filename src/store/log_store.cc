@@ -19,9 +19,15 @@ LogStore::LogStore(FileSystem& files, std::string root, Executor* executor, Logg
               if (options_.on_fatal) options_.on_fatal(error);
             }) {}
 
-Status LogStore::secure_room(size_t bytes, uint64_t segments) {
+// Relocation must still have room afterwards, or a few small reports would pin each segment for good.
+Status LogStore::secure_room_in_reserve(size_t bytes) {
+  return secure_up_to(
+      journal_->horizon(Journal::kRoomForCommits, bytes + 2 * journal_->directory.batch_limit()));
+}
+
+Status LogStore::secure_up_to(Position horizon) {
   TENACE_TRY(jobs_.status());
-  const Status status = journal_->supply.secure(journal_->horizon(segments, bytes));
+  const Status status = journal_->supply.secure(horizon);
   if (status.ok()) return {};
   if (!std::exchange(refusing_, true)) {
     logger_.warning("TEN1008", "Persistent puts are refused until there is room, and gets still work: " +
@@ -31,8 +37,7 @@ Status LogStore::secure_room(size_t bytes, uint64_t segments) {
                "the log has no room (" + status.error().text + "). Get some messages or free disk space"};
 }
 
-Result<Slot> LogStore::stage(std::string_view summary, SharedBytes payload, uint64_t segments_left_free) {
-  TENACE_TRY(secure_room(summary.size() + payload.size(), segments_left_free));
+Slot LogStore::stage(std::string_view summary, SharedBytes payload) {
   const Slot slot = journal_->stage(journal_->next_number++, summary, payload.view());
   bodies_->add(slot, std::move(payload));
   return slot;
@@ -40,7 +45,8 @@ Result<Slot> LogStore::stage(std::string_view summary, SharedBytes payload, uint
 
 Result<Slot> LogStore::add(Persistence persistence, std::string_view summary, SharedBytes payload) {
   if (persistence == Persistence::kPersistent) {
-    return stage(summary, std::move(payload), Journal::kRoomForRelocation);
+    TENACE_TRY(secure_room(summary.size() + payload.size()));
+    return stage(summary, std::move(payload));
   }
   TENACE_TRY(bodies_->check_room(payload.size()));
   const Slot slot = journal_->table.add_in_memory(journal_->next_number++, payload.size());
@@ -49,7 +55,8 @@ Result<Slot> LogStore::add(Persistence persistence, std::string_view summary, Sh
 }
 
 Result<Slot> LogStore::add_from_reserve(std::string_view summary, SharedBytes payload) {
-  return stage(summary, std::move(payload), Journal::kRoomForCommits);
+  TENACE_TRY(secure_room_in_reserve(summary.size() + payload.size()));
+  return stage(summary, std::move(payload));
 }
 
 Status LogStore::import(MessageNumber number, std::string_view summary, std::string_view payload,

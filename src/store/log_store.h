@@ -58,8 +58,11 @@ class LogStore final : public DiskStore {
   // What recover() does, with `load_messages` to fill the table. With no `visitor`, kept messages are purged.
   Status open(const std::function<Status(Replay&)>& load_messages, RecoveryVisitor* visitor);
   Slot load_piece(const Replay& replay, const PlacedPiece& piece, Stage stage, uint32_t backout_count);
-  // Leaving that many segments free. Fails with 2056.
-  Status secure_room(size_t bytes, uint64_t segments = Journal::kRoomForRelocation);
+  // For a put, and for add_from_reserve(). They fail with 2056.
+  Status secure_room(size_t bytes) {
+    return secure_up_to(journal_->horizon(Journal::kRoomForReports, bytes));
+  }
+  Status secure_room_in_reserve(size_t bytes);
   // Without an executor.
   Status checkpoint_now();
   Journal& journal() { return *journal_; }
@@ -68,7 +71,8 @@ class LogStore final : public DiskStore {
 
  private:
   void skip_numbers_below(MessageNumber next);
-  Result<Slot> stage(std::string_view summary, SharedBytes payload, uint64_t segments_left_free);
+  Status secure_up_to(Position horizon);
+  Slot stage(std::string_view summary, SharedBytes payload);
   void after_job(Lane lane);
   void review(bool idle);
   void replenish();

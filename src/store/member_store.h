@@ -18,7 +18,7 @@ struct Manifest {
   MessageNumber number_limit = 0;
   StateMap state;
   std::vector<MessageNumber> live;
-  std::vector<MessageNumber> staged;
+  std::vector<PieceName> staged;  // The last piece of each, so far.
   std::vector<std::pair<MessageNumber, uint32_t>> backouts;
 };
 

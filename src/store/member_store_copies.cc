@@ -26,7 +26,9 @@ Manifest MemberStore::manifest() const {
       manifest.live.push_back(log.table[slot].number);
     }
   }
-  manifest.staged.assign(history().staged().begin(), history().staged().end());
+  for (const MessageNumber number : history().staged()) {
+    manifest.staged.push_back({number, roster_->first_missing_piece(number) - 1});
+  }
   manifest.backouts.assign(log.backouts.begin(), log.backouts.end());
   return manifest;
 }
@@ -47,7 +49,7 @@ void MemberStore::rebase(const Manifest& manifest) {
       transaction.removes.push_back(log.table[slot].number);
     }
   }
-  for (const MessageNumber number : manifest.staged) entry.pieces.push_back({number, 0});
+  for (const PieceName& last : manifest.staged) entry.pieces.push_back({last.number, 0});
   for (const auto& [number, count] : manifest.backouts) {
     const auto old = log.backouts.find(number);
     const uint32_t rise = count - (old == log.backouts.end() ? 0 : old->second);
@@ -68,10 +70,10 @@ void MemberStore::read_pieces(const std::vector<MessageNumber>& numbers, uint32_
   std::vector<PiecePlace> places;
   size_t bytes = 0;
   for (const MessageNumber number : numbers) {
-    const Slot slot = roster_->find(number);
-    const uint32_t count = slot == kNoSlot ? 0 : table.piece_count(slot);
-    for (uint32_t index = std::exchange(first_piece, 0); index < count && bytes < limit; ++index) {
-      places.push_back({{number, index}, table[table.piece(slot, index)].extent()});
+    for (PieceName name{number, std::exchange(first_piece, 0)}; bytes < limit; ++name.index) {
+      const Slot slot = roster_->find_readable_piece(name);
+      if (slot == kNoSlot) break;
+      places.push_back({name, table[slot].extent()});
       bytes += places.back().extent.size;
     }
   }

@@ -22,6 +22,12 @@ Slot Roster::find_piece(PieceName name) const {
   return piece == message->second.pieces.end() ? kNoSlot : piece->second;
 }
 
+Slot Roster::find_readable_piece(PieceName name) const {
+  const Slot slot = find(name.number);
+  if (slot == kNoSlot) return find_piece(name);
+  return name.index < table_.piece_count(slot) ? table_.piece(slot, name.index) : kNoSlot;
+}
+
 uint32_t Roster::first_missing_piece(MessageNumber number) const {
   uint32_t index = 0;
   while (find_piece({number, index}) != kNoSlot) ++index;
@@ -33,12 +39,6 @@ bool Roster::fits(const PieceHead& head) const {
     return table_.piece_count(slot) == head.count;
   const auto message = incomplete_.find(head.number);
   return message == incomplete_.end() || message->second.count == head.count;
-}
-
-std::vector<MessageNumber> Roster::incomplete() const {
-  std::vector<MessageNumber> numbers;
-  for (const auto& [number, message] : incomplete_) numbers.push_back(number);
-  return numbers;
 }
 
 void Roster::add(Slot slot, const PieceHead& head) {

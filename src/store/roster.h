@@ -24,13 +24,14 @@ class Roster {
   Slot find_held(MessageNumber number) const;
   // kNoSlot unless the piece is staged or live.
   Slot find_piece(PieceName name) const;
+  // The same, but for a piece of a removed message too.
+  Slot find_readable_piece(PieceName name) const;
   uint32_t first_missing_piece(MessageNumber number) const;
   // Whether it agrees with the message's other pieces.
   bool fits(const PieceHead& head) const;
   std::string_view summary(Slot slot) const { return summaries_[slot]; }
   // Whether the slot is the one that names a whole persistent message.
   bool names_message(Slot slot) const { return slot < heads_.size() && heads_[slot]; }
-  std::vector<MessageNumber> incomplete() const;
 
   // Of a piece that fits, and that has just entered the table.
   void add(Slot slot, const PieceHead& head);

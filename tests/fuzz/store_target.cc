@@ -1,11 +1,12 @@
 // The readers of segments, checkpoints, indexes and kept messages. An input is a list of edits to a small
-// store. Its first byte says whether to mend the checksums afterwards, so that the edits reach the decoders.
+// store, a lone one or a member's. Its first byte says which, and whether to mend the checksums afterwards,
+// so that the edits reach the decoders.
 #include <algorithm>
 
 #include "base/byte_io.h"
 #include "fuzz/targets.h"
 #include "log/log_directory.h"
-#include "store/open_store.h"
+#include "store/member_store.h"
 #include "support/fakes.h"
 #include "support/manual_executor.h"
 #include "support/simulated_disk.h"
@@ -66,8 +67,57 @@ void write_every_kind_of_record(OpenedStore& opened) {
                              {StateKind::kChannel, "long", std::nullopt}}});
 }
 
-// One store that ends with a clean stop, and one that then has a tail to replay.
-std::unique_ptr<SimulatedDisk> make_sample_store(bool with_tail) {
+Status admit_any(const std::optional<History>&) { return {}; }
+
+// One entry is applied, one is superseded, and one stays pending.
+void append_entries(MemberStore& store) {
+  Membership membership = store.membership();
+  const uint64_t term = membership.term += 2;
+  membership.members = {"a", "b", "c"};
+  store.save(std::move(membership));
+  const uint64_t index = store.history().last().index + 1;
+  MessageNumber number = store.history().last_limit();
+  const MessageNumber limit = number + 10;
+  for (const EntryId id : {EntryId{term - 1, index}, {term - 1, index + 1}, {term, index + 1}}) {
+    for (const MessageNumber staged : {number, number + 1})
+      store.add_piece({staged, 0, 0, 1, "summary"}, "body");
+    const LogEntry entry{id, EntryKind::kBegin, limit, {{number, 0}, {number + 1, 0}}, {.adds = {number}}};
+    store.append(entry, encode_entry(entry));
+    store.apply_through(index);
+    number += 2;
+  }
+}
+
+void turn_into_member(SimulatedDisk& disk) {
+  RecordingLogger logger;
+  {
+    MemberStore lone(disk, kStoreFolder, nullptr, logger, {});
+    TENACE_CHECK(lone.open(admit_any).ok() && lone.convert(1).ok());
+  }
+  ManualExecutor executor;
+  MemberStore store(disk, kStoreFolder, &executor, logger, {});
+  TENACE_CHECK(store.open(admit_any).ok());
+  // The first entries end up in a checkpoint, and the others after it.
+  for (const bool checkpoint : {true, false}) {
+    append_entries(store);
+    store.when_synced([] {});
+    for (store.disk().flush(); !executor.idle(); store.disk().flush()) executor.run_all();
+    if (checkpoint) TENACE_CHECK(store.disk().close({}).ok());
+  }
+}
+
+// It ends as a lone store, if it can be read.
+Status leave_group(SimulatedDisk& disk) {
+  RecordingLogger logger;
+  MemberStore store(disk, kStoreFolder, nullptr, logger, {});
+  TENACE_TRY(store.open(admit_any));
+  return store.convert(std::nullopt);
+}
+
+// One store ends with a clean stop, and the others then have a tail to replay.
+enum Sample : uint8_t { kStopped, kWithTail, kOfMember, kSampleCount };
+
+std::unique_ptr<SimulatedDisk> make_sample_store(Sample sample) {
   SimulatedDisk disk;
   SeededRandom random(1);
   TENACE_CHECK(create_store(disk, kStoreFolder, random, kMinSegmentBytes).ok());
@@ -76,7 +126,8 @@ std::unique_ptr<SimulatedDisk> make_sample_store(bool with_tail) {
     write_every_kind_of_record(opened);
     TENACE_CHECK(opened.store->close({{opened.add(Persistence::kNotPersistent, 30), "kept", 1}}).ok());
   }
-  if (with_tail) {
+  if (sample == kOfMember) turn_into_member(disk);
+  if (sample == kWithTail) {
     OpenedStore opened(disk);
     write_every_kind_of_record(opened);
   }
@@ -84,7 +135,7 @@ std::unique_ptr<SimulatedDisk> make_sample_store(bool with_tail) {
 }
 
 struct SampleStore {
-  explicit SampleStore(bool with_tail) : disk(make_sample_store(with_tail)) {
+  explicit SampleStore(Sample sample) : disk(make_sample_store(sample)) {
     constexpr size_t kNearby = 12;
     for (const std::string& path : disk->paths()) {
       const std::string bytes = disk->contents(path);
@@ -152,19 +203,22 @@ void apply_edits(SimulatedDisk& disk, const SampleStore& sample, ByteReader& in)
 }  // namespace
 
 void fuzz_store(std::string_view input) {
-  static const SampleStore samples[] = {SampleStore(false), SampleStore(true)};
+  static const SampleStore samples[] = {SampleStore(kStopped), SampleStore(kWithTail),
+                                        SampleStore(kOfMember)};
   ByteReader in(input);
   const uint8_t mode = in.u8();
-  const SampleStore& sample = samples[mode & 1];
+  const int which = mode / 2 % kSampleCount;
+  const SampleStore& sample = samples[which];
   const std::unique_ptr<SimulatedDisk> disk = sample.disk->clone();
   apply_edits(*disk, sample, in);
   std::optional<uint32_t> chain;
-  for (const std::string& path : (mode & 2) != 0 ? disk->paths() : std::vector<std::string>()) {
+  for (const std::string& path : mode % 2 != 0 ? disk->paths() : std::vector<std::string>()) {
     std::string bytes = disk->contents(path);
     mend_checksums(bytes, sample.disk->contents(path), chain);
     disk->set_contents(path, std::move(bytes));
   }
 
+  if (which == kOfMember && !leave_group(*disk).ok()) return TENACE_CHECK(input.size() > 1);
   OpenedStore opened(*disk);
   TENACE_CHECK(opened.recovery.ok() || input.size() > 1);
   if (!opened.recovery.ok()) return;
@@ -177,7 +231,7 @@ void fuzz_store(std::string_view input) {
 
 std::vector<std::string> store_seeds() {
   std::vector<std::string> seeds;
-  for (const char mode : {0, 1, 2, 3}) {
+  for (char mode = 0; mode < 2 * kSampleCount; ++mode) {
     seeds.emplace_back(1, mode);
     seeds.push_back(mode + std::string("\x30\x01\x01\x07"));
   }

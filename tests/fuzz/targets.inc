@@ -1,5 +1,6 @@
 // Each row names the functions fuzz_NAME and NAME_seeds. A new parser gets a row.
 TENACE_FUZZ_TARGET(store)
+TENACE_FUZZ_TARGET(replica)
 TENACE_FUZZ_TARGET(wire)
 TENACE_FUZZ_TARGET(session)
 TENACE_FUZZ_TARGET(headers)

@@ -12,7 +12,6 @@ constexpr int64_t kRecoveryMs = 30'000;
 class GroupRun {
  public:
   GroupRun(Timeline& timeline, Ledger& ledger, Bug bug) : timeline_(timeline), ledger_(ledger), bug_(bug) {}
-  ~GroupRun() { timeline_.cancel_all(); }
 
   // With no `seed`, all members start blank. Returns a copy of one member's disk.
   std::unique_ptr<SimulatedDisk> run(std::unique_ptr<SimulatedDisk> seed, int rounds) {
@@ -85,6 +84,7 @@ class GroupRun {
   }
 
   void play_round() {
+    if (timeline_.chance(1)) return work_on_full_disks();
     const uint64_t promotions = ledger_.promotions();
     ledger_.allow(timeline_.chance(10) ? 150 : 20);
     timeline_.run_for(timeline_.between(0, 40));
@@ -103,6 +103,28 @@ class GroupRun {
     timeline_.run_until([this] { return group_.active() >= 0; }, 2 * timeout_ms());
   }
 
+  // Puts may be refused, and all else must go on, across failovers too.
+  void work_on_full_disks() {
+    ledger_.set_large_changes(false);
+    recover("recover");
+    if (!faults_.review_victims()) return ledger_.set_large_changes(true);
+    timeline_.run_for(5000);
+    GROUP_TRACE(timeline_, "most disks are full");
+    ++timeline_.tally["full disks on most members"];
+    const size_t usual_depth = ledger_.set_usual_depth(1000);
+    for (int member = 0; member < group_.size(); ++member) {
+      SimulatedDisk& disk = group_[member].disk();
+      if (timeline_.chance(90)) disk.set_capacity(disk.used_bytes());
+    }
+    for (int turn = 0; turn < 6 && timeline_.ok(); ++turn) {
+      if (turn == 4) ledger_.set_usual_depth(usual_depth);
+      if (!serves(150)) timeline_.object("the group stopped on full disks");
+      if (timeline_.ok() && timeline_.chance(50)) group_[any_member()].kill();
+    }
+    recover("recover from full disks");
+    ledger_.set_large_changes(true);
+  }
+
   int64_t timeout_ms() const { return settings_.replica.election_timeout_ms; }
 
   // Whether it came true. Members that end by themselves are started again.
@@ -116,15 +138,19 @@ class GroupRun {
     return false;
   }
 
-  void recover(const std::string& verb) {
-    faults_.end_all();
-    const uint64_t before = ledger_.acknowledged();
-    const bool serves = await([&] {
-      ledger_.allow(4);
-      return ledger_.acknowledged() > before;
+  bool serves(uint64_t commits) {
+    const uint64_t wanted = ledger_.acknowledged() + commits;
+    const bool served = await([&] {
+      ledger_.allow(4 * commits);
+      return ledger_.acknowledged() >= wanted;
     });
     ledger_.allow(0);
-    if (!serves || !await([this] { return group_.all_agree(); }))
+    return served;
+  }
+
+  void recover(const std::string& verb) {
+    faults_.end_all();
+    if (!serves(1) || !await([this] { return group_.all_agree(); }))
       timeline_.object("the group did not " + verb);
   }
 

@@ -124,8 +124,10 @@ class Ledger::Clerk final : public Service, RecoveryVisitor {
     const bool large = timeline_.chance(ledger_.settings_.large_percent);
     out.u32(static_cast<uint32_t>(timeline_.between(0, large ? 30'000 : 1500)));
     out.u64(timeline_.random.next());
-    const Result<Slot> slot =
-        store_.add(persistence, message.summary, SharedBytes(payload_of(message.summary)));
+    SharedBytes payload(payload_of(message.summary));
+    const Result<Slot> slot = persistence == Persistence::kPersistent && timeline_.chance(5)
+                                  ? store_.add_from_reserve(message.summary, std::move(payload))
+                                  : store_.add(persistence, message.summary, std::move(payload));
     if (!slot.ok()) {
       ++ledger_.refused_puts_;
       return std::nullopt;
@@ -183,7 +185,7 @@ class Ledger::Clerk final : public Service, RecoveryVisitor {
       digest_ += message.digest();
       transaction.backouts.push_back(message.slot);
     }
-    while (!live_.empty() && timeline_.chance(live_.size() > ledger_.settings_.usual_depth ? 65 : 20)) {
+    while (!live_.empty() && timeline_.chance(live_.size() > ledger_.settings_.usual_depth ? 65 : 15)) {
       const Message message = take_any(live_);
       digest_ -= message.digest();
       transaction.removes.push_back(message.slot);
@@ -197,7 +199,8 @@ class Ledger::Clerk final : public Service, RecoveryVisitor {
     transaction.changes.push_back({StateKind::kObject, kLastTransactionKey, std::string(bytes_of(name))});
     if (timeline_.chance(15)) {
       StateChange& change = transaction.changes.emplace_back(StateKind::kChannel, std::to_string(name % 5));
-      if (timeline_.chance(70)) change.value = timeline_.random.bytes(timeline_.chance(3) ? 40'000 : 20);
+      if (timeline_.chance(70))
+        change.value = timeline_.random.bytes(ledger_.large_changes_ && timeline_.chance(3) ? 40'000 : 20);
     }
     for (const StateChange& change : transaction.changes) set_state(change.key, change.value);
     ledger_.steps_.push_back({last_, ledger_.steps_[last_].depth + 1, digest_});

@@ -32,6 +32,10 @@ class Ledger {
   // Each leader makes only so many more calls. It is renewed at each promotion.
   void allow(uint64_t calls);
   void set_allowance_of_new_leaders(uint64_t calls) { first_allowance_ = calls; }
+  // Returns the old one.
+  size_t set_usual_depth(size_t depth) { return std::exchange(settings_.usual_depth, depth); }
+  // Changes of state that take most of a segment, which is more than the reserve is meant for.
+  void set_large_changes(bool large) { large_changes_ = large; }
   // Opens a stopped member's store as a lone one, and reads all of it. It must hold all that was
   // acknowledged.
   void check_copy(SimulatedDisk& disk);
@@ -57,7 +61,8 @@ class Ledger {
   void check_start(Name name, uint64_t digest, uint64_t term);
 
   Timeline& timeline_;
-  const Settings settings_;
+  Settings settings_;
+  bool large_changes_ = true;
   std::vector<Step> steps_{1};
   std::vector<Name> path_{0};
   std::map<uint64_t, size_t> depth_by_term_;

@@ -28,6 +28,11 @@ SimulatedGroup::SimulatedGroup(Timeline& timeline, const GroupSettings& settings
   }
 }
 
+SimulatedGroup::~SimulatedGroup() {
+  for (Machine& machine : machines_) machine.demote();
+  timeline_.cancel_all();
+}
+
 int SimulatedGroup::active() {
   int found = -1;
   for (int member = 0; member < size(); ++member) {

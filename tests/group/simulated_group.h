@@ -35,6 +35,7 @@ class SimulatedGroup {
 
   // The stores are blank, and the machines down.
   SimulatedGroup(Timeline& timeline, const GroupSettings& settings, const ServiceFactory& serve);
+  ~SimulatedGroup();  // It cancels all of the timeline's events.
 
   int size() const { return static_cast<int>(machines_.size()); }
   Machine& operator[](int member) { return machines_[member]; }

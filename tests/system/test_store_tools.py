@@ -173,14 +173,16 @@ def test_backup_and_restore_refuse_what_would_lose_something(qmgr):
     assert bodies() == BODIES
 
 
-@pytest.mark.parametrize(
-    "fixture", sorted((ROOT / "tests" / "fixtures").glob("store-*")), ids=lambda path: path.name
-)
-def test_every_released_store_format_still_opens(home, fixture):
+@pytest.mark.parametrize("fixture", sorted(path.name for path in (ROOT / "tests" / "fixtures").iterdir()))
+def test_every_released_store_and_backup_still_opens(home, fixture):
     qmgr = QueueManager(home, "FIXTURE")
-    home.run("crtmqm", "FIXTURE")
-    shutil.rmtree(qmgr.folder / "store")
-    shutil.copytree(fixture, qmgr.folder / "store")
+    source = shutil.copytree(ROOT / "tests" / "fixtures" / fixture, home.path / fixture)
+    if fixture.startswith("store-"):
+        home.run("crtmqm", "FIXTURE")
+        shutil.rmtree(qmgr.folder / "store")
+        source.rename(qmgr.folder / "store")
+    else:
+        home.run("tenace", "restore", "FIXTURE", source)
     assert home.run("tenace", "verify", "FIXTURE").stdout.startswith("The store is sound")
 
     qmgr.start()
@@ -188,7 +190,10 @@ def test_every_released_store_format_still_opens(home, fixture):
         old = [(message.data, message.md.BackoutCount) for message in conn.browse("OLD")]
     assert old == [(b"backed out twice", 2), (b"p" * 5000, 0)]
     assert bodies("NEW", "FIXTURE") == [b"in the tail"]
-    assert bodies("HIGH", "FIXTURE") == [b"kept"]
+    kept = any((ROOT / "tests" / "fixtures" / fixture).glob("kept"))
+    assert bodies("HIGH", "FIXTURE") == ([b"kept"] if kept else [])
+    if fixture.endswith("-killed"):
+        assert bodies("LATE", "FIXTURE") == [b"put just before the kill"]
     assert qmgr.mqsc("DISPLAY NAMELIST(LONG) NAMES").count("N" * 48) == 100
     assert bodies("FAR", "FIXTURE") == []
     qmgr.mqsc("RESOLVE CHANNEL(TO.FAR) ACTION(BACKOUT)")

@@ -12,5 +12,6 @@ foreach(layer ${layers})
   set_target_properties(${layer}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
   add_dependencies(unit_tests ${layer}_test)
 endforeach()
+target_compile_definitions(group_test PRIVATE TENACE_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
 # The channel tests run whole simulated queue managers.
 target_link_libraries(channel_test tenace_sim)

@@ -154,6 +154,24 @@ TEST_F(Space, AFullDiskRefusesOnlyPutsAndServiceReturnsByItself) {
   EXPECT_EQ(fatal_errors, 0);
 }
 
+TEST_F(Space, AFullDiskDrainsWithAReportForEachGet) {
+  disk.set_capacity(16 * kSegment);
+  int count = 0;
+  while (try_put(std::to_string(count), 500).ok()) ++count;
+  ASSERT_GT(count * kBlockBytes, 16 * kSegment);
+  for (int number = 0; number < count; ++number) {
+    const std::string name = "report " + std::to_string(number);
+    const Result<Slot> report = store->add_from_reserve(name, SharedBytes(body(name, 100)));
+    ASSERT_TRUE(report.ok()) << number;
+    commit({.adds = {*report}, .removes = {slots.at(std::to_string(number))}});
+    release(std::to_string(number));
+    disk.set_capacity(disk.used_bytes());
+  }
+  crash_and_open();
+  EXPECT_EQ(slots.size(), count);
+  EXPECT_EQ(read("report 0"), body("report 0", 100));
+}
+
 TEST_F(Space, AMessageThatIsTooLargeForTheDiskTakesNoneOfIt) {
   const uint64_t used = disk.used_bytes();
   disk.set_capacity(used + 10 * kSegment);
