@@ -30,7 +30,7 @@ std::shared_ptr<File> SegmentSupply::file(SegmentNumber segment) const {
 void SegmentSupply::replenish(SegmentNumber writing, Position wanted, bool fill) {
   while (!ready_.empty() && ready_.begin()->first < writing) ready_.erase(ready_.begin());
   if (limit() >= wanted && !activation_failed_) exhausted_ = paused_ = false;
-  if (working_ || jobs_.failed()) return;
+  if (working_ || awaits_removal_ || jobs_.failed()) return;
   if (next_segment_ <= writing + kSegmentsAhead && spare_count() > 0 && !(activation_failed_ && paused_)) {
     start_activation(fill);
   } else if (limit() < wanted && !paused_) {
@@ -57,6 +57,7 @@ std::optional<std::string> SegmentSupply::give_up(Position needed) {
   if (limit() - directory_.segment_bytes < needed) return std::nullopt;
   if (spares_.empty()) {
     if (activating_ || ready_.erase(next_segment_ - 1) == 0) return std::nullopt;
+    awaits_removal_ = true;
     return directory_.segment_path(--next_segment_);
   }
   std::string path = std::move(spares_.back().path);

@@ -48,8 +48,10 @@ class SegmentSupply {
   std::string new_spare_path() { return directory_.path(kSparePrefix, next_spare_++); }
   void add(Spare spare) { spares_.push_front(std::move(spare)); }
   // Takes a spare, or else the last ready segment, out of the supply if the space up to `needed` stays held.
-  // That must be past the end of the log. The caller removes the file, on the background lane.
+  // That must be past the end of the log. The caller removes the file, on the background lane, and then
+  // calls removal_queued(). Until then no segment is made, since it could take the name of that file.
   std::optional<std::string> give_up(Position needed);
+  void removal_queued() { awaits_removal_ = false; }
 
  private:
   void start_activation(bool fill);
@@ -64,6 +66,7 @@ class SegmentSupply {
   std::optional<Spare> activating_;
   uint64_t next_spare_ = 1;
   bool working_ = false;
+  bool awaits_removal_ = false;
   bool exhausted_ = false;
   bool paused_ = false;
   bool activation_failed_ = false;

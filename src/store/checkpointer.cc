@@ -56,6 +56,7 @@ void Checkpointer::start() {
     journal_.jobs.run(
         Lane::kBackground, [&directory = journal_.directory, plan] { return carry_out(directory, *plan); },
         [this, plan](const Status& status) { finish(*plan, status); });
+    journal_.supply.removal_queued();
   });
 }
 

@@ -36,6 +36,7 @@ class Checkpointer {
   void start();
   void retry() { paused_ = false; }
 
+  bool idle() const { return phase_ == Phase::kIdle; }
   bool writing() const { return phase_ == Phase::kWriting; }
   bool overdue() const { return phase_ != Phase::kIdle && tail_segments() >= kMaxTailSegments; }
 

@@ -20,9 +20,9 @@ namespace tenace {
 class Journal {
  public:
   // The space that is held beyond the end of the log, in segments. Each use stops short of the next one's.
-  static constexpr uint64_t kRoomForCommits = 2;
-  static constexpr uint64_t kRoomForReports = 4;  // And for relocation, which packs them.
-  static constexpr uint64_t kRoomWanted = 5;
+  static constexpr uint64_t kRoomForCommits = 3;  // Two to take turns, and one for a checkpoint that grows.
+  static constexpr uint64_t kRoomForReports = 5;  // And for relocation, which packs them.
+  static constexpr uint64_t kRoomWanted = 6;
 
   Journal(LogDirectory log_directory, Jobs& store_jobs, Logger& store_logger)
       : directory(std::move(log_directory)), jobs(store_jobs), logger(store_logger) {}

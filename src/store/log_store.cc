@@ -160,6 +160,7 @@ void LogStore::tick() {
 }
 
 void LogStore::shrink() {
+  if (!checkpointer_->idle()) return;  // It may have given a file up, and not queued its removal yet.
   std::vector<std::string> surplus;
   while (auto path = journal_->supply.give_up(journal_->horizon(journal_->room_wanted)))
     surplus.push_back(*path);
@@ -173,6 +174,7 @@ void LogStore::shrink() {
       [this](const Status& status) {
         if (!status.ok()) jobs_.fail(status.error());
       });
+  journal_->supply.removal_queued();
 }
 
 size_t LogStore::stored_bytes(Slot slot) const {

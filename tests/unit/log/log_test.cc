@@ -162,10 +162,21 @@ TEST_F(Log, DamageAtTheEndOfASegmentIsProvenByTheNext) {
   EXPECT_TRUE(damage().starts_with("/log/segment-0000000001 at offset 4096: ")) << damage();
 }
 
+TEST_F(Log, ASegmentThatIsGivenUpIsNotMadeAgainBeforeItsFileIsRemoved) {
+  ASSERT_NE(supply.file(kFirstSegment + 1), nullptr);
+  while (supply.file(kFirstSegment + 1)) ASSERT_TRUE(supply.give_up(start.position));
+  ASSERT_TRUE(supply.secure(writer.end() + 2 * kMinSegmentBytes).ok());
+  settle();
+  EXPECT_EQ(supply.file(kFirstSegment + 1), nullptr);
+  supply.removal_queued();
+  settle();
+  EXPECT_NE(supply.file(kFirstSegment + 1), nullptr);
+}
+
 TEST_F(Log, AnUnreadableSectorIsAnError) {
   write_batch("first");
   disk.make_unreadable(directory.segment_path(kFirstSegment), kBlockBytes);
-  EXPECT_EQ(read().reason(), kFileError);
+  EXPECT_EQ(read().reason(), kDamaged);
 }
 
 TEST_F(Log, AMisdirectedBatchIsNoBatch) {

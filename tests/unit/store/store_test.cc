@@ -119,7 +119,7 @@ TEST_F(Space, AnIdleStoreShrinksBackAndThenRests) {
 }
 
 TEST_F(Space, AFullDiskRefusesOnlyPutsAndServiceReturnsByItself) {
-  disk.set_capacity(12 * kSegment);
+  disk.set_capacity(14 * kSegment);
   int count = 0;
   const auto fill = [&] {
     Status status;
@@ -155,7 +155,7 @@ TEST_F(Space, AFullDiskRefusesOnlyPutsAndServiceReturnsByItself) {
 }
 
 TEST_F(Space, AFullDiskDrainsWithAReportForEachGet) {
-  disk.set_capacity(16 * kSegment);
+  disk.set_capacity(17 * kSegment);
   int count = 0;
   while (try_put(std::to_string(count), 500).ok()) ++count;
   ASSERT_GT(count * kBlockBytes, 16 * kSegment);
@@ -200,14 +200,21 @@ TEST_F(Space, GetsThatOutrunTheCheckpointOnAFullDiskWaitAndDoNotJam) {
   EXPECT_GT(answered * kBlockBytes, 6 * kSegment);
 }
 
-class OutgrownCheckpoint : public StoreFixture, public testing::WithParamInterface<int> {};
+class OutgrownCheckpoint : public StoreFixture, public testing::WithParamInterface<int> {
+ protected:
+  // The messages use the spares up, and hold their segments so that none comes back.
+  OutgrownCheckpoint() {
+    put("stays", 10);
+    disk.set_capacity(disk.used_bytes());
+    for (int number = 0;; ++number) {
+      const Result<Slot> slot = store->add_from_reserve(std::to_string(number), SharedBytes(body("x", 3000)));
+      if (!slot.ok()) break;
+      commit({.adds = {*slot}});
+    }
+  }
+};
 
 TEST_P(OutgrownCheckpoint, TakesItsSpaceFromTheReserveOnAFullDisk) {
-  put("stays", 10);
-  disk.set_capacity(disk.used_bytes());
-  // These use the spares up, and hold their segments so that none comes back.
-  for (int number = 0; try_put(std::to_string(number), 500).ok(); ++number) {
-  }
   for (int round = 0; round < 100; ++round) {
     Transaction transaction{.backouts = {slots["stays"]}};
     if (round == GetParam())
