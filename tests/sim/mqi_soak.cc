@@ -10,8 +10,8 @@ namespace tenace::sim::mqi {
 namespace {
 
 constexpr const char* kUsage =
-    "usage: mqi_soak COUNT [SEED] [--without FEATURE,...] [--first-failure]\n"
-    "       mqi_soak trace SEED [--without FEATURE,...]\n";
+    "usage: mqi_soak COUNT [SEED] [--groups] [--without FEATURE,...] [--first-failure]\n"
+    "       mqi_soak trace SEED [--groups] [--without FEATURE,...]\n";
 
 // In this process, so that a debugger sees an abort.
 int trace(const Campaign& campaign) {
@@ -40,6 +40,8 @@ Result<int> run_command(std::span<char*> words) {
       tracing = true;
     } else if (word == "--first-failure") {
       campaign.most_failures = 1;
+    } else if (word == "--groups") {
+      campaign.host = host_in_groups;
     } else if (word == "--without" && i + 1 < words.size()) {
       TENACE_ASSIGN(campaign.without, parse_features(words[++i]));
     } else if (const auto number = parse_integer(word); number >= 0) {

@@ -174,7 +174,8 @@ def test_backup_and_restore_refuse_what_would_lose_something(qmgr):
 
 
 @pytest.mark.parametrize("fixture", sorted(path.name for path in (ROOT / "tests" / "fixtures").iterdir()))
-def test_every_released_store_and_backup_still_opens(home, fixture):
+@pytest.mark.parametrize("salvaged", [False, True])
+def test_every_released_store_and_backup_still_opens(home, fixture, salvaged):
     qmgr = QueueManager(home, "FIXTURE")
     source = shutil.copytree(ROOT / "tests" / "fixtures" / fixture, home.path / fixture)
     if fixture.startswith("store-"):
@@ -184,6 +185,9 @@ def test_every_released_store_and_backup_still_opens(home, fixture):
     else:
         home.run("tenace", "restore", "FIXTURE", source)
     assert home.run("tenace", "verify", "FIXTURE").stdout.startswith("The store is sound")
+    if salvaged:
+        home.run("tenace", "salvage", "FIXTURE", home.path / "salvaged")
+        home.run("tenace", "restore", "--replace", "FIXTURE", home.path / "salvaged")
 
     qmgr.start()
     with mqi.connect("FIXTURE") as conn:
@@ -199,3 +203,13 @@ def test_every_released_store_and_backup_still_opens(home, fixture):
     qmgr.mqsc("RESOLVE CHANNEL(TO.FAR) ACTION(BACKOUT)")
     assert f"User '{getpass.getuser()}' backed out the batch" in qmgr.log()
     assert bodies("FAR", "FIXTURE") == [b"in doubt"]
+    if "-1" in fixture:
+        return
+    assert [bodies(f"NEWS.{n}", "FIXTURE") for n in (1, 2, 3)] == [[b"n" * 5000], [b"n" * 5000], []]
+    assert qmgr.mqsc("DISPLAY SUB(NEWS.*) DEST").count("DEST(NEWS.") == 3
+    assert bodies("CLEARED", "FIXTURE") == []
+    assert bodies("PARTS", "FIXTURE") == [b"a report on a segment"]
+    wait_until(lambda: bodies("DELAYED", "FIXTURE") == [b"delayed"])
+    for queue in ("ORDERS", "PAYMENTS"):
+        assert bodies(queue, "FIXTURE") == []
+        assert "UNCOM(NO)" not in qmgr.mqsc(f"DISPLAY QSTATUS({queue}) UNCOM")

@@ -46,5 +46,7 @@ using HostingFactory = std::function<std::unique_ptr<Hosting>(World&)>;
 
 // One process and one disk for each queue manager.
 std::unique_ptr<Hosting> host_alone(World& world);
+// A group of three or five for each. A kill or a power cut stands for any of the faults in group/faults.h.
+std::unique_ptr<Hosting> host_in_groups(World& world);
 
 }  // namespace tenace::sim::mqi

@@ -119,7 +119,23 @@ TEST_P(Migration, ACopyThatIsCutShortNeverPassesForAQueueManager) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Of, Migration,
-                         testing::Values("store-1", "store-1-stopped", "store-1-killed", "backup-1/store"));
+                         testing::Values("store-1", "store-1-stopped", "store-1-killed", "backup-1/store",
+                                         "store-2"));
+
+class Rejoining : public Migration {};
+
+TEST_P(Rejoining, AMembersStoreOpensWithItsPendingEntriesAndCanStandAlone) {
+  ManualClock clock;
+  Timeline timeline(clock, random, false);
+  SimulatedGroup group(timeline, {.replica = {.segment_bytes = 2 * kMinSegmentBytes}}, {});
+  group[1].replace_disk(original->clone());
+  ASSERT_TRUE(group[1].start().ok());
+  const ReplicaStatus status = group[1].replica()->status();
+  EXPECT_GT(status.written_index, status.applied_index);
+  sweep([this](SimulatedDisk& disk) { return make_lone(disk, kStoreFolder, logger); });
+}
+
+INSTANTIATE_TEST_SUITE_P(Of, Rejoining, testing::Values("member-2/store"));
 
 class Growth : public Migration {};
 

@@ -1,0 +1,208 @@
+#include <deque>
+
+#include "group/faults.h"
+#include "sim/mqi/hosting.h"
+#include "support/manual_executor.h"
+
+namespace tenace::sim::mqi {
+namespace {
+
+using group_sim::Faults;
+using group_sim::Machine;
+
+// Faults end by themselves, since the workload waits for its answers.
+constexpr int64_t kLongestFaultMs = 3000;
+// Longer than any pause, slow sync or stray frame lasts.
+constexpr int64_t kCalmMs = 8000;
+// Enough for the stores' idle work.
+constexpr int64_t kMostIdleMs = 2500;
+
+// Each group has a clock of its own, which runs while the world's stands still. So the model sees elections
+// that take no time, and the world's long waits depose nobody.
+class GroupHosting final : public Hosting {
+ public:
+  explicit GroupHosting(World& world) : world_(world) {}
+
+  void create(std::vector<Object> objects) override {
+    sites_.emplace_back(*this, node_name(static_cast<int>(sites_.size())), std::move(objects))
+        .group.start_all();
+  }
+
+  Server* server(int node) override { return sites_[node].active ? &sites_[node].active->server : nullptr; }
+  void called(int node) override {
+    if (sites_[node].active) sites_[node].active->wake();
+  }
+
+  bool step() override {
+    actions_.clear();
+    const int64_t passed_ms = world_.now_ms() - std::exchange(world_ms_, world_.now_ms());
+    for (Site& site : sites_) {
+      if (passed_ms > 0) site.run_for(std::min(passed_ms, kMostIdleMs));
+      if (site.active) site.active->add_actions(actions_);
+    }
+    network_.add_actions(actions_, world_.random);
+    const size_t events = actions_.size();
+    for (Site& site : sites_) {
+      if (site.working()) actions_.emplace_back([&site] { site.step(); });
+    }
+    if (actions_.empty()) return false;
+    const size_t chosen = world_.below(actions_.size());
+    actions_[chosen]();
+    for (Site& site : sites_) {
+      if (chosen < events && site.active) site.active->wake();
+      if (!site.timeline.ok())
+        world_.object("a group broke its rules", site.timeline.violation() + site.group.describe());
+    }
+    return true;
+  }
+
+  void strike(int node, Fault fault) override {
+    if (fault == Fault::kLinkCut) {
+      const bool tell_callers = world_.chance(60);
+      return network_.cut(tell_callers, world_.chance(60));
+    }
+    Site& site = sites_[node];
+    const int leader = site.group.active();
+    if (fault == Fault::kPowerCut) {
+      site.faults.cut_all_power();
+    } else {
+      for (int faults = world_.one_of({1, 1, 2, 3}); faults > 0; --faults)
+        site.faults.strike_any(leader >= 0 && world_.chance(70) ? leader : world_.below(site.group.size()));
+    }
+    site.heal_ms = site.timeline.now_ms() + world_.below(kLongestFaultMs);
+    if (world_.chance(50)) site.run_for(world_.below(kLongestFaultMs));
+  }
+
+  void limit_disk(int node, bool limited) override {
+    group_sim::SimulatedGroup& group = sites_[node].group;
+    for (int member = 0; member < group.size(); ++member) {
+      SimulatedDisk& disk = group[member].disk();
+      // An empty disk must have room for a store.
+      const bool full = limited && group.in_sync(member) && world_.chance(80);
+      disk.set_capacity(full ? disk.used_bytes() : UINT64_MAX);
+    }
+    if (!limited) sites_[node].run_for(kMostIdleMs);
+  }
+
+  void disarm() override {
+    for (Site& site : sites_) {
+      site.faults.end_all();
+      site.run_for(kCalmMs);
+    }
+  }
+
+ private:
+  struct Site;
+
+  // The engine of the member that was promoted last.
+  struct Active final : group_sim::Service {
+    Active(Site& site, Machine& machine, DiskStore& store)
+        : site(site),
+          machine(machine),
+          server(store, {executor, site.host.world_.clock, site.host.world_.random, site.logger,
+                         [&host = site.host](const auto& name) { return host.call(name); }}) {
+      site.active = this;
+      if (const Status started = server.start(site.initial); !started.ok())
+        site.host.world_.object("a queue manager did not start", started.error().text);
+    }
+    ~Active() override { site.active = nullptr; }
+
+    void poll() override {
+      needs_poll = false;
+      server.engine().poll();
+    }
+    int64_t next_deadline_ms() const override { return INT64_MAX; }
+    void wake() {
+      needs_poll = true;
+      machine.request_poll();
+    }
+    void add_actions(std::vector<SimulatedNetwork::Action>& actions) {
+      World& world = site.host.world_;
+      server.add_actions(actions);
+      if (server.engine().next_deadline_ms() <= world.now_ms()) wake();
+      if (!executor.idle()) actions.emplace_back([this, &world] { executor.step(world.random); });
+    }
+
+    Site& site;
+    Machine& machine;
+    ManualExecutor executor;
+    Server server;
+    bool needs_poll = true;
+  };
+
+  // Of a member that is promoted late, after its successor. No application finds it.
+  struct Unreached final : group_sim::Service {
+    void poll() override {}
+    int64_t next_deadline_ms() const override { return INT64_MAX; }
+  };
+
+  struct Site {
+    Site(GroupHosting& host, std::string name, std::vector<Object> initial)
+        : host(host), name(std::move(name)), initial(std::move(initial)) {}
+
+    group_sim::GroupSettings choose_settings() {
+      World& world = host.world_;
+      group_sim::GroupSettings settings{.members = world.chance(25) ? 5 : 3, .prefix = name + "."};
+      settings.replica.store.cache_bytes = world.one_of<size_t>({2 << 10, 16 << 10, kDefaultCacheBytes});
+      settings.replica.retained_bytes = world.one_of<size_t>({0, 16 << 10, 1 << 20});
+      settings.replica.election_timeout_ms = world.one_of<int64_t>({300, 1000});
+      return settings;
+    }
+
+    std::unique_ptr<group_sim::Service> promote(Machine& machine, DiskStore& store) {
+      if (machine.replica()->status().term < term) return std::make_unique<Unreached>();
+      term = machine.replica()->status().term;
+      if (active) active->machine.demote();
+      return std::make_unique<Active>(*this, machine, store);
+    }
+
+    void run_for(int64_t ms) { run_until_ms = std::max(run_until_ms, timeline.now_ms() + ms); }
+    bool working() const {
+      return !active || active->needs_poll || !active->machine.replica()->serving() ||
+             active->server.engine().busy() || timeline.now_ms() < run_until_ms;
+    }
+    void step() {
+      if (timeline.next_ms() <= heal_ms) return timeline.step();
+      clock.advance_ms(std::max<int64_t>(0, heal_ms - timeline.now_ms()));
+      heal_ms = timeline.now_ms() + kLongestFaultMs;
+      faults.end_all();
+    }
+
+    GroupHosting& host;
+    const std::string name;
+    const std::vector<Object> initial;
+    TracingLogger logger{host.world_, name};
+    Active* active = nullptr;
+    uint64_t term = 0;
+    int64_t heal_ms = kLongestFaultMs;
+    int64_t run_until_ms = 0;
+    ManualClock clock;
+    group_sim::Timeline timeline{clock, host.world_.random, host.world_.tracing()};
+    group_sim::SimulatedGroup group{timeline, choose_settings(), [this](Machine& machine, DiskStore& store) {
+                                      return promote(machine, store);
+                                    }};
+    Faults faults{timeline, group, Faults::Refusals::kNever};
+  };
+
+  std::unique_ptr<Stream> call(const std::string& name) {
+    for (Site& site : sites_) {
+      if (site.name != name || !site.active) continue;
+      SimulatedNetwork::Ends ends = network_.connect();
+      site.active->server.accept_channel(std::move(ends.answerer));
+      return std::move(ends.caller);
+    }
+    return nullptr;
+  }
+
+  World& world_;
+  int64_t world_ms_ = 0;
+  SimulatedNetwork network_;
+  std::deque<Site> sites_;
+  std::vector<SimulatedNetwork::Action> actions_;
+};
+
+}  // namespace
+
+std::unique_ptr<Hosting> host_in_groups(World& world) { return std::make_unique<GroupHosting>(world); }
+
+}  // namespace tenace::sim::mqi
