@@ -17,11 +17,8 @@ class GroupRun {
   std::unique_ptr<SimulatedDisk> run(std::unique_ptr<SimulatedDisk> seed, int rounds) {
     plant_bug();
     form(std::move(seed));
-    const uint64_t promotions = ledger_.promotions();
     for (int round = 0; round < rounds && timeline_.ok(); ++round) play_round();
     finish();
-    timeline_.tally["failovers"] += ledger_.promotions() - promotions;
-    ++timeline_.tally[fmt::format("groups of {}", group_.size())];
     if (!timeline_.ok()) timeline_.explain(group_.describe());
     return group_[any_member()].disk().clone();
   }
@@ -68,12 +65,7 @@ class GroupRun {
 
   void form(std::unique_ptr<SimulatedDisk> seed) {
     ledger_.set_allowance_of_new_leaders(12);
-    if (seed) {
-      ++timeline_.tally["groups that grew from one store"];
-      Machine& machine = group_[any_member()];
-      machine.replace_disk(std::move(seed));
-      TENACE_CHECK(make_seed(machine.disk(), kStoreFolder, timeline_.random, machine).ok());
-    }
+    if (seed) group_.grow_from(std::move(seed), any_member());
     for (int crashes = timeline_.one_of({0, 0, 3, 8}); crashes > 0; --crashes) {
       group_[any_member()].disk().fail_after(timeline_.random.below(20), SimulatedDisk::Fault::kPowerCut);
       group_.start_all();

@@ -18,7 +18,6 @@ enum class Bug : uint8_t {
 // One queue manager's life. Its group forms, works through `rounds` of faults, and must then serve again and
 // agree, with every member's store holding all that was acknowledged. It may begin alone, and on the way one
 // survivor may seed a new group, of either size. Returns the rule that was broken, or nothing.
-// "failovers" in the tally counts the promotions once a group has formed.
 std::string run_group(uint64_t seed, int rounds, Tally& tally, Bug bug = Bug::kNone, bool tracing = false);
 
 }  // namespace tenace::group_sim

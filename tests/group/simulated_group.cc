@@ -1,6 +1,27 @@
 #include "group/simulated_group.h"
 
+#include "store/survey.h"
+
 namespace tenace::group_sim {
+
+std::string contents_of(SimulatedDisk& disk, const std::string& folder) {
+  Survey survey(disk, folder, true);
+  std::string text;
+  Status status = survey.read_log();
+  if (status.ok()) {
+    status = survey.read_messages(
+        [&](const Survey::FoundMessage& message) {
+          text += fmt::format("{} {} {} {}\n", message.number, message.backout_count, message.summary,
+                              message.payload.view());
+          return Status();
+        },
+        {});
+  }
+  for (const auto& [key, value] : survey.report().state) {
+    text += fmt::format("{} {} {}\n", static_cast<int>(key.first), key.second, value);
+  }
+  return status.ok() ? text : status.error().text;
+}
 
 SimulatedGroup::SimulatedGroup(Timeline& timeline, const GroupSettings& settings, const ServiceFactory& serve)
     : timeline_(timeline), routes_(settings.members * settings.members) {
@@ -10,6 +31,10 @@ SimulatedGroup::SimulatedGroup(Timeline& timeline, const GroupSettings& settings
   }
   for (int member = 0; member < settings.members; ++member) {
     options.name = options.members[member];
+    const auto promote = [this, member, serve](Machine& machine, DiskStore& store) {
+      count_promotion(member);
+      return serve(machine, store);
+    };
     const auto on_start = [this, member] {
       for (int other = 0; other < size(); ++other) {
         if (other != member) reset_link(member, other);
@@ -22,15 +47,28 @@ SimulatedGroup::SimulatedGroup(Timeline& timeline, const GroupSettings& settings
       }
     };
     Machine& machine = machines_.emplace_back(timeline, ports_.emplace_back(*this, member), options,
-                                              Machine::Hooks{serve, on_start, on_end});
+                                              Machine::Hooks{promote, on_start, on_end});
     TENACE_CHECK(
         create_blank_store(machine.disk(), kStoreFolder, timeline.random, options.segment_bytes).ok());
   }
+  ++timeline.tally[fmt::format("groups of {}", size())];
 }
 
 SimulatedGroup::~SimulatedGroup() {
   for (Machine& machine : machines_) machine.demote();
   timeline_.cancel_all();
+}
+
+void SimulatedGroup::grow_from(std::unique_ptr<SimulatedDisk> disk, int member) {
+  ++timeline_.tally["groups that grew from one store"];
+  Machine& machine = machines_[member];
+  machine.replace_disk(std::move(disk));
+  TENACE_CHECK(make_seed(machine.disk(), kStoreFolder, timeline_.random, machine).ok());
+}
+
+void SimulatedGroup::count_promotion(int member) {
+  const int before = std::exchange(promoted_last_, member);
+  if (before >= 0) ++timeline_.tally[before == member ? "returns of the same leader" : "failovers"];
 }
 
 int SimulatedGroup::active() {

@@ -26,8 +26,11 @@ struct Weather {
   int stray_percent = 0;
 };
 
+// All of a store's state and every persistent message, as text; or else why they cannot be read.
+std::string contents_of(SimulatedDisk& disk, const std::string& folder = kStoreFolder);
+
 // Machines and the links between them. It objects if a member's frame is refused, or if a member votes twice
-// in a term, or two lead in one.
+// in a term, or two lead in one. It tallies a failover when one member is promoted after another.
 class SimulatedGroup {
  public:
   // It may change a frame on its way.
@@ -56,6 +59,8 @@ class SimulatedGroup {
   void heal();
   // A member that has lost its store may have voted in any term.
   void forget_votes(int member);
+  // Gives that member a stopped store, as the seed of this group. All members are down.
+  void grow_from(std::unique_ptr<SimulatedDisk> disk, int member);
   // For a new group on the same machines.
   void forget_terms() {
     votes_.clear();
@@ -88,6 +93,7 @@ class SimulatedGroup {
   };
 
   Route& route(int from, int to) { return routes_[from * size() + to]; }
+  void count_promotion(int member);
   void connect(int one, int other);
   void tell_down(int member, int lost, int64_t after_ms);
   void send(int from, int to, std::string frame);
@@ -99,6 +105,7 @@ class SimulatedGroup {
   std::vector<Route> routes_;
   uint64_t links_ = 0;
   size_t under_way_ = 0;
+  int promoted_last_ = -1;
   std::map<std::pair<int, uint64_t>, int> votes_;  // By voter and term.
   std::map<uint64_t, int> leaders_;                // By term.
   std::deque<Machine> machines_;

@@ -196,8 +196,7 @@ std::unique_ptr<SimulatedDisk> write_tail_in_group(std::unique_ptr<SimulatedDisk
                                     store = &attached;
                                     return std::make_unique<Holder>();
                                   });
-  TENACE_CHECK(make_seed(*seed, kStoreFolder, random, group[0]).ok());
-  group[0].replace_disk(std::move(seed));
+  group.grow_from(std::move(seed), 0);
   group.start_all();
   TENACE_CHECK(timeline.run_until([&] { return group.all_agree(); }, 10'000));
   const auto step = [&] {

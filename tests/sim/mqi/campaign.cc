@@ -130,6 +130,7 @@ Findings run_campaign(const Campaign& campaign) {
     ++finding.seeds;
     if (turns < finding.turns) finding = {finding.seeds, progress.seed, turns, violation->details};
   }
+  const auto events = progress.tallies.events;
   const Tallies& tallies = progress.tallies;
   findings.tallies = {{"seeds", progress.seed - campaign.first_seed},
                       {"turns of the loop", tallies.turns},
@@ -138,6 +139,9 @@ Findings run_campaign(const Campaign& campaign) {
                       {"kills and power cuts", tallies.crashes},
                       {"full disks", tallies.full_disks}};
   munmap(shared, sizeof(Progress));
+  for (const Tallies::Event& event : events) {
+    if (event.times > 0) findings.tallies[fmt::format("hosting: {}", event.name.data())] = event.times;
+  }
   return findings;
 }
 

@@ -1,4 +1,5 @@
 #include <deque>
+#include <optional>
 
 #include "group/faults.h"
 #include "sim/mqi/hosting.h"
@@ -7,6 +8,7 @@
 namespace tenace::sim::mqi {
 namespace {
 
+using group_sim::contents_of;
 using group_sim::Faults;
 using group_sim::Machine;
 
@@ -14,6 +16,8 @@ using group_sim::Machine;
 constexpr int64_t kLongestFaultMs = 3000;
 // Longer than any pause, slow sync or stray frame lasts.
 constexpr int64_t kCalmMs = 8000;
+// For the members to agree after that.
+constexpr int64_t kAgreementMs = 30'000;
 // Enough for the stores' idle work.
 constexpr int64_t kMostIdleMs = 2500;
 
@@ -24,16 +28,23 @@ class GroupHosting final : public Hosting {
   explicit GroupHosting(World& world) : world_(world) {}
 
   void create(std::vector<Object> objects) override {
-    sites_.emplace_back(*this, node_name(static_cast<int>(sites_.size())), std::move(objects))
-        .group.start_all();
+    sites_.emplace_back(*this, node_name(static_cast<int>(sites_.size())), std::move(objects));
   }
 
   Server* server(int node) override { return sites_[node].active ? &sites_[node].active->server : nullptr; }
   void called(int node) override {
-    if (sites_[node].active) sites_[node].active->wake();
+    Site& site = sites_[node];
+    if (site.active) site.active->wake();
+    if (site.steps_to_fault == 0 && world_.chance(struck_calls_percent_))
+      site.steps_to_fault = 1 + world_.below(30);
   }
 
   bool step() override {
+    for (Site& site : sites_) {
+      if (site.steps_to_fault == 0 || --site.steps_to_fault > 0) continue;
+      site.strike(Fault::kKill);
+      return true;
+    }
     actions_.clear();
     const int64_t passed_ms = world_.now_ms() - std::exchange(world_ms_, world_.now_ms());
     for (Site& site : sites_) {
@@ -51,7 +62,7 @@ class GroupHosting final : public Hosting {
     for (Site& site : sites_) {
       if (chosen < events && site.active) site.active->wake();
       if (!site.timeline.ok())
-        world_.object("a group broke its rules", site.timeline.violation() + site.group.describe());
+        world_.object("a group broke its rules", site.timeline.violation() + site.group->describe());
     }
     return true;
   }
@@ -61,34 +72,22 @@ class GroupHosting final : public Hosting {
       const bool tell_callers = world_.chance(60);
       return network_.cut(tell_callers, world_.chance(60));
     }
-    Site& site = sites_[node];
-    const int leader = site.group.active();
-    if (fault == Fault::kPowerCut) {
-      site.faults.cut_all_power();
-    } else {
-      for (int faults = world_.one_of({1, 1, 2, 3}); faults > 0; --faults)
-        site.faults.strike_any(leader >= 0 && world_.chance(70) ? leader : world_.below(site.group.size()));
-    }
-    site.heal_ms = site.timeline.now_ms() + world_.below(kLongestFaultMs);
-    if (world_.chance(50)) site.run_for(world_.below(kLongestFaultMs));
+    sites_[node].strike(fault);
   }
 
-  void limit_disk(int node, bool limited) override {
-    group_sim::SimulatedGroup& group = sites_[node].group;
-    for (int member = 0; member < group.size(); ++member) {
-      SimulatedDisk& disk = group[member].disk();
-      // An empty disk must have room for a store.
-      const bool full = limited && group.in_sync(member) && world_.chance(80);
-      disk.set_capacity(full ? disk.used_bytes() : UINT64_MAX);
-    }
-    if (!limited) sites_[node].run_for(kMostIdleMs);
-  }
+  void limit_disk(int node, bool limited) override { sites_[node].limit_disks(limited); }
 
   void disarm() override {
-    for (Site& site : sites_) {
-      site.faults.end_all();
-      site.run_for(kCalmMs);
+    struck_calls_percent_ = 0;
+    for (Site& site : sites_) site.calm_down();
+  }
+
+  std::map<std::string, uint64_t> tally() const override {
+    std::map<std::string, uint64_t> sum;
+    for (const Site& site : sites_) {
+      for (const auto& [what, times] : site.timeline.tally) sum[what] += times;
     }
+    return sum;
   }
 
  private:
@@ -138,7 +137,20 @@ class GroupHosting final : public Hosting {
 
   struct Site {
     Site(GroupHosting& host, std::string name, std::vector<Object> initial)
-        : host(host), name(std::move(name)), initial(std::move(initial)) {}
+        : host(host), name(std::move(name)), initial(std::move(initial)) {
+      form(nullptr);
+    }
+
+    void form(std::unique_ptr<SimulatedDisk> seed) {
+      faults.reset();
+      group.reset();
+      term = 0;
+      group.emplace(timeline, choose_settings(),
+                    [this](Machine& machine, DiskStore& store) { return promote(machine, store); });
+      faults.emplace(timeline, *group, Faults::Refusals::kNever);
+      if (seed) group->grow_from(std::move(seed), host.world_.below(group->size()));
+      group->start_all();
+    }
 
     group_sim::GroupSettings choose_settings() {
       World& world = host.world_;
@@ -156,16 +168,64 @@ class GroupHosting final : public Hosting {
       return std::make_unique<Active>(*this, machine, store);
     }
 
+    void strike(Fault fault) {
+      World& world = host.world_;
+      const int leader = group->active();
+      if (fault == Fault::kPowerCut) {
+        faults->cut_all_power();
+      } else if (world.chance(3) && active && !disks_limited && faults->review_victims()) {
+        Machine& survivor = active->machine;
+        survivor.kill();
+        form(survivor.disk().clone());
+      } else {
+        for (int count = world.one_of({1, 1, 2, 3}); count > 0; --count)
+          faults->strike_any(leader >= 0 && world.chance(80) ? leader : world.below(group->size()));
+      }
+      heal_ms = timeline.now_ms() + world.below(kLongestFaultMs);
+      if (world.chance(50)) run_for(world.below(kLongestFaultMs));
+    }
+
+    void limit_disks(bool limited) {
+      disks_limited = limited;
+      for (int member = 0; member < group->size(); ++member) {
+        SimulatedDisk& disk = (*group)[member].disk();
+        // An empty disk must have room for a store.
+        const bool full = limited && group->in_sync(member) && host.world_.chance(80);
+        disk.set_capacity(full ? disk.used_bytes() : UINT64_MAX);
+      }
+      if (!limited) run_for(kMostIdleMs);
+    }
+
+    void calm_down() {
+      steps_to_fault = 0;
+      limit_disks(false);
+      faults->end_all();
+      faults->restart_victims();
+      run_for(kCalmMs);
+      agree_by_ms = run_until_ms + kAgreementMs;
+    }
+
+    void compare_members() {
+      if (timeline.now_ms() > agree_by_ms) return timeline.object("the members do not agree");
+      if (timeline.now_ms() < run_until_ms || !group->all_agree()) return;
+      agree_by_ms.reset();
+      const std::string expected = contents_of((*group)[0].disk());
+      for (int member = 1; member < group->size(); ++member) {
+        if (contents_of((*group)[member].disk()) != expected) timeline.object("the members' stores differ");
+      }
+    }
+
     void run_for(int64_t ms) { run_until_ms = std::max(run_until_ms, timeline.now_ms() + ms); }
     bool working() const {
       return !active || active->needs_poll || !active->machine.replica()->serving() ||
-             active->server.engine().busy() || timeline.now_ms() < run_until_ms;
+             active->server.engine().busy() || timeline.now_ms() < run_until_ms || agree_by_ms;
     }
     void step() {
+      if (agree_by_ms) compare_members();
       if (timeline.next_ms() <= heal_ms) return timeline.step();
       clock.advance_ms(std::max<int64_t>(0, heal_ms - timeline.now_ms()));
       heal_ms = timeline.now_ms() + kLongestFaultMs;
-      faults.end_all();
+      faults->end_all();
     }
 
     GroupHosting& host;
@@ -176,12 +236,13 @@ class GroupHosting final : public Hosting {
     uint64_t term = 0;
     int64_t heal_ms = kLongestFaultMs;
     int64_t run_until_ms = 0;
+    std::optional<int64_t> agree_by_ms;
+    int steps_to_fault = 0;
+    bool disks_limited = false;
     ManualClock clock;
     group_sim::Timeline timeline{clock, host.world_.random, host.world_.tracing()};
-    group_sim::SimulatedGroup group{timeline, choose_settings(), [this](Machine& machine, DiskStore& store) {
-                                      return promote(machine, store);
-                                    }};
-    Faults faults{timeline, group, Faults::Refusals::kNever};
+    std::optional<group_sim::SimulatedGroup> group;
+    std::optional<Faults> faults;
   };
 
   std::unique_ptr<Stream> call(const std::string& name) {
@@ -195,6 +256,8 @@ class GroupHosting final : public Hosting {
   }
 
   World& world_;
+  int struck_calls_percent_ =
+      world_.has(Feature::kKills) || world_.has(Feature::kPowerCuts) ? world_.one_of({3, 10, 20, 35}) : 0;
   int64_t world_ms_ = 0;
   SimulatedNetwork network_;
   std::deque<Site> sites_;

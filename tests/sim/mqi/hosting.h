@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "sim/mqi/world.h"
@@ -40,6 +42,8 @@ class Hosting {
   virtual void limit_disk(int node, bool limited) = 0;
   // Calls off the faults that have yet to strike.
   virtual void disarm() = 0;
+  // How often each event of its own has happened.
+  virtual std::map<std::string, uint64_t> tally() const { return {}; }
 };
 
 using HostingFactory = std::function<std::unique_ptr<Hosting>(World&)>;
@@ -47,6 +51,8 @@ using HostingFactory = std::function<std::unique_ptr<Hosting>(World&)>;
 // One process and one disk for each queue manager.
 std::unique_ptr<Hosting> host_alone(World& world);
 // A group of three or five for each. A kill or a power cut stands for any of the faults in group/faults.h.
+// More of them strike in the middle of calls, and a group may be formed again in either size. Once the faults
+// end, the members' stores must come to hold the same.
 std::unique_ptr<Hosting> host_in_groups(World& world);
 
 }  // namespace tenace::sim::mqi

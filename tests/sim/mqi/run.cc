@@ -88,6 +88,17 @@ class Run {
     after_turn();
   }
 
+  void tally_events() {
+    for (const auto& [name, times] : hosting_->tally()) {
+      auto* event = std::ranges::find_if(tallies_.events, [&name = name](const Tallies::Event& known) {
+        return known.name[0] == 0 || known.name.data() == name;
+      });
+      TENACE_CHECK(event != tallies_.events.end() && name.size() < event->name.size());
+      name.copy(event->name.data(), name.size());
+      event->times += times;
+    }
+  }
+
   void pass_time(int64_t ms) {
     world_.clock.advance_ms(ms);
     SIM_TRACE(world_, "{} ms have passed", ms);
@@ -249,6 +260,7 @@ class Run {
     SIM_TRACE(world_, "the faults end");
     hosting_->disarm();
     settle();
+    tally_events();
     for (int node = 0; node < world_.plan.nodes() && ok(); ++node) {
       if (model_.book.short_of_space(node)) limit_disk(node, false);
     }

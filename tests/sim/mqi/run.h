@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <optional>
 
@@ -20,6 +21,13 @@ struct Tallies {
   std::atomic<uint64_t> messages_seen;
   std::atomic<uint64_t> crashes;
   std::atomic<uint64_t> full_disks;
+
+  // The hosting's, with no pointer in them. They are for reading after the run.
+  struct Event {
+    std::array<char, 48> name;
+    uint64_t times;
+  };
+  std::array<Event, 64> events;
 };
 
 // With `tracing`, it prints each call, answer, fault and log entry.

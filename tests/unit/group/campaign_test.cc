@@ -20,7 +20,7 @@ TEST(GroupSimulation, RandomWorkSurvivesEveryKindOfFault) {
   Tally tally;
   for (uint64_t seed = 1; seed <= 12; ++seed)
     ASSERT_EQ(run_group(seed, kRounds, tally), "") << "seed " << seed;
-  EXPECT_GT(tally["failovers"], 150U);
+  EXPECT_GT(tally["failovers"], 100U);
   for (const char* event :
        {"groups of 3", "groups of 5", "groups that grew from one store", "partitions", "one-way partitions",
         "storms", "pauses", "clock jumps", "kills", "power cuts on all members", "stores damaged",

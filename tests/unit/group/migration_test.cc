@@ -7,8 +7,8 @@
 #include <gtest/gtest.h>
 
 #include "group/simulated_group.h"
+#include "store/checkpoint.h"
 #include "store/offline.h"
-#include "store/survey.h"
 #include "support/manual_executor.h"
 
 namespace tenace::group_sim {
@@ -20,26 +20,6 @@ class Ignored final : public RecoveryVisitor, public Service {
   void poll() override {}
   int64_t next_deadline_ms() const override { return INT64_MAX; }
 };
-
-// All the state and every persistent message, as text.
-std::string contents_of(SimulatedDisk& disk, const std::string& folder = kStoreFolder) {
-  Survey survey(disk, folder, true);
-  std::string text;
-  Status status = survey.read_log();
-  if (status.ok()) {
-    status = survey.read_messages(
-        [&](const Survey::FoundMessage& message) {
-          text += fmt::format("{} {} {} {}\n", message.number, message.backout_count, message.summary,
-                              message.payload.view());
-          return Status();
-        },
-        {});
-  }
-  for (const auto& [key, value] : survey.report().state) {
-    text += fmt::format("{} {} {}\n", static_cast<int>(key.first), key.second, value);
-  }
-  return status.ok() ? text : status.error().text;
-}
 
 class Migration : public testing::TestWithParam<const char*> {
  protected:
