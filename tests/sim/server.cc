@@ -19,19 +19,18 @@ uint64_t next_life() {
 
 }  // namespace
 
-class Server::CountingStore final : public Store {
+class Server::CountingStore final : public Store, RecoveryVisitor {
  public:
   explicit CountingStore(Store& store) : store_(store) {}
 
   const Effort& effort() const { return effort_; }
+  uint64_t slots() const { return slots_; }
 
   Result<Slot> add(Persistence persistence, std::string_view summary, SharedBytes payload) override {
-    ++effort_.store_calls;
-    return store_.add(persistence, summary, std::move(payload));
+    return count(store_.add(persistence, summary, std::move(payload)));
   }
   Result<Slot> add_from_reserve(std::string_view summary, SharedBytes payload) override {
-    ++effort_.store_calls;
-    return store_.add_from_reserve(summary, std::move(payload));
+    return count(store_.add_from_reserve(summary, std::move(payload)));
   }
   MessageNumber number(Slot slot) const override {
     ++effort_.store_calls;
@@ -54,10 +53,14 @@ class Server::CountingStore final : public Store {
   }
   void release(Slot slot) override {
     ++effort_.store_calls;
+    --slots_;
     store_.release(slot);
   }
 
-  Status recover(RecoveryVisitor& visitor) override { return store_.recover(visitor); }
+  Status recover(RecoveryVisitor& visitor) override {
+    visitor_ = &visitor;
+    return store_.recover(*this);
+  }
   void commit(Transaction transaction, std::function<void()> durable) override {
     store_.commit(std::move(transaction), std::move(durable));
   }
@@ -70,7 +73,22 @@ class Server::CountingStore final : public Store {
   Status close(const std::vector<KeptMessage>& keep) override { return store_.close(keep); }
 
  private:
+  Result<Slot> count(Result<Slot> added) {
+    ++effort_.store_calls;
+    if (added.ok()) ++slots_;
+    return added;
+  }
+  Status state(StateKind kind, std::string_view key, std::string_view value) override {
+    return visitor_->state(kind, key, value);
+  }
+  Status message(const RecoveredMessage& message) override {
+    ++slots_;
+    return visitor_->message(message);
+  }
+
   Store& store_;
+  RecoveryVisitor* visitor_ = nullptr;
+  uint64_t slots_ = 0;
   mutable Effort effort_;
 };
 
@@ -183,11 +201,11 @@ int64_t Server::add_actions(std::vector<SimulatedNetwork::Action>& actions) {
 
 Effort Server::effort() const {
   Effort effort = store_->effort();
-  [&](const auto& counters) {
-    if constexpr (requires { counters.steps; }) effort.steps = counters.steps;
-  }(engine_.counters());
+  effort.steps = engine_.counters().steps;
   return effort;
 }
+
+uint64_t Server::stored_messages() const { return store_->slots(); }
 
 std::unique_ptr<Alarm> Server::make_alarm() { return std::make_unique<SimulatedAlarm>(*this); }
 

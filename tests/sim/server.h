@@ -53,6 +53,8 @@ class Server final : mca::ChannelHost {
   // next alarm or the engine is due.
   int64_t add_actions(std::vector<SimulatedNetwork::Action>& actions);
   Effort effort() const;
+  // In the store, whether or not a queue has them.
+  uint64_t stored_messages() const;
 
  private:
   class CountingStore;

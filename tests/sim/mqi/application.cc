@@ -51,6 +51,7 @@ void Application::move() {
       {topics && connection_.subscribers().size() < kMostSubscribers ? 6 : 0, &Application::subscribe},
       {connection_.subscribers().empty() ? 0 : 5, &Application::use_subscription},
       {connection_.in_unit() ? 20 : 0, &Application::end_unit},
+      {connection_.holds_get() ? 60 : 0, &Application::release_held},
       {2, &Application::leave},
   };
   int total = 0;
@@ -181,9 +182,7 @@ void Application::publish() {
   const Range range{0, entry.letter.end()};
   PutRequest request = compose(entry.letter, range);
   request.options = any_syncpoint(MQPMO_SYNCPOINT) | (retain ? MQPMO_RETAIN : 0);
-  [&](auto& asked) {
-    if constexpr (requires { asked.publication_level; }) asked.publication_level = entry.letter.level;
-  }(request);
+  request.publication_level = entry.letter.level;
   connection_.put(MQHO_NONE,
                   {.object_type = MQOT_TOPIC, .topic_string = std::string(kTopics[entry.letter.topic])},
                   {&entry, range}, request);
@@ -281,8 +280,12 @@ void Application::get() {
       get.serial = std::max(1, static_cast<int>(book_.next_serial()) + 1 - world_.below(8));
     if (get.serial == 0 || world_.chance(20)) get.tag = 1 + world_.below(kTags);
   }
-  if (source.style == Style::kPlain && connection_.is_direct()) {
-    if (world_.chance(Feature::kTruncation, 20)) {
+  const bool is_direct = connection_.is_direct();
+  get.holds = is_direct && get.takes() && !connection_.holds_get() && world_.chance(Feature::kHeldGets, 40);
+  if (source.style == Style::kPlain) {
+    if (is_direct && world_.chance(Feature::kWatchers, 20)) {
+      get.credit = 0;
+    } else if (is_direct && world_.chance(Feature::kTruncation, 20)) {
       get.buffer = 100;
       get.options |= world_.chance(50) ? MQGMO_ACCEPT_TRUNCATED_MSG : 0;
     } else if (world_.chance(Feature::kReadAhead, 30)) {
@@ -344,6 +347,8 @@ void Application::use_subscription() {
 }
 
 void Application::end_unit() { world_.chance(70) ? connection_.commit() : connection_.backout(); }
+
+void Application::release_held() { connection_.release_held(world_.chance(70)); }
 
 void Application::leave() {
   world_.chance(Feature::kHangUps, 50) ? connection_.hang_up() : connection_.disconnect();

@@ -66,6 +66,7 @@ class Application {
   void subscribe();
   void use_subscription();
   void end_unit();
+  void release_held();
   void leave();
 
   World& world_;

@@ -185,8 +185,8 @@ void Book::review_danger(Copy& copy) const {
                 (needs_copy && may_refuse(*queue.stream_target, copy.letter())) ||
                 std::ranges::any_of(copy.other_queues,
                                     [&](const Queue* other) { return may_refuse(*other, copy.letter()); });
-  // With no dead-letter queue either, IBM MQ discards these.
-  if (copy.astray && copy.role >= Role::kExpiryReport) {
+  // With no dead-letter queue either, IBM MQ discards these. Other persistent reports are held.
+  if (copy.astray && copy.role == Role::kExceptionReport) {
     for (int node = 0; node < world_.plan.nodes(); ++node) {
       const Queue& dead_letters = queues_[node * kNamedPlaces + static_cast<int>(Place::kDeadLetters)];
       copy.droppable = copy.droppable || may_refuse(dead_letters, copy.letter());

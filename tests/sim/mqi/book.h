@@ -61,7 +61,8 @@ struct Queue {
   bool doomed = false;        // Its subscription is ending, and may take the messages along.
   bool moving = false;        // Its subscription may have gone elsewhere with the messages.
   Tick disturbed = 0;         // A get that gave nothing away may have hidden a message until then.
-  int unheard_gets = 0;       // Messages that may have gone to applications which never heard.
+  Tick watcher_told = 0;
+  int unheard_gets = 0;  // Messages that may have gone to applications which never heard.
 
   template <typename Test>
   bool may(Test test) const {

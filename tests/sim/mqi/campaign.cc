@@ -135,9 +135,12 @@ Findings run_campaign(const Campaign& campaign) {
   findings.tallies = {{"seeds", progress.seed - campaign.first_seed},
                       {"turns of the loop", tallies.turns},
                       {"messages put", tallies.letters},
-                      {"messages got or browsed", tallies.messages_seen},
+                      {"seen: dead letter", tallies.dead_letters},
+                      {"seeds with held reports", tallies.runs_with_held_reports},
                       {"kills and power cuts", tallies.crashes},
                       {"full disks", tallies.full_disks}};
+  for (size_t role = 0; role < kRoles; ++role)
+    findings.tallies[fmt::format("seen: {}", describe(static_cast<Role>(role)))] = tallies.seen_by_role[role];
   munmap(shared, sizeof(Progress));
   for (const Tallies::Event& event : events) {
     if (event.times > 0) findings.tallies[fmt::format("hosting: {}", event.name.data())] = event.times;

@@ -40,6 +40,9 @@ class DirectClient final : public Client {
 
   bool is_direct() const override { return true; }
   void cancel_get(HandleId handle) override { engine_.cancel_get(connection_, handle); }
+  void release_held(bool commit, const Done& done) override {
+    engine_.release_held(connection_, commit, done);
+  }
 
  private:
   Engine& engine_;

@@ -26,9 +26,11 @@ class Client {
   virtual void subscribe(SubscribeRequest request, std::function<void(SubscribeReply)> done) = 0;
   virtual void request_retained(HandleId subscription, std::function<void(RetainedReply)> done) = 0;
 
-  // Whether it calls the engine itself. Only then may a get have a small buffer or credit, or be cancelled.
+  // Whether it calls the engine itself. Only then may a get have a small buffer or no credit, be held, or be
+  // cancelled.
   virtual bool is_direct() const { return false; }
   virtual void cancel_get(HandleId /*handle*/) {}
+  virtual void release_held(bool /*commit*/, const Done& /*done*/) {}
 };
 
 std::unique_ptr<Client> call_directly(Server& server);

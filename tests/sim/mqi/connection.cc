@@ -136,22 +136,22 @@ void Connection::close(Input& input) {
 }
 
 void Connection::get(Input& input, Consumers::Get get, std::function<void(Reason)> then) {
-  SIM_TRACE(world_, "{} gets from {} by handle {}: options {:#x} wait {} id #{} tag {} credit {}{}", name_,
+  SIM_TRACE(world_, "{} gets from {} by handle {}: options {:#x} wait {} id #{} tag {} credit {}{}{}", name_,
             input.reader->queue->describe(), input.handle, get.options, get.wait_ms, get.serial, get.tag,
-            get.credit, get.buffer ? " small buffer" : "");
+            get.credit, get.buffer ? " small buffer" : "", get.holds ? " holding" : "");
   get.reader = input.reader;
   if (get.has(MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT)) get.unit = &unit();
   GetRequest request{.options = get.options, .wait_ms = get.wait_ms};
   if (get.serial != 0) set_message_id(request.md, get.serial);
   if (get.tag != 0) set_correlation_id(request.md, get.tag);
   request.buffer_length = get.buffer.value_or(SIZE_MAX);
-  [&](auto& asked) {
-    if constexpr (requires { asked.credit; }) asked.credit = get.credit;
-  }(request);
+  request.credit = get.credit;
+  if (get.holds) request.hold_above = kHoldAboveBytes;
   get_ = &model_.consumers.ask(get);
   get_handle_ = input.handle;
   client_->get(input.handle, std::move(request),
                answer("MQGET", [this, then = std::move(then)](const GetReply& reply) {
+                 if (reply.held) get_->held_in = held_ = &model_.book.begin(node_);
                  model_.consumers.answer(*get_, reply, busy_);
                  if (busy_) return;
                  get_ = nullptr;
@@ -165,6 +165,15 @@ void Connection::cancel_get() {
   get_->cancelled = true;
   hosting_.called(node_);
   client_->cancel_get(get_handle_);
+}
+
+void Connection::release_held(bool commit) {
+  SIM_TRACE(world_, "{} {} its held get", name_, commit ? "commits" : "backs out");
+  held_->state = commit ? Unit::kCommitting : Unit::kBackingOut;
+  client_->release_held(commit, answer("the release", [this, commit](const Outcome& outcome) {
+                          expect_success("the release of a held get", outcome);
+                          model_.book.answered(*std::exchange(held_, nullptr), commit);
+                        }));
 }
 
 void Connection::commit() {
@@ -299,6 +308,7 @@ void Connection::await_trigger() {
 void Connection::disconnect() {
   SIM_TRACE(world_, "{} disconnects", name_);
   unit().state = Unit::kCommitting;
+  if (held_ != nullptr) held_->state = Unit::kBackingOut;
   closing_since_ = world_.tick();
   for (Input& input : inputs_) model_.consumers.begin_close(*input.reader);
   for (Subscriber& subscriber : subscribers_) {
@@ -322,6 +332,7 @@ void Connection::lose() {
   if (std::exchange(ended_, true)) return;
   const Tick now = closing_since_ != 0 ? closing_since_ : world_.tick();
   if (unit_ != nullptr) model_.book.abandon(*unit_);
+  if (held_ != nullptr) model_.book.abandon(*held_);
   if (put_ != nullptr) model_.producers.abandon(*put_);
   if (replay_ != nullptr) model_.producers.abandon(*replay_);
   if (get_ != nullptr) model_.consumers.abandon(*get_);

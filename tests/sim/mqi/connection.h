@@ -34,6 +34,7 @@ class Connection {
   bool busy() const { return busy_; }
   bool ended() const { return ended_; }
   bool in_unit() const { return unit_ != nullptr; }
+  bool holds_get() const { return held_ != nullptr; }
   bool getting() const { return get_ != nullptr || awaiting_trigger_; }
   std::list<Subscriber>& subscribers() { return subscribers_; }
 
@@ -48,6 +49,7 @@ class Connection {
   void close(Input& input);
   void get(Input& input, Consumers::Get get, std::function<void(Reason)> then = {});
   void cancel_get();
+  void release_held(bool commit);
 
   void commit();
   void backout();
@@ -82,6 +84,7 @@ class Connection {
   bool busy_ = false;
   bool ended_ = false;
   Unit* unit_ = nullptr;
+  Unit* held_ = nullptr;
   std::list<Input> inputs_;
   std::list<Subscriber> subscribers_;
   HandleId initiation_handle_ = MQHO_NONE;

@@ -15,6 +15,10 @@ Error broken(std::string rule) { return {.text = std::move(rule)}; }
 
 bool is_piece(const Copy& copy) { return copy.letter().segmented || copy.letter().divisible; }
 
+bool surely_held(const Copy& copy) {
+  return !is_report(copy.role) && !is_piece(copy) && copy.letter().data.size() > kHoldAboveBytes;
+}
+
 // A channel keeps the order of persistent messages of one priority.
 bool travelled_ahead(const Copy& first, const Copy& second) {
   const auto in_line = [](const Copy& copy) {
@@ -68,10 +72,7 @@ void Consumers::review() {
     const Queue& queue = *get.reader->queue;
     get.may_be_inhibited =
         get.may_be_inhibited || queue.may([](const Settings& s) { return s.get_inhibited; });
-    get.may_lack_room =
-        get.may_lack_room || (!book_.short_of_space(queue.node) &&
-                              book_.may_refuse(book_.queue(queue.node, Place::kReplies), {}) &&
-                              book_.may_refuse(book_.queue(queue.node, Place::kDeadLetters), {}));
+    get.may_lack_space = get.may_lack_space || book_.short_of_space(queue.node);
   }
 }
 
@@ -83,11 +84,16 @@ void Consumers::answer(Get& get, const GetReply& reply, bool more) {
     unlock(*get.reader);
   } else if (reply.outcome.failed()) {
     on_failure(get, reply.outcome);
+  } else if (get.credit == 0) {
+    if (reply.message) world_.object("a get with no credit returned a message");
+    get.reader->queue->watcher_told = world_.tick();
   } else if (!reply.message) {
     world_.object("a get succeeded without a message");
   } else {
     on_message(get, *reply.message, reason);
   }
+  // What a get with credit does not wait for, it must find afresh.
+  if (more) get.options &= ~MQGMO_WAIT;
   if (!more) gets_.remove_if([&](const Get& other) { return &other == &get; });
 }
 
@@ -104,17 +110,15 @@ void Consumers::on_failure(Get& get, const Outcome& outcome) {
     if (!is_held(get, *reader.cursor, reader.cursor_set, false))
       world_.object("the message under a cursor was not found", reader.cursor->describe());
   } else if (reason != MQRC_NO_MSG_AVAILABLE) {
-    const bool lacks_room =
-        reason == MQRC_Q_FULL || reason == MQRC_PUT_INHIBITED || reason == MQRC_UNKNOWN_OBJECT_NAME;
     const bool excused = (reason == MQRC_GET_INHIBITED && get.may_be_inhibited) ||
-                         (lacks_room && get.may_lack_room) ||
+                         (reason == MQRC_Q_SPACE_NOT_AVAILABLE && get.may_lack_space) ||
                          (reason == MQRC_Q_DELETED && (queue.doomed || queue.moving));
     if (!excused)
       world_.object("a get gave " + describe_reason(reason), queue.describe() + ": " + outcome.text);
   }
   // It may have hidden a message while it read it.
   if (reason != MQRC_NO_MSG_AVAILABLE || get.cancelled) queue.disturbed = world_.tick();
-  if (reason == MQRC_NO_MSG_AVAILABLE && !get.cancelled && !get.takes()) unlock(reader);
+  if (reason == MQRC_NO_MSG_AVAILABLE && !get.cancelled && !get.takes() && get.credit > 0) unlock(reader);
 }
 
 void Consumers::on_message(Get& get, const Message& message, Reason warning) {
@@ -444,7 +448,11 @@ void Consumers::take(Get& get, const std::vector<Copy*>& copies) {
   const Letter& letter = entry.letter;
   const bool syncpoint =
       get.has(MQGMO_SYNCPOINT) || (get.has(MQGMO_SYNCPOINT_IF_PERSISTENT) && letter.persistent);
-  Unit& unit = syncpoint ? *get.unit : book_.begin(reader.queue->node);
+  if (get.holds && !syncpoint && get.held_in == nullptr && surely_held(*copies.front()))
+    return world_.object("a long message was not held", copies.front()->describe());
+  Unit& unit = syncpoint                ? *get.unit
+               : get.held_in != nullptr ? *get.held_in
+                                        : book_.begin(reader.queue->node);
   Book::enlist(unit, entry);
   for (Copy* copy : copies) {
     if (copy->stage == Copy::kGone || copy->got_unit != nullptr)
@@ -461,7 +469,7 @@ void Consumers::take(Get& get, const std::vector<Copy*>& copies) {
       if (!report->travels) report->landed = report->placed_before = world_.tick();
     }
   }
-  if (!syncpoint) book_.answered(unit, true);
+  if (!syncpoint && get.held_in == nullptr) book_.answered(unit, true);
   if (reader.locked == copies.front()) unlock(reader);
   if (!get.has(MQGMO_LOGICAL_ORDER)) return;
   reader.next = position(reader);
@@ -501,13 +509,16 @@ void Consumers::bury(int node) {
     Queue& queue = *get.reader->queue;
     if (!get.abandoned || queue.node != node) return false;
     queue.disturbed = world_.tick();
+    if (get.credit == 0) queue.watcher_told = queue.disturbed;
     const bool loses = get.takes() && !get.has(MQGMO_SYNCPOINT);
     if (loses) queue.unheard_gets += static_cast<int>(get.credit);
     const auto suspect = [&](Copy& copy) {
       if (copy.stage == Copy::kGone || matches(get, copy) == Match::kNo) return;
       copy.touched = queue.disturbed;
-      if (get.takes() && get.unit != nullptr) ++copy.most_backouts;
-      if (loses && !(get.has(MQGMO_SYNCPOINT_IF_PERSISTENT) && copy.letter().persistent)) copy.unheard = true;
+      if (get.takes() && (get.unit != nullptr || get.holds)) ++copy.most_backouts;
+      const bool is_kept = (get.has(MQGMO_SYNCPOINT_IF_PERSISTENT) && copy.letter().persistent) ||
+                           (get.holds && surely_held(copy));
+      if (loses && !is_kept) copy.unheard = true;
       if (get.has(MQGMO_MARK_BROWSE_CO_OP))
         shared_marks_[&copy] = {get.reader, 0, 0, 0, world_.now_ms() + kMarkIntervalMs + kMarkSlackMs};
     };
@@ -533,6 +544,8 @@ void Consumers::at_rest() {
       return world_.object("a get was never answered", queue.describe());
     if (queue.surely([](const Settings& settings) { return settings.get_inhibited; }))
       return world_.object("a get still waits on a queue with GET(DISABLED)", queue.describe());
+    // Only one watcher is told of a message at first.
+    if (get.credit == 0 && queue.watcher_told > get.asked) continue;
     if (const Copy* there = find_passed_over(get, nullptr, true))
       return world_.object("a get waits, though a message is there for it", there->describe());
   }

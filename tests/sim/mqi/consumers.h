@@ -9,6 +9,9 @@
 
 namespace tenace::sim::mqi {
 
+// A get that says `holds` keeps a longer message hidden until it is released.
+inline constexpr size_t kHoldAboveBytes = 60;
+
 // The model of gets and browses: what each may return, and what it may not pass over or wait beside.
 class Consumers {
  public:
@@ -44,19 +47,22 @@ class Consumers {
     int tag = 0;
     std::optional<size_t> buffer;
     uint32_t credit = 1;
-    Unit* unit = nullptr;  // The connection's, if the options can use it.
+    bool holds = false;
+    Unit* held_in = nullptr;  // Once its reply says that it is held.
+    Unit* unit = nullptr;     // The connection's, if the options can use it.
 
     Tick asked = 0;
     int64_t asked_ms = 0;
     int64_t ends_by_ms = INT64_MAX;
     bool may_be_inhibited = false;
-    bool may_lack_room = false;  // For a report.
+    bool may_lack_space = false;  // For a report.
     bool cancelled = false;
     bool abandoned = false;
 
     bool has(int32_t option) const { return (options & option) != 0; }
     bool takes() const {
-      return !has(MQGMO_BROWSE_FIRST | MQGMO_BROWSE_NEXT | MQGMO_BROWSE_MSG_UNDER_CURSOR | MQGMO_UNLOCK);
+      return credit > 0 &&
+             !has(MQGMO_BROWSE_FIRST | MQGMO_BROWSE_NEXT | MQGMO_BROWSE_MSG_UNDER_CURSOR | MQGMO_UNLOCK);
     }
   };
 

@@ -141,6 +141,9 @@ void choose_definitions(World& world, Book& book) {
     if (world.chance(queue.place <= Place::kStreaming ? 90 : 30)) settings = vary(world, queue, settings);
     if (settings.put_inhibited || settings.get_inhibited)
       settings.put_inhibited = settings.get_inhibited = false;
+    if (world.has(Feature::kHeldReports) &&
+        (queue.place == Place::kReplies || queue.place == Place::kDeadLetters))
+      settings.max_depth = 1;
     SIM_TRACE(world, "{} has {}{}", queue.describe(), attributes_in_mqsc(queue, settings),
               queue.trigger_type == MQTT_NONE ? "" : fmt::format(" TRIGTYPE({})", queue.trigger_type));
   }

@@ -16,6 +16,10 @@ Outcome outcome_in(const CallHeader& call) {
   return outcome;
 }
 
+bool is_followed(const CallHeader& reply) {
+  return !reply.failed() && reply.extras && reply.extras->read_ahead > 0;
+}
+
 ObjectDescriptor descriptor_of(const OpenRequest& request) {
   ObjectDescriptor object{.object_string = request.topic_string, .selection = request.selection};
   object.od.Version = MQOD_VERSION_4;
@@ -82,9 +86,10 @@ class DoorClient final : public Client, StreamHandler {
     call.gmo.Options = request.options | MQGMO_PROPERTIES_FORCE_MQRFH2;
     call.gmo.WaitInterval = request.wait_ms;
     call.length = kBufferBytes;
+    if (request.credit > 1) call.extras.emplace().read_ahead = static_cast<int32_t>(request.credit);
     send(std::move(call), handle,
          [done = std::move(done), unlocks = (request.options & MQGMO_UNLOCK) != 0](const GetCall& reply) {
-           GetReply got{outcome_in(reply)};
+           GetReply got{.outcome = outcome_in(reply), .more = is_followed(reply)};
            if (!reply.failed() && !unlocks)
              got.message.emplace(reply.md,
                                  ResolvedPersistence{static_cast<Persistence>(reply.md.Persistence)},
@@ -120,16 +125,19 @@ class DoorClient final : public Client, StreamHandler {
   template <typename AnyCall, typename Then>
   void send(AnyCall call, HandleId handle, Then then) {
     call.handle = handle;
-    call.extras.emplace();
+    if (!call.extras) call.extras.emplace();
     std::string bytes;
     append_call(bytes, {.type = AnyCall::kType}, encode_request(call, ByteOrder::kLittle), "",
                 kTransmissionBytes);
     stream_->write(std::move(bytes));
     on_reply_ = [this, call = std::move(call), then = std::move(then)](const Call& reply) mutable {
       const Status decoded = decode_reply(reply.body, reply.header.order, call);
-      if (!decoded.ok() || reply.header.type != reply_to(AnyCall::kType))
-        return on_broken_("a reply is malformed");
+      if (!decoded.ok() || reply.header.type != reply_to(AnyCall::kType)) {
+        on_broken_("a reply is malformed");
+        return false;
+      }
       then(call);
+      return is_followed(call);
     };
   }
 
@@ -144,9 +152,7 @@ class DoorClient final : public Client, StreamHandler {
     call.md = request.md;
     call.pmo.Version = MQPMO_VERSION_3;
     call.pmo.Options = request.options | MQPMO_SYNC_RESPONSE;
-    [&](const auto& asked) {
-      if constexpr (requires { asked.publication_level; }) call.pmo.PubLevel = asked.publication_level;
-    }(request);
+    call.pmo.PubLevel = request.publication_level;
     call.data = request.body;
     send(std::move(call), handle,
          [done = std::move(done)](const PutCall& reply) { done({outcome_in(reply), reply.md}); });
@@ -162,7 +168,9 @@ class DoorClient final : public Client, StreamHandler {
       if (type == SegmentType::kStatus) return on_broken_("the server ended a connection");
       const Result<std::optional<Call>> reply = joiner_.add(**segment, kBufferBytes + kMaxCallOverhead);
       if (!reply.ok() || !on_reply_) return on_broken_("a reply is malformed, or was not asked for");
-      if (*reply) std::exchange(on_reply_, nullptr)(**reply);
+      if (!*reply) continue;
+      if (auto on_reply = std::exchange(on_reply_, nullptr); on_reply(**reply))
+        on_reply_ = std::move(on_reply);
     }
   }
 
@@ -172,7 +180,7 @@ class DoorClient final : public Client, StreamHandler {
   const std::function<void(const std::string&)> on_broken_;
   SegmentReader reader_;
   CallJoiner joiner_;
-  std::function<void(const Call&)> on_reply_;
+  std::function<bool(const Call&)> on_reply_;  // Returns whether another reply follows.
 };
 
 }  // namespace

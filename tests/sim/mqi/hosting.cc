@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "log/format.h"
+#include "log/log_directory.h"
 #include "store/open_store.h"
 #include "support/manual_executor.h"
 #include "support/simulated_disk.h"

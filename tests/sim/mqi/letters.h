@@ -67,6 +67,7 @@ enum class Role : uint8_t {
   kExpiryReport,
   kExceptionReport,
 };
+inline constexpr size_t kRoles = static_cast<size_t>(Role::kExceptionReport) + 1;
 inline bool is_report(Role role) { return role >= Role::kArrivalReport; }
 std::string_view describe(Role role);
 

@@ -18,12 +18,15 @@ enum class Feature : uint8_t {
   kMatching,
   kTruncation,
   kReadAhead,
+  kHeldGets,
+  kWatchers,  // Gets with no credit, as a listener makes.
   kSelectors,
   kProperties,
   kPriorities,
   kGroups,
   kSegments,
   kReports,
+  kHeldReports,  // At first neither the reply queue nor the dead-letter queue takes much.
   kExpiry,
   kExpiryCaps,
   kTriggers,

@@ -131,7 +131,6 @@ void Producers::foresee_reports(Put& put) {
     if ((letter.report & option) == 0) continue;
     for (Copy* copy : expect(put, role, -1, book_.queue(letter.reply_node, Place::kReplies))) {
       copy->droppable = copy->droppable || !letter.persistent;
-      if (copy->stage == Copy::kDue && has_nowhere_to_go(*copy)) put.may_fail = true;
     }
   }
 }
@@ -330,6 +329,14 @@ void Producers::doubt_topic(int node, int topic) {
       }
     }
   }
+}
+
+size_t Producers::topics_retained(int node) const {
+  std::bitset<kTopics.size()> topics;
+  for (const Retained& retained : retained_) {
+    if (retained.node == node) topics.set(retained.entry->letter.topic);
+  }
+  return topics.count();
 }
 
 void Producers::begin_clear(int node, int topic) {

@@ -56,6 +56,9 @@ class Producers {
   void begin_clear(int node, int topic);
   void end_clear(std::optional<bool> done);
 
+  // How many topics may have a retained publication.
+  size_t topics_retained(int node) const;
+
   // A definition, a subscription or the room on a disk may change from now on.
   void review();
   void at_rest(bool channels_empty);

@@ -13,6 +13,7 @@ constexpr int kMostTurnsToRest = 300'000;
 constexpr int kMostRoundsToEmpty = 150;
 // Longer than any retry or sweep takes to come round.
 constexpr int64_t kPatienceMs = 61'000;
+constexpr const char* kHeldReportQueue = "SYSTEM.HELD.REPORT.QUEUE";
 // A call may look at each message a few times, but not once for each other message.
 constexpr uint64_t kLooksPerMessage = 20;
 
@@ -39,8 +40,8 @@ class Run {
     }
     end_faults();
     empty_queues();
-    tallies_.letters += model_.book.next_serial() - 1;
-    tallies_.messages_seen += std::ranges::count(model_.book.copies(), true, &Copy::seen);
+    for (int node = 0; node < world_.plan.nodes() && ok(); ++node) check_nothing_is_left(node);
+    tally();
     return world_.violation();
   }
 
@@ -54,6 +55,33 @@ class Run {
 
   bool ok() const { return !world_.violation(); }
   Engine& engine(int node) { return hosting_->server(node)->engine(); }
+
+  void tally() {
+    tallies_.letters += model_.book.next_serial() - 1;
+    tallies_.runs_with_held_reports += held_reports_ ? 1 : 0;
+    for (const Copy& copy : model_.book.copies()) {
+      if (!copy.seen) continue;
+      ++tallies_.seen_by_role[static_cast<size_t>(copy.role)];
+      if (copy.queue->place == Place::kDeadLetters) ++tallies_.dead_letters;
+    }
+  }
+
+  bool holds_reports(int node) {
+    const std::optional<QueueStatus> status = engine(node).queue_status(kHeldReportQueue);
+    held_reports_ = held_reports_ || status.has_value();
+    return status && depth_of(*status) > 0;
+  }
+
+  // Only retained publications may stay, each perhaps with a body that it once shared.
+  void check_nothing_is_left(int node) {
+    const uint64_t retained = depth_of(*engine(node).queue_status("SYSTEM.RETAINED.PUB.QUEUE"));
+    const uint64_t stored = hosting_->server(node)->stored_messages();
+    if (retained > model_.producers.topics_retained(node))
+      world_.object("a topic has more than one retained publication");
+    if (stored > 2 * retained)
+      world_.object("the store keeps messages that nobody can get",
+                    fmt::format("{} at {}", stored, node_name(node)));
+  }
 
   Connection& connect(int node) {
     Server& server = *hosting_->server(node);
@@ -336,6 +364,9 @@ class Run {
           }
         }
         found = (ok() && empty_queues_of(node)) || found;
+        if (!ok() || !holds_reports(node)) continue;
+        found = true;
+        pass_time(kPatienceMs);
       }
       if (!ok()) return;
       if (found) {
@@ -365,6 +396,7 @@ class Run {
   std::vector<Node> nodes_;
   uint64_t moves_since_rest_ = 0;
   uint64_t work_since_rest_ = 0;
+  bool held_reports_ = false;
 };
 
 }  // namespace
