@@ -1,7 +1,7 @@
 """Shows that the MQI simulation can fail: puts each of some old defects back, and requires that it is found.
 
-usage: put_back.py BUILD [NAME...]   scripts/soak builds what it needs, and runs it
-       put_back.py --check           only checks that every change still fits the source
+usage: put_back.py BUILD SEEDS [NAME...]   scripts/soak builds what it needs, and runs it
+       put_back.py --check                 only checks that every change still fits the source
 
 The changes are made to copies. Only the batches that hold those files are compiled again.
 """
@@ -16,7 +16,6 @@ from pathlib import Path
 
 ENGINE = Path(__file__).resolve().parents[2] / "src" / "engine"
 SOAK = "tools/mqi_soak"
-MOST_SEEDS = 5000
 
 
 @dataclass(frozen=True)
@@ -56,11 +55,10 @@ DEFECTS = {
     "two-retained-publications": [
         Change(
             "pubsub/retained.cc",
-            "[this, name, made](UnitOfWork& ending) { begin_replacing(name, made.message, ending); });",
-            """[this, name, made, seen = current(name)](UnitOfWork& ending) {
-              topics_[topic_id(name)].newest = seen ? seen->message : MessageRef();
-              begin_replacing(name, made.message, ending);
-            });""",
+            "[this, id, name, made](UnitOfWork& ending) { begin_replacing(",
+            """[this, id, name, made, seen = topics_.contains(id) ? topics_[id].current : Current()](UnitOfWork& ending) {
+              topics_[id].newest = seen.message;
+              begin_replacing(""",
         )
     ],
     # A search with a selector starts again from the front after each message that it reads, all in one turn.
@@ -128,10 +126,10 @@ def build_with(changes: list[Change], build: Path, folder: Path) -> Path:
     return folder / "mqi_soak"
 
 
-def is_found(name: str, build: Path) -> bool:
+def is_found(name: str, build: Path, seeds: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         soak = build_with(DEFECTS[name], build, Path(folder))
-        run = subprocess.run([soak, str(MOST_SEEDS), "1", "--first-failure"], capture_output=True, text=True)
+        run = subprocess.run([soak, seeds, "1", "--first-failure"], capture_output=True, text=True)
     found = re.search(r"VIOLATION in 1 seeds, such as (\d+): (.*)", run.stdout)
     if not found:
         return False
@@ -145,12 +143,12 @@ def main(words: list[str]) -> None:
         for changes in DEFECTS.values():
             changed_sources(changes)
         return
-    if not words or not set(words[1:]) <= set(DEFECTS):
+    if len(words) < 2 or not set(words[2:]) <= set(DEFECTS):
         sys.exit(f"{__doc__}\nThe names are {', '.join(DEFECTS)}.")
     build = Path(words[0]).resolve()
-    missed = [name for name in words[1:] or DEFECTS if not is_found(name, build)]
+    missed = [name for name in words[2:] or DEFECTS if not is_found(name, build, words[1])]
     if missed:
-        sys.exit(f"Not found in {MOST_SEEDS} seeds: {', '.join(missed)}")
+        sys.exit(f"Not found in {words[1]} seeds: {', '.join(missed)}")
 
 
 if __name__ == "__main__":
