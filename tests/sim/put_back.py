@@ -56,7 +56,8 @@ DEFECTS = {
         Change(
             "pubsub/retained.cc",
             "[this, id, name, made](UnitOfWork& ending) { begin_replacing(",
-            """[this, id, name, made, seen = topics_.contains(id) ? topics_[id].current : Current()](UnitOfWork& ending) {
+            """[this, id, name, made, seen = topics_.contains(id) ? topics_[id].current : Current()](
+                UnitOfWork& ending) {
               topics_[id].newest = seen.message;
               begin_replacing(""",
         )

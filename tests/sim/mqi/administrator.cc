@@ -27,13 +27,20 @@ void Administrator::send() {
   if (command_->before) command_->before();
   command_->sent = true;
   hosting_.called(command_->node);
+  if (command_->action) {
+    const Status done = command_->action(server->engine());
+    return server->engine().when_durable([this, done] { conclude(done.reason()); });
+  }
   server->run_mqsc(command_->text, [this](const admin::MqscAnswer& answer) {
     SIM_TRACE(world_, "the command gives {}: {}", answer.reason, trim(answer.output));
-    const Command command = *std::exchange(command_, std::nullopt);
-    if (answer.reason == MQRCCF_PARM_SYNTAX_ERROR)
-      world_.object("a command has a syntax error", command.text);
-    if (command.answered) command.answered(answer.reason);
+    conclude(answer.reason);
   });
+}
+
+void Administrator::conclude(Reason reason) {
+  const Command command = *std::exchange(command_, std::nullopt);
+  if (reason == MQRCCF_PARM_SYNTAX_ERROR) world_.object("a command has a syntax error", command.text);
+  if (command.answered) command.answered(reason);
 }
 
 void Administrator::node_lost(int node) {
@@ -46,6 +53,8 @@ void Administrator::move() {
   if (busy()) return;
   if (command_) return send();
   const int node = world_.below(world_.plan.nodes());
+  if (world_.chance(Feature::kHeuristics, 40) && !model_.branches.in_doubt(node).empty())
+    return resolve_branch(node);
   if (world_.chance(Feature::kPurges, 25)) return purge_something();
   if (world_.has(Feature::kTopics) && world_.chance(Feature::kSubscriptionCommands, 45))
     return world_.chance(35) ? define_subscription(node) : change_subscription();
@@ -208,6 +217,28 @@ void Administrator::change_subscription() {
            [this, &subscription] {
              model_.abandon_change(subscription);
              return false;
+           }});
+}
+
+void Administrator::resolve_branch(int node) {
+  using enum Branches::Step;
+  if (hosting_.server(node) == nullptr) return;
+  const std::vector<Branches::Branch*> in_doubt = model_.branches.in_doubt(node);
+  Branches::Branch& branch = *in_doubt[world_.below(in_doubt.size())];
+  const auto [step, resolution] = branch.stage != Branches::Stage::kPrepared
+                                      ? std::pair(kForget, Resolution::kForget)
+                                  : world_.chance(50) ? std::pair(kCommitByHand, Resolution::kCommit)
+                                                      : std::pair(kBackOutByHand, Resolution::kBackOut);
+  model_.branches.ask(branch, step);
+  run({.node = node,
+       .text = fmt::format("rsvmqtrn -{} {}", "cbf"[static_cast<int>(resolution)], branch.xid.transaction),
+       .answered = [this, &branch](Reason reason) { model_.branches.answer(branch, reason); },
+       .action =
+           [&branch, resolution = resolution](Engine& engine) {
+             const std::vector<BranchStatus> listed = engine.branches();
+             const auto found = std::ranges::find(listed, branch.xid, &BranchStatus::xid);
+             return engine.resolve_branch(found != listed.end() ? found->number : "", resolution,
+                                          "the simulation");
            }});
 }
 

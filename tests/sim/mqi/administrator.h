@@ -34,10 +34,12 @@ class Administrator {
     std::function<void(Reason)> answered;
     std::function<bool()> lost;  // Whether to send it again.
     bool sent = false;
+    std::function<Status(Engine&)> action;  // In place of MQSC, which `text` then only describes.
   };
 
   void run(Command command);
   void send();
+  void conclude(Reason reason);
   void change(Queue& queue, const Settings& settings);
   void clear(Queue& queue);
   void remove(Queue& queue);
@@ -45,6 +47,7 @@ class Administrator {
   void define_subscription(int node);
   void change_subscription();
   void clear_retained(int node);
+  void resolve_branch(int node);
   Queue* any_destination(int node);
 
   World& world_;

@@ -37,6 +37,8 @@ void Application::move() {
     return next();
   }
   const bool topics = world_.has(Feature::kTopics);
+  const bool in_branch = connection_.in_branch();
+  const bool may_coordinate = world_.has(Feature::kBranches) && !in_branch && !connection_.in_unit();
   const std::pair<int, void (Application::*)()> moves[] = {
       {22, &Application::put},
       {outputs_.size() < kMostOutputs ? 2 : 0, &Application::open_output},
@@ -51,6 +53,10 @@ void Application::move() {
       {topics && connection_.subscribers().size() < kMostSubscribers ? 6 : 0, &Application::subscribe},
       {connection_.subscribers().empty() ? 0 : 5, &Application::use_subscription},
       {connection_.in_unit() ? 20 : 0, &Application::end_unit},
+      {may_coordinate ? 25 : 0, &Application::start_branch},
+      {may_coordinate ? 6 : 0, &Application::resolve_branches},
+      {in_branch ? 25 : 0, &Application::end_branch},
+      {in_branch ? 2 : 0, &Application::interrupt_branch},
       {connection_.holds_get() ? 60 : 0, &Application::release_held},
       {2, &Application::leave},
   };
@@ -88,6 +94,11 @@ size_t Application::any_size() {
   return world_.chance(20) ? 900 + world_.below(2500) : world_.chance(5) ? 0 : world_.below(200);
 }
 
+int64_t Application::any_delay() {
+  if (!connection_.is_direct() || !world_.chance(Feature::kDelays, 35)) return 0;
+  return world_.one_of({5, 50, 50, 300, 1000, 1000, 5000, 90'000});
+}
+
 Application::Address Application::any_address() {
   const int node = connection_.node();
   Place place = Place::kPlain;
@@ -119,6 +130,7 @@ void Application::put() {
   Letter letter = any_letter();
   const bool as_defined = !address.by_hand && world_.chance(15);
   if (as_defined) letter.persistent = address.default_persistent;
+  if (!address.by_hand) letter.delay_ms = any_delay();
   letter.divisible =
       !address.by_hand && address.queue->place != Place::kTriggered && world_.chance(Feature::kSegments, 30);
   const size_t size = letter.divisible && world_.chance(70) ? 1100 + world_.below(3000) : any_size();
@@ -173,6 +185,7 @@ void Application::put_series() {
 void Application::publish() {
   Letter letter = any_letter();
   letter.report = MQRO_NONE;
+  letter.delay_ms = any_delay();
   letter.topic = std::min(world_.below(kTopics.size()), world_.below(kTopics.size()));
   const bool retain = world_.chance(Feature::kRetained, 50);
   if (retain) letter.expiry = MQEI_UNLIMITED;
@@ -190,9 +203,11 @@ void Application::publish() {
 
 void Application::plan_backlog(int messages) {
   Queue& queue = book_.queue(connection_.node(), Place::kPlain);
+  const int64_t delay_ms = any_delay();
   for (int i = 1; i <= messages; ++i) {
-    agenda_.emplace_back([this, &queue] {
+    agenda_.emplace_back([this, &queue, delay_ms] {
       Entry& entry = book_.add_letter(any_letter(), 8);
+      entry.letter.delay_ms = delay_ms;
       PutRequest request = compose(entry.letter, {0, 8});
       request.options = MQPMO_SYNCPOINT;
       connection_.put(MQHO_NONE, {.name = queue.name}, {&entry, {0, 8}, 0, &queue}, request);
@@ -292,7 +307,10 @@ void Application::get() {
       get.credit = 2 + world_.below(4);
     }
   }
-  connection_.get(*source.input, get, [&source, get](Reason reason) {
+  connection_.get(*source.input, get, [this, &source, get](Reason reason) {
+    // As in the doors, a handle does not read on in logical order while a get of it may still be backed out.
+    if (get.holds && source.style == Style::kLogical && connection_.holds_get())
+      agenda_.emplace_back([this] { release_held(); });
     source.on_message = reason == MQRC_NONE && !get.takes() && !get.has(MQGMO_UNLOCK);
     if (get.has(MQGMO_BROWSE_FIRST)) source.has_cursor = reason == MQRC_NONE;
   });
@@ -347,6 +365,55 @@ void Application::use_subscription() {
 }
 
 void Application::end_unit() { world_.chance(70) ? connection_.commit() : connection_.backout(); }
+
+void Application::start_branch() {
+  connection_.xa_open();
+  agenda_.emplace_back([this] { branch_ = &connection_.start_branch(); });
+}
+
+void Application::interrupt_branch() {
+  const bool suspends = world_.chance(50);
+  connection_.switch_branch(xa::Verb::kEnd, suspends ? xa::kSuspend : xa::kSuccess);
+  agenda_.emplace_back(
+      [this, suspends] { connection_.switch_branch(xa::Verb::kStart, suspends ? xa::kResume : xa::kJoin); });
+}
+
+void Application::end_branch() {
+  using enum Branches::Step;
+  connection_.switch_branch(xa::Verb::kEnd, world_.chance(8) ? xa::kFail : xa::kSuccess);
+  const Branches::Step step = world_.chance(75) ? kPrepare : world_.one_of({kCommit, kRollBack});
+  agenda_.emplace_back([this, step] { connection_.take_step(*branch_, step); });
+  if (world_.chance(45)) plan_to_resolve(*branch_);
+  agenda_.emplace_back([this] { connection_.xa_close(); });
+  // IBM does not say where a backout leaves a handle that has read on in logical order since the prepare.
+  for (auto source = sources_.begin(); step == kPrepare && source != sources_.end(); ++source) {
+    if (source->style != Style::kLogical) continue;
+    agenda_.emplace_back([this, source] {
+      connection_.close(*source->input);
+      sources_.erase(source);
+    });
+  }
+}
+
+void Application::plan_to_resolve(Branches::Branch& branch) {
+  agenda_.emplace_back([this, &branch] {
+    using enum Branches::Step;
+    if (branch.step || branch.stage == Branches::Stage::kOver) return;
+    const bool forgets = branch.stage != Branches::Stage::kPrepared && world_.chance(60);
+    connection_.take_step(branch, forgets ? kForget : world_.chance(70) ? kCommit : kRollBack);
+  });
+}
+
+void Application::plan_to_resolve_branches() {
+  agenda_.emplace_back([this] { connection_.xa_open(); });
+  agenda_.emplace_back([this] { connection_.recover(); });
+  for (Branches::Branch* branch : branches_.in_doubt(connection_.node())) plan_to_resolve(*branch);
+  agenda_.emplace_back([this] { connection_.xa_close(); });
+}
+
+void Application::resolve_branches() {
+  if (!branches_.in_doubt(connection_.node()).empty() || world_.chance(10)) plan_to_resolve_branches();
+}
 
 void Application::release_held() { connection_.release_held(world_.chance(70)); }
 

@@ -13,7 +13,7 @@ namespace tenace::sim::mqi {
 class Application {
  public:
   Application(World& world, Model& model, Connection& connection)
-      : world_(world), book_(model.book), connection_(connection) {}
+      : world_(world), book_(model.book), branches_(model.branches), connection_(connection) {}
 
   Connection& connection() const { return connection_; }
   bool has_agenda() const { return !agenda_.empty(); }
@@ -24,6 +24,8 @@ class Application {
   void plan_backlog(int messages);
   void plan_to_empty(Queue& queue);
   void plan_to_empty(Subscription& subscription);
+  // Takes each branch in doubt one step towards its end.
+  void plan_to_resolve_branches();
 
  private:
   enum class Style : uint8_t { kPlain, kWhole, kLogical, kBrowsing };
@@ -48,8 +50,11 @@ class Application {
 
   Letter any_letter();
   size_t any_size();
+  int64_t any_delay();
   Address any_address();
-  int32_t any_syncpoint(int32_t option) { return world_.chance(world_.plan.syncpoint_percent) ? option : 0; }
+  int32_t any_syncpoint(int32_t option) {
+    return world_.chance(connection_.in_branch() ? 85 : world_.plan.syncpoint_percent) ? option : 0;
+  }
   void put();
   void open_output();
   void put_series();
@@ -67,14 +72,21 @@ class Application {
   void use_subscription();
   void end_unit();
   void release_held();
+  void start_branch();
+  void end_branch();
+  void interrupt_branch();
+  void resolve_branches();
+  void plan_to_resolve(Branches::Branch& branch);
   void leave();
 
   World& world_;
   Book& book_;
+  Branches& branches_;
   Connection& connection_;
   std::deque<std::function<void()>> agenda_;
   std::list<Source> sources_;
   std::vector<Output> outputs_;
+  Branches::Branch* branch_ = nullptr;  // The last that it started.
 };
 
 // What MQSUB and DEFINE SUB have in common.

@@ -15,6 +15,31 @@ Tick placed_by(const Copy& copy) {
                                                           : copy.placed_before;
 }
 
+// Delayed messages arrive by their time, and then in the order of their sends.
+bool was_due_before(const Copy& first, const Copy& second) {
+  const auto in_line = [](const Copy& copy) {
+    return copy.entry->delay && copy.role == Role::kOriginal && !copy.travels &&
+           !copy.entry->delay->may_stall;
+  };
+  return in_line(first) && in_line(second) && first.put_unit->ended < second.placed_after &&
+         std::pair(first.entry->delay->latest_ms, first.entry->delay->sent) <
+             std::pair(second.entry->delay->earliest_ms, second.put);
+}
+
+// Whether a branch that was prepared before then still has it.
+bool is_pledged(const Copy& copy, Tick since) {
+  return (copy.put_unit != nullptr && copy.put_unit->is_prepared_since(since) && !copy.entry->delay &&
+          !copy.travels) ||
+         (copy.got_unit != nullptr && copy.got_unit->is_prepared_since(since));
+}
+
+// A delayed publication that cannot be published goes to the dead-letter queue whole.
+bool may_be_unpublished(const Copy& copy) {
+  return copy.role == Role::kPublication && std::ranges::any_of(copy.entry->copies, [](const Copy* other) {
+           return other->role == Role::kOriginal && (other->seen || other->unheard);
+         });
+}
+
 }  // namespace
 
 const Letter& Copy::letter() const { return entry->letter; }
@@ -31,7 +56,7 @@ bool Copy::precedes(const Copy& other) const {
   if (!ordered || !other.ordered) return false;
   if (!queue->fifo && letter().priority != other.letter().priority)
     return letter().priority > other.letter().priority;
-  return placed_by(*this) < other.placed_after;
+  return placed_by(*this) < other.placed_after || was_due_before(*this, other);
 }
 
 std::string Copy::describe() const {
@@ -150,6 +175,9 @@ void Book::conclude(Unit& unit, bool committed) {
       copy->put_unit = nullptr;
       copy->landed = copy->placed_before = kNever;
       copy->seen = copy->arrived = false;
+      // The next one need not be dead-lettered too.
+      copy->queue = &queue(copy->letter().reply_node, Place::kReplies);
+      if (std::ranges::count(copy->queue->copies, copy) == 0) copy->queue->copies.push_back(copy);
       review_danger(*copy);
     }
   }
@@ -176,7 +204,7 @@ bool Book::may_refuse(const Queue& queue, const Letter& letter) const {
 void Book::review_danger(Copy& copy) const {
   if (copy.stage == Copy::kGone || (copy.landed != kNever && copy.other_queues.empty())) return;
   // A direct put that is refused fails instead.
-  if (copy.role == Role::kOriginal && !copy.travels) return;
+  if (copy.role == Role::kOriginal && !copy.travels && !copy.entry->delay) return;
   const Queue& queue = *copy.queue;
   const bool needs_copy =
       queue.may([](const Settings& settings) { return settings.streams && settings.must_duplicate; });
@@ -207,7 +235,7 @@ void Book::end_purge(Queue& queue, std::optional<bool> done) {
   queue.purging = false;
   if (done == false) return;
   for (Copy* copy : queue.copies) {
-    if (!copy->may_be_on(queue)) continue;
+    if (!copy->may_be_on(queue) || is_pledged(*copy, purge_asked_)) continue;
     if (done && copy->free_since(0) < purge_asked_) {
       remove(*copy, "a command purged its queue");
     } else {
@@ -232,7 +260,8 @@ void Book::at_rest(bool channels_empty) {
   unfinished_.clear();
   if (!channels_empty) return;
   std::erase_if(travelling_, [&](Copy* copy) {
-    if (copy->stage != Copy::kDue || copy->put_unit->state != Unit::kCommitted)
+    if (copy->stage != Copy::kDue || copy->put_unit->state != Unit::kCommitted ||
+        (copy->entry->delay && copy->entry->delay->waits))
       return copy->stage == Copy::kGone;
     copy->landed = std::min(copy->landed, world_.tick());
     copy->placed_before = std::min(copy->placed_before, copy->landed);
@@ -253,6 +282,9 @@ void Book::node_lost(int node) {
     } else if (is_here && copy.stage == Copy::kDue && copy.other_queues.empty() &&
                (copy.seen || !copy.travels)) {
       remove(copy, "it is not persistent, and its queue manager restarted");
+    } else if (copy.stage == Copy::kDue && copy.put_unit->node == node &&
+               copy.put_unit->is_prepared_since(kNever)) {
+      remove(copy, "it is not persistent, and its branch was in doubt at a restart");
     } else {
       doubt(copy);
     }
@@ -261,7 +293,7 @@ void Book::node_lost(int node) {
 
 bool Book::excused(const Copy& copy) const {
   return copy.optional || copy.unheard || (copy.astray && copy.droppable) ||
-         world_.now_ms() >= copy.lives_until_ms;
+         world_.now_ms() >= copy.lives_until_ms || may_be_unpublished(copy);
 }
 
 void Book::call_in_reports(const Copy& original, Role role) {

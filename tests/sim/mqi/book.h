@@ -84,7 +84,10 @@ struct Unit {
   State state = kOpen;
   bool counts_backout = true;  // A crash need not.
   Tick ended = kNever;         // From then on all its effects show.
+  Tick prepared = kNever;      // As an XA branch.
   std::vector<Entry*> entries;
+
+  bool is_prepared_since(Tick tick) const { return state == kOpen && prepared < tick; }
 };
 
 // One message on one queue: a letter, a segment of it, or something that the queue manager makes of it.
@@ -140,17 +143,29 @@ struct Copy {
   // Since when it has surely been on its queue for anyone to get; kNever if that is not sure.
   Tick free_since(int64_t now_ms) const;
   bool released_since(Tick tick) const {
-    return touched > tick || (released_by != nullptr && released_by->ended > tick);
+    const bool may_be_back =
+        got_unit != nullptr && (got_unit->state == Unit::kBackingOut || got_unit->state == Unit::kUnknown);
+    return touched > tick || may_be_back || (released_by != nullptr && released_by->ended > tick);
   }
   // Whether a get of the queue surely meets it first.
   bool precedes(const Copy& other) const;
   std::string describe() const;
 };
 
+// Of a letter that was put with a delivery delay.
+struct Delay {
+  int64_t earliest_ms = 0;  // It is due between these.
+  int64_t latest_ms = INT64_MAX;
+  Tick sent = kNever;
+  bool waits = true;       // It may still be on the delay queue.
+  bool may_stall = false;  // It may have had nowhere to go when it was due.
+};
+
 struct Entry {
   Letter letter;
   std::vector<Copy*> copies;
   Unit* publishing_unit = nullptr;
+  std::optional<Delay> delay;
 };
 
 struct Subscription {

@@ -136,6 +136,10 @@ Findings run_campaign(const Campaign& campaign) {
                       {"turns of the loop", tallies.turns},
                       {"messages put", tallies.letters},
                       {"seen: dead letter", tallies.dead_letters},
+                      {"seen: delayed", tallies.delayed},
+                      {"branches prepared", tallies.prepared_branches},
+                      {"branches in doubt at a crash", tallies.branches_over_crashes},
+                      {"branches ended by hand", tallies.heuristic_outcomes},
                       {"seeds with held reports", tallies.runs_with_held_reports},
                       {"kills and power cuts", tallies.crashes},
                       {"full disks", tallies.full_disks}};

@@ -31,6 +31,9 @@ class DirectClient final : public Client {
   }
   void commit(Done done) override { engine_.commit(connection_, std::move(done)); }
   void backout(Done done) override { engine_.backout(connection_, std::move(done)); }
+  void xa(const xa::Request& request, std::function<void(xa::Reply)> done) override {
+    engine_.xa(connection_, request, std::move(done));
+  }
   void subscribe(SubscribeRequest request, std::function<void(SubscribeReply)> done) override {
     engine_.subscribe(connection_, std::move(request), std::move(done));
   }

@@ -23,11 +23,12 @@ class Client {
   virtual void get(HandleId handle, GetRequest request, GetDone done) = 0;
   virtual void commit(Done done) = 0;
   virtual void backout(Done done) = 0;
+  virtual void xa(const xa::Request& request, std::function<void(xa::Reply)> done) = 0;
   virtual void subscribe(SubscribeRequest request, std::function<void(SubscribeReply)> done) = 0;
   virtual void request_retained(HandleId subscription, std::function<void(RetainedReply)> done) = 0;
 
   // Whether it calls the engine itself. Only then may a get have a small buffer or no credit, be held, or be
-  // cancelled.
+  // cancelled, and only then may a put be delayed.
   virtual bool is_direct() const { return false; }
   virtual void cancel_get(HandleId /*handle*/) {}
   virtual void release_held(bool /*commit*/, const Done& /*done*/) {}

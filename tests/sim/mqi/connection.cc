@@ -6,10 +6,11 @@
 namespace tenace::sim::mqi {
 namespace {
 
-const Outcome& outcome_of(const Outcome& outcome) { return outcome; }
+std::string summary_of(const Outcome& outcome) { return fmt::format("{} {}", outcome.reason, outcome.text); }
+std::string summary_of(const xa::Reply& reply) { return std::to_string(reply.result); }
 template <typename Reply>
-const Outcome& outcome_of(const Reply& reply) {
-  return reply.outcome;
+std::string summary_of(const Reply& reply) {
+  return summary_of(reply.outcome);
 }
 
 template <typename Reply>
@@ -31,8 +32,7 @@ auto Connection::answer(const char* call, Then then) {
   hosting_.called(node_);
   return [this, call, then](const auto& reply) {
     if (!busy_ || ended_) return world_.object("an answer came that no call was waiting for", call);
-    const Outcome& outcome = outcome_of(reply);
-    SIM_TRACE(world_, "{} {} gives {} {}", name_, call, outcome.reason, outcome.text);
+    SIM_TRACE(world_, "{} {} gives {}", name_, call, summary_of(reply));
     busy_ = has_more(reply);
     then(reply);
   };
@@ -56,6 +56,7 @@ void Connection::expect_success(const char* call, const Outcome& outcome) {
 }
 
 Unit& Connection::unit() {
+  if (branch_ != nullptr) return *branch_->unit;
   if (unit_ == nullptr) unit_ = &model_.book.begin(node_);
   return *unit_;
 }
@@ -83,11 +84,12 @@ void Connection::put(HandleId handle, const OpenRequest& target, Producers::Put 
   SIM_TRACE(
       world_,
       "{} puts #{}{} [{},{}) to {} as {}: options {:#x} priority {} expiry {} report {:#x} to {} flags {:#x} "
-      "group {} tag {} colour {} n {} level {}",
+      "group {} tag {} colour {} n {} level {} delay {}",
       name_, letter.serial, letter.persistent ? "p" : "n", put.range.begin, put.range.end,
       put.queue != nullptr ? put.queue->describe() : "a topic", target.name + target.topic_string,
       request.options, letter.priority, letter.expiry, letter.report, node_name(letter.reply_node),
-      request.md.MsgFlags, letter.group, letter.tag, letter.colour, letter.number, letter.level);
+      request.md.MsgFlags, letter.group, letter.tag, letter.colour, letter.number, letter.level,
+      letter.delay_ms);
   put.node = node_;
   put.retain = (request.options & MQPMO_RETAIN) != 0;
   put.unit = (request.options & MQPMO_SYNCPOINT) != 0 ? &unit() : nullptr;
@@ -192,6 +194,56 @@ void Connection::backout() {
     expect_success("MQBACK", outcome);
     model_.book.answered(*std::exchange(unit_, nullptr), false);
   }));
+}
+
+void Connection::xa_call(const xa::Request& request, int32_t result_due) {
+  SIM_TRACE(world_, "{} calls XA verb {} with {:#x} {}", name_, static_cast<int>(request.verb), request.flags,
+            request.xid.transaction);
+  client_->xa(request, answer("the XA call", [this, result_due](const xa::Reply& reply) {
+                if (reply.result != result_due)
+                  world_.object(fmt::format("an XA call gave {} in place of {}", reply.result, result_due),
+                                name_);
+              }));
+}
+
+void Connection::xa_open() { xa_call({xa::Verb::kOpen}, xa::kOk); }
+void Connection::xa_close() { xa_call({xa::Verb::kClose}, xa::kOk); }
+
+Branches::Branch& Connection::start_branch() {
+  branch_ = &model_.branches.begin(node_);
+  switch_branch(xa::Verb::kStart, 0);
+  return *branch_;
+}
+
+void Connection::switch_branch(xa::Verb verb, uint32_t flags) {
+  if (flags == xa::kFail) branch_->failed = true;
+  xa_call({verb, flags, branch_->xid}, branch_->failed ? xa::kRolledBack : xa::kOk);
+}
+
+void Connection::take_step(Branches::Branch& branch, Branches::Step step) {
+  using enum Branches::Step;
+  const auto [verb, call] = step == kPrepare    ? std::pair(xa::Verb::kPrepare, "xa_prepare")
+                            : step == kCommit   ? std::pair(xa::Verb::kCommit, "xa_commit")
+                            : step == kRollBack ? std::pair(xa::Verb::kRollback, "xa_rollback")
+                                                : std::pair(xa::Verb::kForget, "xa_forget");
+  const uint32_t flags = step == kCommit && branch.stage == Branches::Stage::kActive ? xa::kOnePhase : 0;
+  SIM_TRACE(world_, "{} calls {} with {:#x} {}", name_, call, flags, branch.xid.transaction);
+  branch_ = nullptr;
+  stepping_ = &branch;
+  model_.branches.ask(branch, step);
+  client_->xa({verb, flags, branch.xid}, answer(call, [this](const xa::Reply& reply) {
+                model_.branches.answer(*std::exchange(stepping_, nullptr), reply.result);
+              }));
+}
+
+void Connection::recover() {
+  constexpr int32_t kRoom = 1000;
+  SIM_TRACE(world_, "{} recovers", name_);
+  client_->xa({.verb = xa::Verb::kRecover, .flags = xa::kStartScan | xa::kEndScan, .room = kRoom},
+              answer("xa_recover", [this, asked = world_.tick()](const xa::Reply& reply) {
+                if (reply.result < 0) world_.object("a recover failed", name_);
+                model_.branches.on_recovered(node_, asked, reply.xids);
+              }));
 }
 
 void Connection::attach(Subscription& subscription, const SubscribeReply& reply, const Opened& then) {
@@ -307,6 +359,7 @@ void Connection::await_trigger() {
 
 void Connection::disconnect() {
   SIM_TRACE(world_, "{} disconnects", name_);
+  if (branch_ != nullptr) model_.branches.abandon(*std::exchange(branch_, nullptr));
   unit().state = Unit::kCommitting;
   if (held_ != nullptr) held_->state = Unit::kBackingOut;
   closing_since_ = world_.tick();
@@ -333,6 +386,8 @@ void Connection::lose() {
   const Tick now = closing_since_ != 0 ? closing_since_ : world_.tick();
   if (unit_ != nullptr) model_.book.abandon(*unit_);
   if (held_ != nullptr) model_.book.abandon(*held_);
+  if (branch_ != nullptr) model_.branches.abandon(*branch_);
+  if (stepping_ != nullptr) model_.branches.abandon(*stepping_);
   if (put_ != nullptr) model_.producers.abandon(*put_);
   if (replay_ != nullptr) model_.producers.abandon(*replay_);
   if (get_ != nullptr) model_.consumers.abandon(*get_);

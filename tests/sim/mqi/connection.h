@@ -34,6 +34,7 @@ class Connection {
   bool busy() const { return busy_; }
   bool ended() const { return ended_; }
   bool in_unit() const { return unit_ != nullptr; }
+  bool in_branch() const { return branch_ != nullptr; }
   bool holds_get() const { return held_ != nullptr; }
   bool getting() const { return get_ != nullptr || awaiting_trigger_; }
   std::list<Subscriber>& subscribers() { return subscribers_; }
@@ -54,6 +55,16 @@ class Connection {
   void commit();
   void backout();
 
+  // XA. Between an open and a close, calls under syncpoint need a branch that is started and not ended.
+  void xa_open();
+  void xa_close();
+  Branches::Branch& start_branch();
+  // Ends or suspends the work in the branch, or takes it up again.
+  void switch_branch(xa::Verb verb, uint32_t flags);
+  // Of its own branch, or of one in doubt.
+  void take_step(Branches::Branch& branch, Branches::Step step);
+  void recover();
+
   // `destination` is open on `queue`; without one the subscription is managed.
   void subscribe(Subscription wanted, Queue* queue, HandleId destination, bool new_only, Opened then);
   void resume(Subscription& subscription, Opened then);
@@ -73,6 +84,7 @@ class Connection {
   auto answer(const char* call, Then then);
   void expect_success(const char* call, const Outcome& outcome);
   Unit& unit();
+  void xa_call(const xa::Request& request, int32_t result_due);
   void attach(Subscription& subscription, const SubscribeReply& reply, const Opened& then);
 
   World& world_;
@@ -85,6 +97,7 @@ class Connection {
   bool ended_ = false;
   Unit* unit_ = nullptr;
   Unit* held_ = nullptr;
+  Branches::Branch* branch_ = nullptr;  // Its own, until that is prepared or over.
   std::list<Input> inputs_;
   std::list<Subscriber> subscribers_;
   HandleId initiation_handle_ = MQHO_NONE;
@@ -93,6 +106,7 @@ class Connection {
   Producers::Put* put_ = nullptr;
   Producers::Replay* replay_ = nullptr;
   Consumers::Get* get_ = nullptr;
+  Branches::Branch* stepping_ = nullptr;
   HandleId get_handle_ = MQHO_NONE;
   const Queue* opening_ = nullptr;
   Subscription* changing_ = nullptr;

@@ -26,8 +26,8 @@ bool travelled_ahead(const Copy& first, const Copy& second) {
            (copy.role == Role::kOriginal || copy.role == Role::kPublication) &&
            copy.queue->place != Place::kDeadLetters;
   };
-  return in_line(first) && in_line(second) && first.letter().priority == second.letter().priority &&
-         first.put_unit->ended < second.put;
+  return in_line(first) && in_line(second) && !first.entry->delay &&
+         first.letter().priority == second.letter().priority && first.put_unit->ended < second.put;
 }
 
 }  // namespace
@@ -87,6 +87,9 @@ void Consumers::answer(Get& get, const GetReply& reply, bool more) {
   } else if (get.credit == 0) {
     if (reply.message) world_.object("a get with no credit returned a message");
     get.reader->queue->watcher_told = world_.tick();
+  } else if (!reply.message && get.credit > 1 && reason == MQRC_TRUNCATED_MSG_FAILED) {
+    // That is how the door's read ahead stops at a persistent message.
+    get.reader->queue->disturbed = world_.tick();
   } else if (!reply.message) {
     world_.object("a get succeeded without a message");
   } else {
@@ -139,12 +142,15 @@ void Consumers::on_message(Get& get, const Message& message, Reason warning) {
     if (!status.ok()) world_.object(status.error().text, what());
     return status.ok();
   };
+  if (entry->delay && world_.now_ms() < entry->delay->earliest_ms)
+    return world_.object("a message arrived before its delay was over", what());
   const bool joined = get.has(MQGMO_COMPLETE_MSG) || sighting->role == Role::kDeliveryReport;
   if (!holds(compare(*sighting, entry->letter, joined))) return;
   const Reason due = !get.buffer || message.body().size() <= *get.buffer ? MQRC_NONE
                      : get.has(MQGMO_ACCEPT_TRUNCATED_MSG)               ? MQRC_TRUNCATED_MSG_ACCEPTED
                                                                          : MQRC_TRUNCATED_MSG_FAILED;
   if (warning != due) return world_.object("a get warned " + describe_reason(warning), what());
+  get.left_message = !get.takes() || warning == MQRC_TRUNCATED_MSG_FAILED;
   const std::vector<Copy*> copies = identify(get, *sighting, *entry);
   if (copies.empty()) return world_.object("a message exists that nothing should have made", what());
   for (Copy* copy : copies) {
@@ -157,7 +163,7 @@ void Consumers::on_message(Get& get, const Message& message, Reason warning) {
   if (const Copy* passed = find_passed_over(get, &head, false))
     return world_.object("a get passed over a message", passed->describe() + ", for the " + what());
   const int32_t backouts = message.md().BackoutCount;
-  if (get.takes() && !is_under_way_unheard(queue) && head.ordered &&
+  if (!get.left_message && !is_under_way_unheard(queue) && head.ordered &&
       (backouts < head.least_backouts || backouts > head.most_backouts)) {
     return world_.object("a backout count is wrong", fmt::format("{} on the {}", backouts, what()));
   }
@@ -182,7 +188,7 @@ std::vector<Copy*> Consumers::identify(const Get& get, const Sighting& sighting,
     const auto merit = [&](const Copy* copy) {
       return std::tuple(copy->message_id == id, copy->message_id.empty(), copy->stage == Copy::kDue,
                         copy->may_be_on(queue) || (queue.place == Place::kDeadLetters && copy->astray),
-                        !copy->optional && !copy->astray);
+                        !copy->optional && !copy->astray && !copy->unheard, !copy->astray);
     };
     if (copies.empty()) return {};
     Copy* best = std::ranges::max(copies, {}, merit);
@@ -204,8 +210,8 @@ Status Consumers::check_cause(Copy& report) {
     if (unit.state == Unit::kOpen || unit.state == Unit::kBackingOut || unit.state == Unit::kBackedOut)
       return broken("a report or copy came of a put that was not committed");
     book_.conclude(unit, true);
-    if (report.role == Role::kExceptionReport && !original->travels)
-      return broken("an exception report came of a message that crossed no channel");
+    if (report.role == Role::kExceptionReport && !original->travels && !report.entry->delay)
+      return broken("an exception report came of a message that was put directly");
     if (report.role == Role::kDeliveryReport && !original->unheard && !is_under_way(*original->queue) &&
         !(original->astray || !original->other_queues.empty())) {
       return broken("a COD came of a message that nobody got");
@@ -226,8 +232,7 @@ Status Consumers::check_cause(Copy& report) {
 Status Consumers::check_exists(const Get& get, Copy& copy, const Sighting& sighting) {
   Queue& queue = *get.reader->queue;
   // A browse, or a get that takes nothing, can be answered after the message has gone.
-  const bool may_be_stale = !get.takes() || get.buffer.has_value();
-  if (copy.stage == Copy::kGone && !(may_be_stale && copy.gone > get.asked))
+  if (copy.stage == Copy::kGone && !(get.left_message && copy.gone > get.asked))
     return broken(fmt::format("a get returned a message although {}", copy.fate));
   if (copy.stage == Copy::kDormant) TENACE_TRY(check_cause(copy));
   for (Unit* unit :
@@ -256,8 +261,7 @@ Status Consumers::check_exists(const Get& get, Copy& copy, const Sighting& sight
 }
 
 Status Consumers::check_free(const Get& get, Copy& copy) {
-  if (Unit* holder = copy.got_unit;
-      holder != nullptr && !((!get.takes() || get.buffer) && copy.got > get.asked)) {
+  if (Unit* holder = copy.got_unit; holder != nullptr && !(get.left_message && copy.got > get.asked)) {
     if (holder->state != Unit::kBackingOut && holder->state != Unit::kUnknown)
       return broken("a get returned a message that another get holds");
     book_.conclude(*holder, false);
@@ -292,7 +296,7 @@ void Consumers::note_presence(const Get& get, Copy& copy) {
   if (copy.optional || copy.astray || copy.unheard || !copy.other_queues.empty())
     copy.touched = world_.tick();
   // One that went astray may have reached its queue late.
-  if (copy.astray) copy.placed_before = copy.touched;
+  if (copy.astray) copy.landed = copy.placed_before = copy.touched;
   copy.optional = copy.astray = copy.unheard = false;
   copy.queue = &queue;
   copy.other_queues.clear();

@@ -57,6 +57,7 @@ class Consumers {
     bool may_be_inhibited = false;
     bool may_lack_space = false;  // For a report.
     bool cancelled = false;
+    bool left_message = false;  // Its answer shows a message that it has not taken.
     bool abandoned = false;
 
     bool has(int32_t option) const { return (options & option) != 0; }

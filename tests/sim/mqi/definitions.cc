@@ -8,9 +8,13 @@ namespace {
 // Those that a run uses. All the others would make each start several times slower.
 const std::vector<Object>& system_objects(int node) {
   const auto choose = [](int node) {
-    constexpr std::string_view kUsed[] = {"SYSTEM.DEFAULT.LOCAL.QUEUE",  "SYSTEM.DURABLE.MODEL.QUEUE",
-                                          "SYSTEM.NDURABLE.MODEL.QUEUE", "SYSTEM.RETAINED.PUB.QUEUE",
-                                          "SYSTEM.BASE.TOPIC",           "SYSTEM.DEFAULT.SUB"};
+    constexpr std::string_view kUsed[] = {"SYSTEM.DEFAULT.LOCAL.QUEUE",
+                                          "SYSTEM.DURABLE.MODEL.QUEUE",
+                                          "SYSTEM.NDURABLE.MODEL.QUEUE",
+                                          "SYSTEM.RETAINED.PUB.QUEUE",
+                                          "SYSTEM.BASE.TOPIC",
+                                          "SYSTEM.DEFAULT.SUB",
+                                          kWaitingQueue};
     std::vector<Object> objects = default_objects(node_name(node));
     std::erase_if(objects, [&](const Object& object) {
       return object.type() != ObjectType::kQueueManager && std::ranges::count(kUsed, object.name()) == 0;

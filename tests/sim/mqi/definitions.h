@@ -11,6 +11,7 @@ namespace tenace::sim::mqi {
 
 inline constexpr const char* kInitiationQueue = "INITQ";
 inline constexpr const char* kAliasOfPlain = "ALIAS";
+inline constexpr const char* kWaitingQueue = "SYSTEM.DDELAY.LOCAL.QUEUE";
 
 // What a program on `node` calls the queue: a remote definition leads to one that is elsewhere.
 inline std::string name_at(int node, const Queue& queue) {

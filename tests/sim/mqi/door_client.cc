@@ -2,6 +2,7 @@
 #include "sim/mqi/client.h"
 #include "wire/calls.h"
 #include "wire/initial_data.h"
+#include "wire/xa_flows.h"
 
 namespace tenace::sim::mqi {
 namespace {
@@ -90,7 +91,8 @@ class DoorClient final : public Client, StreamHandler {
     send(std::move(call), handle,
          [done = std::move(done), unlocks = (request.options & MQGMO_UNLOCK) != 0](const GetCall& reply) {
            GetReply got{.outcome = outcome_in(reply), .more = is_followed(reply)};
-           if (!reply.failed() && !unlocks)
+           const bool is_left = reply.reason == MQRC_TRUNCATED_MSG_FAILED;
+           if (!reply.failed() && !unlocks && !is_left)
              got.message.emplace(reply.md,
                                  ResolvedPersistence{static_cast<Persistence>(reply.md.Persistence)},
                                  reply.data, "");
@@ -100,6 +102,15 @@ class DoorClient final : public Client, StreamHandler {
 
   void commit(Done done) override { send_for_outcome(CommitCall(), 0, std::move(done)); }
   void backout(Done done) override { send_for_outcome(BackoutCall(), 0, std::move(done)); }
+
+  void xa(const xa::Request& request, std::function<void(xa::Reply)> done) override {
+    write_call(segment_type_of(request.verb), encode_xa_request({request}, ByteOrder::kLittle));
+    on_reply_ = [this, verb = request.verb, done = std::move(done)](const Call& reply) {
+      const Result<xa::Reply> decoded = decode_xa_reply(verb, reply.body, reply.header.order);
+      decoded.ok() ? done(*decoded) : on_broken_("a reply is malformed");
+      return false;
+    };
+  }
 
   void subscribe(SubscribeRequest request, std::function<void(SubscribeReply)> done) override {
     const SubscriptionFields& fields = request.fields;
@@ -122,15 +133,19 @@ class DoorClient final : public Client, StreamHandler {
   }
 
  private:
+  void write_call(SegmentType type, std::string_view payload) {
+    std::string bytes;
+    append_call(bytes, {.type = type}, payload, "", kTransmissionBytes);
+    stream_->write(std::move(bytes));
+  }
+
   template <typename AnyCall, typename Then>
   void send(AnyCall call, HandleId handle, Then then) {
     call.handle = handle;
     if (!call.extras) call.extras.emplace();
-    std::string bytes;
-    append_call(bytes, {.type = AnyCall::kType}, encode_request(call, ByteOrder::kLittle), "",
-                kTransmissionBytes);
-    stream_->write(std::move(bytes));
-    on_reply_ = [this, call = std::move(call), then = std::move(then)](const Call& reply) mutable {
+    write_call(AnyCall::kType, encode_request(call, ByteOrder::kLittle));
+    on_reply_ = [this, request = std::move(call), then = std::move(then)](const Call& reply) {
+      AnyCall call = request;
       const Status decoded = decode_reply(reply.body, reply.header.order, call);
       if (!decoded.ok() || reply.header.type != reply_to(AnyCall::kType)) {
         on_broken_("a reply is malformed");

@@ -143,6 +143,7 @@ PutRequest compose(const Letter& letter, Range range) {
   md.Persistence = letter.persistent ? MQPER_PERSISTENT : MQPER_NOT_PERSISTENT;
   md.Priority = letter.priority;
   md.Expiry = letter.expiry;
+  request.delay_ms = letter.delay_ms;
   md.Report = letter.report;
   if (letter.report != MQRO_NONE) {
     set_field(md.ReplyToQ, "REPLIES");

@@ -32,6 +32,7 @@ struct Letter {
   bool divisible = false;  // By the queue manager.
   int topic = -1;
   int32_t level = 9;
+  int64_t delay_ms = 0;
 
   // The end of the range that stands for all of it. An empty letter too needs one that is not empty.
   uint32_t end() const { return std::max<uint32_t>(1, data.size()); }

@@ -81,15 +81,22 @@ void Model::node_lost(int node) {
   producers.node_lost(node);
   book.node_lost(node);
   triggers.node_lost(node);
+  branches.node_lost(node);
 }
 
-void Model::at_rest(bool channels_empty, const std::function<const Catalog&(int node)>& catalog_of) {
-  for (int node = 0; node < world_.plan.nodes(); ++node) consumers.bury(node);
+void Model::at_rest(bool channels_empty, const std::function<Engine&(int node)>& engine_of) {
+  for (int node = 0; node < world_.plan.nodes(); ++node) {
+    consumers.bury(node);
+    if (world_.has(Feature::kBranches)) branches.at_rest(node, engine_of(node).branches());
+    if (!world_.has(Feature::kDelays)) continue;
+    const QueueStatus waiting = *engine_of(node).queue_status(kWaitingQueue);
+    producers.release_delays(node, waiting.persistent_depth + waiting.non_persistent_depth == 0);
+  }
   producers.at_rest(channels_empty);
   book.at_rest(channels_empty);
   for (Subscription* subscription : std::exchange(unanswered_, {})) {
     const Object* object =
-        catalog_of(subscription->node).find(ObjectType::kSubscription, subscription->name());
+        engine_of(subscription->node).catalog().find(ObjectType::kSubscription, subscription->name());
     if (object != nullptr && !subscription->durable) world_.object("a subscription outlived its connection");
     if (subscription->state != Subscription::kLive) {
       end_change(*subscription, (object != nullptr) == (subscription->state == Subscription::kStarting));

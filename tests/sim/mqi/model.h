@@ -3,8 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "catalog/catalog.h"
+#include "engine/engine.h"
 #include "sim/mqi/book.h"
+#include "sim/mqi/branches.h"
 #include "sim/mqi/consumers.h"
 #include "sim/mqi/producers.h"
 #include "sim/mqi/triggers.h"
@@ -16,7 +17,12 @@ namespace tenace::sim::mqi {
 class Model {
  public:
   explicit Model(World& world)
-      : book(world), producers(world, book), consumers(world, book), triggers(world, book), world_(world) {}
+      : book(world),
+        producers(world, book),
+        consumers(world, book),
+        triggers(world, book),
+        branches(world, book),
+        world_(world) {}
 
   // Each change begins when it is asked, and ends with its answer.
   void begin_change(Queue& queue, const Settings& settings);
@@ -33,12 +39,14 @@ class Model {
   void set_short_of_space(int node, bool is_short);
   // Its applications have been abandoned already.
   void node_lost(int node);
-  void at_rest(bool channels_empty, const std::function<const Catalog&(int node)>& catalog_of);
+  // It looks only at what an operator can be shown: definitions, depths and branches.
+  void at_rest(bool channels_empty, const std::function<Engine&(int node)>& engine_of);
 
   Book book;
   Producers producers;
   Consumers consumers;
   Triggers triggers;
+  Branches branches;
 
  private:
   void review();

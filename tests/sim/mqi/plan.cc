@@ -10,12 +10,12 @@ namespace tenace::sim::mqi {
 namespace {
 
 constexpr std::array<std::string_view, kFeatureCount> kFeatureNames = {
-    "waits",     "browsing",     "locks",     "marks",       "matching",   "truncation", "read-ahead",
-    "held-gets", "watchers",     "selectors", "properties",  "priorities", "groups",     "segments",
-    "reports",   "held-reports", "expiry",    "expiry-caps", "triggers",   "topics",     "durable",
-    "retained",  "levels",       "streams",   "limits",      "inhibits",   "purges",     "sub-commands",
-    "channels",  "own-xqh",      "door",      "hang-ups",    "kills",      "power-cuts", "full-disks",
-    "link-cuts", "depth"};
+    "waits",     "browsing",     "locks",      "marks",       "matching",   "truncation", "read-ahead",
+    "held-gets", "watchers",     "selectors",  "properties",  "priorities", "groups",     "segments",
+    "reports",   "held-reports", "expiry",     "expiry-caps", "triggers",   "topics",     "durable",
+    "retained",  "levels",       "streams",    "limits",      "inhibits",   "purges",     "sub-commands",
+    "channels",  "own-xqh",      "branches",   "heuristics",  "delays",     "door",       "hang-ups",
+    "kills",     "power-cuts",   "full-disks", "link-cuts",   "depth"};
 
 constexpr uint64_t kSeedsPerLongRun = 50;
 constexpr uint64_t kSeedsPerDeepRun = 150;

@@ -41,6 +41,9 @@ enum class Feature : uint8_t {
   kSubscriptionCommands,
   kChannels,
   kOwnTransmissionHeaders,
+  kBranches,
+  kHeuristics,  // An operator ends branches.
+  kDelays,
   kDoor,
   kHangUps,
   kKills,

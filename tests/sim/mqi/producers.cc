@@ -27,6 +27,26 @@ bool is_refusal(Reason reason) {
   return std::ranges::count(kRefusals, reason) > 0;
 }
 
+bool ends_within_delay(int32_t life, const Letter& letter) {
+  return life != MQEI_UNLIMITED && life * 100LL < letter.delay_ms;
+}
+
+bool is_waiting(const Producers::Put& put) { return put.entry->delay && put.entry->delay->waits; }
+
+bool crosses_a_channel(const Producers::Put& put) {
+  return put.queue != nullptr && std::ranges::any_of(put.entry->copies, [](const Copy* copy) {
+           return copy->travels && !is_report(copy->role);
+         });
+}
+
+// The queue manager has had the put by now.
+void note_sent(Producers::Put& put, World& world) {
+  std::optional<Delay>& delay = put.entry->delay;
+  if (!delay || delay->sent != kNever) return;
+  delay->sent = world.tick();
+  delay->latest_ms = world.now_ms() + put.entry->letter.delay_ms;
+}
+
 }  // namespace
 
 Producers::Put& Producers::ask(Put asked) {
@@ -36,17 +56,38 @@ Producers::Put& Producers::ask(Put asked) {
   put.own_unit = put.unit == nullptr;
   if (put.own_unit) put.unit = &book_.begin(put.node, Unit::kCommitting);
   put.must_fail = put.queue != nullptr && put.queue->node == put.node;
+  if (const Letter& letter = put.entry->letter; letter.delay_ms > 0) {
+    put.entry->delay = {put.asked_ms + letter.delay_ms};
+    put.is_early = true;
+    put.life_at_send = letter.expiry;
+    next_due_ms_ = std::min(next_due_ms_, put.entry->delay->earliest_ms);
+  }
   foresee(put);
-  if (put.retain) retain(put);
+  if (put.retain && !put.is_early) retain(put);
   return put;
 }
 
 void Producers::foresee(Put& put) {
-  put.may_fail = put.may_fail || book_.short_of_space(put.node);
+  if (!put.answered) foresee_refusal(put);
+  if (put.is_early) return;
+  if (is_waiting(put) && book_.short_of_space(put.node)) put.entry->delay->may_stall = true;
   if (put.queue == nullptr) return foresee_publications(put);
   foresee_original(put);
   foresee_stream_copy(put);
   foresee_reports(put);
+}
+
+void Producers::foresee_refusal(Put& put) {
+  const Letter& letter = put.entry->letter;
+  put.may_fail = put.may_fail || book_.short_of_space(put.node);
+  if (put.queue == nullptr || put.queue->node != put.node) return;
+  for (const Settings& settings : put.queue->versions)
+    put.life_at_send = std::min(put.life_at_send, settings.expiry_cap, is_shorter);
+  put.may_fail = put.may_fail || book_.may_refuse(*put.queue, letter);
+  put.must_fail = put.must_fail && put.queue->surely([&](const Settings& settings) {
+    return !settings.exists || settings.put_inhibited || ends_within_delay(settings.expiry_cap, letter) ||
+           (!letter.divisible && std::cmp_greater(put.range.end - put.range.begin, settings.max_length));
+  });
 }
 
 std::vector<Copy*> Producers::expect(Put& put, Role role, int subscription, Queue& queue, bool make) {
@@ -60,10 +101,11 @@ std::vector<Copy*> Producers::expect(Put& put, Role role, int subscription, Queu
   Copy copy{
       .entry = put.entry, .role = role, .subscription = subscription, .range = put.range, .put = put.asked};
   copy.queue = &queue;
-  copy.placed_after = put.asked;
+  copy.placed_after = put.entry->delay ? world_.tick() : put.asked;
   // An expiry or exception report can come from either end of the channel.
   copy.travels = queue.node != origin || (role >= Role::kExpiryReport && queue.node != put.node);
-  if (role >= Role::kDeliveryReport || origin != put.node) {
+  const bool needs_arrival = role == Role::kStreamCopy || role == Role::kArrivalReport;
+  if (role >= Role::kDeliveryReport || origin != put.node || (needs_arrival && put.entry->delay)) {
     copy.stage = Copy::kDormant;
   } else {
     copy.put_unit = put.unit;
@@ -84,7 +126,9 @@ void Producers::limit_life(const Put& put, Copy& copy, int32_t expiry) {
     first = false;
   }
   // It may be dead-lettered without ever meeting its queue's cap.
-  if (copy.travels) copy.most_life = expiry;
+  const bool was_delayed = put.entry->delay && copy.role == Role::kOriginal;
+  if (copy.travels || was_delayed) copy.most_life = expiry;
+  if (was_delayed) copy.least_life = std::min(copy.least_life, put.life_at_send, is_shorter);
   if (copy.least_life != MQEI_UNLIMITED)
     copy.lives_until_ms = put.asked_ms + copy.least_life * 100LL - kRoundingMs;
 }
@@ -94,13 +138,8 @@ void Producers::foresee_original(Put& put) {
   for (Copy* copy : expect(put, Role::kOriginal, -1, *put.queue)) {
     if (copy->queue == put.queue) limit_life(put, *copy, letter.expiry);
     copy->droppable = (letter.report & MQRO_DISCARD_MSG) != 0;
+    if (is_waiting(put) && copy->astray) put.entry->delay->may_stall = true;
   }
-  if (put.queue->node != put.node) return;
-  put.may_fail = put.may_fail || book_.may_refuse(*put.queue, letter);
-  put.must_fail = put.must_fail && put.queue->surely([&](const Settings& settings) {
-    return !settings.exists || settings.put_inhibited ||
-           (!letter.divisible && std::cmp_greater(put.range.end - put.range.begin, settings.max_length));
-  });
 }
 
 void Producers::foresee_stream_copy(Put& put) {
@@ -111,7 +150,8 @@ void Producers::foresee_stream_copy(Put& put) {
   for (Copy* copy : expect(put, Role::kStreamCopy, -1, *source.stream_target, source.may(streams))) {
     if (!source.surely(streams)) book_.doubt(*copy);
     if (copy->queue == source.stream_target) limit_life(put, *copy, MQEI_UNLIMITED);
-    copy->droppable = copy->droppable || !source.surely(insists);
+    const bool may_be_discarded = copy->travels && (put.entry->letter.report & MQRO_DISCARD_MSG) != 0;
+    copy->droppable = copy->droppable || !source.surely(insists) || may_be_discarded;
     if (source.may(insists) && !copy->travels && copy->astray && source.node == put.node) put.may_fail = true;
   }
 }
@@ -162,8 +202,19 @@ void Producers::foresee_publications(Put& put) {
       // The default topic has PMSGDLV(ALLDUR) and NPMSGDLV(ALLAVAIL).
       copy->droppable = !letter.persistent || !subscription.durable;
       if (!copy->droppable && (has_nowhere_to_go(*copy) || (copy->astray && !copy->other_queues.empty())))
-        put.may_fail = true;
+        (is_waiting(put) ? put.entry->delay->may_stall : put.may_fail) = true;
     }
+  }
+  if (is_waiting(put) && put.entry->delay->may_stall) foresee_failed_publication(put);
+}
+
+void Producers::foresee_failed_publication(Put& put) {
+  for (Copy* copy : put.entry->copies) copy->astray = copy->astray || copy->role == Role::kPublication;
+  for (Copy* copy : expect(put, Role::kOriginal, -1, book_.queue(put.node, Place::kDeadLetters))) {
+    copy->optional = copy->optional || !copy->seen;
+    copy->least_life = copy->most_life = put.entry->letter.expiry;
+    if (copy->least_life != MQEI_UNLIMITED)
+      copy->lives_until_ms = put.asked_ms + copy->least_life * 100LL - kRoundingMs;
   }
 }
 
@@ -181,9 +232,13 @@ void Producers::land(Entry& entry, Tick put) {
 void Producers::answer(Put& put, const Outcome& outcome) {
   const std::string what =
       outcome.completion == MQCC_OK ? "" : fmt::format("#{}: {}", put.entry->letter.serial, outcome.text);
-  if (outcome.completion != MQCC_OK && !(put.may_fail && outcome.failed() && is_refusal(outcome.reason)))
+  const Letter& letter = put.entry->letter;
+  const bool is_excused = outcome.reason == MQRC_EXPIRY_ERROR ? ends_within_delay(put.life_at_send, letter)
+                                                              : put.may_fail && is_refusal(outcome.reason);
+  if (outcome.completion != MQCC_OK && !(outcome.failed() && is_excused))
     world_.object("a put gave " + describe_reason(outcome.reason), what);
-  if (!outcome.failed() && put.must_fail) world_.object("a put succeeded that its queue should refuse");
+  if (!outcome.failed() && (put.must_fail || ends_within_delay(letter.expiry, letter)))
+    world_.object("a put succeeded that its queue should refuse");
   if (outcome.failed()) {
     for (Copy* copy : put.entry->copies) {
       if (copy->put != put.asked && copy->role != Role::kRetainedPublication) continue;
@@ -192,13 +247,11 @@ void Producers::answer(Put& put, const Outcome& outcome) {
     }
     std::erase_if(retained_, [&](const Retained& retained) { return retained.entry == put.entry; });
   }
-  land(*put.entry, put.asked);
+  note_sent(put, world_);
+  if (!is_waiting(put)) land(*put.entry, put.asked);
   if (put.own_unit) book_.answered(*put.unit, !outcome.failed());
   put.answered = true;
-  const bool arrives_later = put.queue != nullptr && !outcome.failed() &&
-                             std::ranges::any_of(put.entry->copies, [](const Copy* copy) {
-                               return copy->travels && !is_report(copy->role);
-                             });
+  const bool arrives_later = !outcome.failed() && (is_waiting(put) || crosses_a_channel(put));
   if (!arrives_later) puts_.remove_if([&](const Put& other) { return &other == &put; });
 }
 
@@ -211,7 +264,7 @@ void Producers::review() {
   book_.review_dangers();
   for (Put& put : puts_) {
     put.reviewed = true;
-    if (!put.answered || put.queue->node != put.node) {
+    if (!put.answered || is_waiting(put) || put.queue->node != put.node) {
       foresee(put);
       continue;
     }
@@ -229,10 +282,12 @@ void Producers::review() {
 }
 
 void Producers::retain(const Put& put) {
-  put.entry->publishing_unit = put.unit;
+  // A delayed one replaces its forerunner when it is delivered, and not when it is sent.
+  put.entry->publishing_unit = put.entry->delay ? &book_.begin(put.node, Unit::kCommitting) : put.unit;
   const int topic = put.entry->letter.topic;
   const bool being_cleared = clearing_ && clearing_->node == put.node && clearing_->topic == topic;
-  const Retained& retained = retained_.emplace_back(Retained{put.entry, put.node, put.asked, being_cleared});
+  const Retained& retained =
+      retained_.emplace_back(Retained{put.entry, put.node, world_.tick(), being_cleared});
   for (Replay& replay : replays_) {
     if (replay.subscription->node != put.node) continue;
     offer(replay, retained, false);
@@ -353,12 +408,51 @@ void Producers::end_clear(std::optional<bool> done) {
   });
 }
 
+void Producers::notice_time() {
+  if (world_.now_ms() < next_due_ms_) return;
+  next_due_ms_ = INT64_MAX;
+  for (Put& put : puts_) {
+    if (!put.is_early || put.unit->state == Unit::kBackedOut) continue;
+    if (const int64_t due_ms = put.entry->delay->earliest_ms; due_ms > world_.now_ms()) {
+      next_due_ms_ = std::min(next_due_ms_, due_ms);
+      continue;
+    }
+    put.is_early = put.reviewed = false;
+    foresee(put);
+    if (put.retain) retain(put);
+  }
+}
+
+bool Producers::has_delays() const { return std::ranges::any_of(puts_, is_waiting); }
+
+void Producers::release_delays(int node, bool none_waits) {
+  puts_.remove_if([&](Put& put) {
+    if (put.node != node || !is_waiting(put)) return false;
+    note_sent(put, world_);
+    Delay& delay = *put.entry->delay;
+    const Unit::State state = put.unit->state;
+    const bool is_overdue = delay.latest_ms < world_.now_ms() && (!delay.may_stall || none_waits);
+    if (state != Unit::kBackedOut && (!is_overdue || (state != Unit::kCommitted && state != Unit::kUnknown)))
+      return false;
+    delay.waits = false;
+    put.answered = true;
+    land(*put.entry, put.asked);
+    // With nowhere to go, it may never have been published.
+    Unit* publishing = put.entry->publishing_unit;
+    if (publishing != nullptr &&
+        (state == Unit::kBackedOut || (state == Unit::kCommitted && !delay.may_stall)))
+      book_.answered(*publishing, state == Unit::kCommitted);
+    return state == Unit::kBackedOut || !crosses_a_channel(put);
+  });
+}
+
 void Producers::at_rest(bool channels_empty) {
   for (auto replay = replays_.begin(); replay != replays_.end();) {
     Replay& current = *replay++;
     if (current.abandoned) answer(current, false, std::nullopt);
   }
   puts_.remove_if([&](Put& put) {
+    if (is_waiting(put)) return false;
     if (put.abandoned) land(*put.entry, put.asked);
     return (put.abandoned || put.answered) && channels_empty && put.unit->state != Unit::kOpen;
   });
@@ -374,6 +468,8 @@ void Producers::node_lost(int node) {
     if (is_lost(retained)) doubt_topic(node, retained.entry->letter.topic);
   }
   std::erase_if(retained_, is_lost);
+  puts_.remove_if(
+      [&](const Put& put) { return put.node == node && put.is_early && !put.entry->letter.persistent; });
 }
 
 }  // namespace tenace::sim::mqi

@@ -26,6 +26,9 @@ class Producers {
     bool must_fail = false;
     bool reviewed = false;  // Definitions have changed since it was asked.
     bool answered = false;
+    // Of a delayed one. Its messages are foreseen only from the moment when it may be due.
+    bool is_early = false;
+    int32_t life_at_send = MQEI_UNLIMITED;  // The shortest that a cap may have left it.
     bool abandoned = false;
   };
 
@@ -61,6 +64,12 @@ class Producers {
 
   // A definition, a subscription or the room on a disk may change from now on.
   void review();
+  // The clock may have moved.
+  void notice_time();
+  // Whether a delayed message may still wait.
+  bool has_delays() const;
+  // Nothing is under way. `none_waits` is whether the queue manager's delay queue is empty.
+  void release_delays(int node, bool none_waits);
   void at_rest(bool channels_empty);
   void node_lost(int node);
 
@@ -78,6 +87,8 @@ class Producers {
   };
 
   void foresee(Put& put);
+  void foresee_refusal(Put& put);
+  void foresee_failed_publication(Put& put);
   void foresee_original(Put& put);
   void foresee_stream_copy(Put& put);
   void foresee_reports(Put& put);
@@ -98,6 +109,7 @@ class Producers {
   std::list<Replay> replays_;
   std::vector<Retained> retained_;  // Each may be its topic's retained publication, now or later.
   std::optional<Clearing> clearing_;
+  int64_t next_due_ms_ = INT64_MAX;  // Of the puts that are early.
 };
 
 }  // namespace tenace::sim::mqi

@@ -39,6 +39,7 @@ class Run {
       for (int turns = world_.below(6); turns > 0 && turn();) --turns;
     }
     end_faults();
+    resolve_branches();
     empty_queues();
     for (int node = 0; node < world_.plan.nodes() && ok(); ++node) check_nothing_is_left(node);
     tally();
@@ -59,10 +60,14 @@ class Run {
   void tally() {
     tallies_.letters += model_.book.next_serial() - 1;
     tallies_.runs_with_held_reports += held_reports_ ? 1 : 0;
+    tallies_.prepared_branches += model_.branches.tally().prepared;
+    tallies_.branches_over_crashes += model_.branches.tally().over_crashes;
+    tallies_.heuristic_outcomes += model_.branches.tally().by_hand;
     for (const Copy& copy : model_.book.copies()) {
       if (!copy.seen) continue;
       ++tallies_.seen_by_role[static_cast<size_t>(copy.role)];
       if (copy.queue->place == Place::kDeadLetters) ++tallies_.dead_letters;
+      if (copy.entry->delay && !is_report(copy.role)) ++tallies_.delayed;
     }
   }
 
@@ -74,6 +79,10 @@ class Run {
 
   // Only retained publications may stay, each perhaps with a body that it once shared.
   void check_nothing_is_left(int node) {
+    // The queue of a subscription that has ended may wait for a later attempt to delete it.
+    if (world_.has(Feature::kTopics)) pass_time(1100);
+    settle();
+    if (!ok()) return;
     const uint64_t retained = depth_of(*engine(node).queue_status("SYSTEM.RETAINED.PUB.QUEUE"));
     const uint64_t stored = hosting_->server(node)->stored_messages();
     if (retained > model_.producers.topics_retained(node))
@@ -130,6 +139,7 @@ class Run {
   void pass_time(int64_t ms) {
     world_.clock.advance_ms(ms);
     SIM_TRACE(world_, "{} ms have passed", ms);
+    model_.producers.notice_time();
   }
 
   void strike(int node) {
@@ -185,6 +195,7 @@ class Run {
 
   void after_turn() {
     tallies_.turns.fetch_add(1, std::memory_order_relaxed);
+    model_.producers.notice_time();
     for (int index = 0; index < world_.plan.nodes(); ++index) {
       Node& node = nodes_[index];
       const Server* server = hosting_->server(index);
@@ -244,8 +255,7 @@ class Run {
       world_.object("the work grew faster than the queues",
                     fmt::format("{} steps for {} messages", work_since_rest_, messages));
     work_since_rest_ = moves_since_rest_ = 0;
-    model_.at_rest(channels_are_empty(),
-                   [this](int node) -> const Catalog& { return engine(node).catalog(); });
+    model_.at_rest(channels_are_empty(), [this](int node) -> Engine& { return engine(node); });
     if (world_.chance(20))
       check_depth(
           model_.book.queue(world_.below(nodes_.size()), static_cast<Place>(world_.below(kNamedPlaces))));
@@ -321,6 +331,16 @@ class Run {
     settle();
   }
 
+  void resolve_branches() {
+    for (int node = 0; node < world_.plan.nodes(); ++node) {
+      while (ok() && !model_.branches.in_doubt(node).empty()) {
+        Application& manager = applications_.emplace_back(world_, model_, connect(node));
+        manager.plan_to_resolve_branches();
+        work_off(manager);
+      }
+    }
+  }
+
   // Whether any queue had a message.
   bool empty_queues_of(int node) {
     Application* reader = nullptr;
@@ -364,7 +384,7 @@ class Run {
           }
         }
         found = (ok() && empty_queues_of(node)) || found;
-        if (!ok() || !holds_reports(node)) continue;
+        if (!ok() || !(holds_reports(node) || model_.producers.has_delays())) continue;
         found = true;
         pass_time(kPatienceMs);
       }

@@ -25,6 +25,10 @@ struct Tallies {
   std::atomic<uint64_t> letters;
   std::array<std::atomic<uint64_t>, kRoles> seen_by_role;
   std::atomic<uint64_t> dead_letters;
+  std::atomic<uint64_t> delayed;
+  std::atomic<uint64_t> prepared_branches;
+  std::atomic<uint64_t> branches_over_crashes;
+  std::atomic<uint64_t> heuristic_outcomes;
   std::atomic<uint64_t> runs_with_held_reports;
   std::atomic<uint64_t> crashes;
   std::atomic<uint64_t> full_disks;

@@ -87,7 +87,10 @@ void Triggers::at_rest(int node) {
   if (watch.monitored_since == kNever || watch.excused) return;
   if (queue.trigger_type == MQTT_EVERY) {
     const int owed = count_originals(watch.entries, [&](const Copy& copy) {
-      return copy.put > watch.monitored_since && !copy.travels && copy.landed != kNever &&
+      // It may have expired while it was delayed, or been purged before its trigger message was made.
+      const bool may_be_missed = (copy.entry->delay && copy.least_life != MQEI_UNLIMITED) || copy.optional ||
+                                 (copy.stage == Copy::kGone && !copy.seen);
+      return !may_be_missed && copy.put > watch.monitored_since && !copy.travels && copy.landed != kNever &&
              copy.put_unit->state == Unit::kCommitted && copy.got_unit != copy.put_unit;
     });
     if (watch.messages_in_this_life < owed)
