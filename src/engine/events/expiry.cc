@@ -43,8 +43,12 @@ bool Expiry::sweep(Queue& queue) {
 }
 
 void Expiry::on_expired(std::span<const Slot> slots) {
-  for (const Slot slot : slots) messages_.take(slot);
-  remove({slots.begin(), slots.end()});
+  std::vector<Slot> taken(slots.begin(), slots.end());
+  // One that is put back wakes a waiting get, which would meet it again at once. The sweep comes back for it.
+  if (clock_.wall_ms() < reports_fail_until_ms_)
+    std::erase_if(taken, [&](Slot slot) -> bool { return messages_.entry(slot).reports_expiry; });
+  for (const Slot slot : taken) messages_.take(slot);
+  remove(std::move(taken));
 }
 
 void Expiry::remove(std::vector<Slot> taken) {

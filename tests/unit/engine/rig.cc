@@ -57,6 +57,15 @@ void Rig::power_cut() {
   boot();
 }
 
+void Rig::fill_disk() {
+  define_queue("FILLER");
+  const ConnectionId connection = connect();
+  const HandleId handle = open(connection, "FILLER");
+  disk.set_capacity(disk.used_bytes());
+  while (!put(connection, handle, persistent_put(std::string(10'000, 'f'))).outcome.failed()) {
+  }
+}
+
 void Rig::clean_restart() {
   for (const ConnectionStatus& connection : engine_->connections()) engine_->abandon(connection.id);
   settle();

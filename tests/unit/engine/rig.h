@@ -34,6 +34,8 @@ class Rig {
   void settle();
   void power_cut();
   void clean_restart();
+  // Allows the disk no more room, and uses up what the log has on a queue of its own.
+  void fill_disk();
 
   void define_queue(const std::string& name, const Settings& settings = {}, int32_t type = MQQT_LOCAL);
   void define(Object object, const Settings& settings);
