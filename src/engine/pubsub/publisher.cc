@@ -19,6 +19,12 @@ int32_t level_of(const Subscription* subscription) {
   return subscription->definition->number(MQIACF_SUB_LEVEL);
 }
 
+// A program hears one reason for all causes. The queue manager must tell a full disk, which it waits out.
+Status as_failure(Reason reason, const Status& cause, const Publisher::Options& options) {
+  if (cause.ok() || (options.connection == 0 && cause.reason() == MQRC_Q_SPACE_NOT_AVAILABLE)) return cause;
+  return Error{reason, cause.error().text};
+}
+
 }  // namespace
 
 // Only the highest SUBLEVEL that is not above the publication's level gets it. That is how one intercepts.
@@ -80,10 +86,11 @@ Outcome Publisher::publish(const Route& route, Draft draft, const Options& optio
     const Status sent = send(**match, publication, work);
     if (!sent.ok() &&
         (required == MQDLV_ALL || (required == MQDLV_ALL_DUR && is_durable(*(*match)->definition)))) {
-      status = Error{MQRC_PUBLICATION_FAILURE, sent.error().text};
+      status = as_failure(MQRC_PUBLICATION_FAILURE, sent, options);
     }
   }
-  if (status.ok() && retains) status = retained_.retain(publication, work);
+  if (status.ok() && retains)
+    status = as_failure(MQRC_PUT_NOT_RETAINED, retained_.retain(publication, work), options);
   if (!status.ok()) work_.roll_back(work, savepoint);
   const bool warns =
       status.ok() && matches.empty() && (options.put_options & MQPMO_WARN_IF_NO_SUBS_MATCHED) != 0;

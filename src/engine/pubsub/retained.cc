@@ -52,8 +52,7 @@ Status Retained::retain(const Publication& publication, UnitOfWork& work) {
     return Error{MQRC_PUT_NOT_RETAINED,
                  "there is no local queue " + std::string(kRetainedQueue) + ". Define it"};
   }
-  const Status kept = producer_.send({kRetainedQueue}, Producer::Chosen::kByDefinition, stored, work);
-  if (!kept.ok()) return Error{MQRC_PUT_NOT_RETAINED, kept.error().text};
+  TENACE_TRY(producer_.send({kRetainedQueue}, Producer::Chosen::kByDefinition, stored, work));
   // Its report or stream copy would come after it, and it has neither.
   replace_at_commit(name, work.puts.back(), work);
   return {};

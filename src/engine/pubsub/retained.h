@@ -38,7 +38,7 @@ class Retained final : public QueueObserver {
   // For each put that a restart finds in a prepared unit of work.
   void restore_prepared(Slot slot, UnitOfWork& work);
 
-  // Replaces the topic's retained publication when `work` commits. Fails with 2479 and changes nothing.
+  // Replaces the topic's retained publication when `work` commits. A failure changes nothing.
   Status retain(const Publication& publication, UnitOfWork& work);
   // False if there is none.
   bool clear(std::string_view topic, std::string_view cause);

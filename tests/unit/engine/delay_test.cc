@@ -63,6 +63,30 @@ TEST(EngineDelay, AMessageThatHasNowhereToGoWaitsUntilItHas) {
   EXPECT_EQ(rig.drain("Q"), Texts{"payment"});
 }
 
+TEST(EngineDelay, APublicationWaitsOutAFullDiskEvenIfItMayBeDiscarded) {
+  for (const int32_t options : {MQPMO_NONE, MQPMO_RETAIN}) {
+    Rig rig;
+    const ConnectionId connection = rig.connect();
+    const auto subscribe = [&] {
+      return rig.subscribe(connection, {{MQSO_CREATE | MQSO_MANAGED | MQSO_DURABLE, "", "a", "S"}})
+          .destination;
+    };
+    const HandleId early = options == MQPMO_NONE ? subscribe() : MQHO_NONE;
+    const std::string news(20'000, 'n');
+    PutRequest request = persistent_put(news, options);
+    request.md.Report = MQRO_DISCARD_MSG;
+    request.delay_ms = 500;
+    rig.put(connection, rig.open(connection, {MQOT_TOPIC, "", "", "", "", "a", "", MQOO_OUTPUT}).handle,
+            request);
+    rig.fill_disk();
+    let_time_pass(rig, 1'000);
+    EXPECT_EQ(waiting_count(rig), 1u);
+    rig.disk.set_capacity(UINT64_MAX);
+    for (int seconds = 0; seconds < 12; ++seconds) let_time_pass(rig, 1'000);
+    EXPECT_EQ(rig.drain(connection, early != MQHO_NONE ? early : subscribe()), Texts{news});
+  }
+}
+
 TEST(EngineDelay, ExpiryCountsFromThePut) {
   Rig rig;
   rig.define_queue("Q");
