@@ -20,12 +20,15 @@ class GroupProgress {
   // The last call, or null between groups.
   const Call* last() const { return state_ && state_->last ? &*state_->last : nullptr; }
 
-  // Records a put or get. If `work` is given, its backout undoes that.
+  // Records a put or get. If `work` is given, its backout undoes that, unless other work has moved the handle
+  // since, as it can while an XA branch is prepared.
   void advance(const Call& call, UnitOfWork* work) {
     if (last() == nullptr && call.place.ends_group()) return;
     if (!state_) state_ = std::make_shared<State>();
     if (work != nullptr && std::exchange(state_->saved_for, work->id) != work->id) {
-      work->before_backout.emplace_back([state = state_, before = state_->last] { state->last = before; });
+      work->before_backout.emplace_back([state = state_, before = state_->last, id = work->id] {
+        if (state->saved_for == id) state->last = before;
+      });
     }
     state_->last = call.place.ends_group() ? std::nullopt : std::optional(call);
   }

@@ -141,6 +141,27 @@ TEST(EngineXa, APreparedPublicationIsRetainedAfterARestart) {
   EXPECT_EQ(received({MQSO_RESUME | MQSO_MANAGED, "", "", "S"}), (Texts{"old", news}));
 }
 
+TEST(EngineXa, ALateRollbackLeavesTheGroupThatItsHandleHasBegunSince) {
+  Rig rig;
+  rig.define_queue("Q");
+  const ConnectionId connection = xa_connect(rig);
+  const HandleId handle = rig.open(connection, "Q");
+  const auto put = [&](int32_t flags) {
+    PutRequest request = persistent_put("part", MQPMO_SYNCPOINT | MQPMO_LOGICAL_ORDER);
+    request.md.MsgFlags = flags;
+    return rig.put(connection, handle, request).md.MsgSeqNumber;
+  };
+  xa_call(rig, connection, Verb::kStart, 0, "first");
+  put(MQMF_MSG_IN_GROUP);
+  put(MQMF_LAST_MSG_IN_GROUP);
+  xa_call(rig, connection, Verb::kEnd, xa::kSuccess, "first");
+  xa_call(rig, connection, Verb::kPrepare, 0, "first");
+  xa_call(rig, connection, Verb::kStart, 0, "second");
+  EXPECT_EQ(put(MQMF_MSG_IN_GROUP), 1);
+  ASSERT_EQ(xa_call(rig, xa_connect(rig), Verb::kRollback, 0, "first"), xa::kOk);
+  EXPECT_EQ(put(MQMF_LAST_MSG_IN_GROUP), 2);
+}
+
 TEST(EngineXa, TheNumberOfBranchesHasALimit) {
   Rig rig;
   const ConnectionId connection = xa_connect(rig);
