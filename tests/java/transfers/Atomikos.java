@@ -22,10 +22,12 @@ final class Atomikos implements Transfers.Manager {
     queuePool.setUniqueResourceName("queues");
     queuePool.setXaConnectionFactory(queues);
     queuePool.setMaxPoolSize(2 * Transfers.THREADS_EACH_WAY);
+    queuePool.setBorrowConnectionTimeout(1);
     queuePool.init();
     tablePool.setUniqueResourceName("tables");
     tablePool.setXaDataSource(tables);
     tablePool.setMaxPoolSize(2 * Transfers.THREADS_EACH_WAY);
+    tablePool.setBorrowConnectionTimeout(1);
     tablePool.init();
     manager.init();
   }
