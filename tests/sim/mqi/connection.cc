@@ -142,6 +142,7 @@ void Connection::get(Input& input, Consumers::Get get, std::function<void(Reason
             input.reader->queue->describe(), input.handle, get.options, get.wait_ms, get.serial, get.tag,
             get.credit, get.buffer ? " small buffer" : "", get.holds ? " holding" : "");
   get.reader = input.reader;
+  get.through_door = !is_direct();
   if (get.has(MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT)) get.unit = &unit();
   GetRequest request{.options = get.options, .wait_ms = get.wait_ms};
   if (get.serial != 0) set_message_id(request.md, get.serial);

@@ -391,7 +391,11 @@ bool Consumers::is_held(const Get& get, const Copy& copy, Tick since, bool at_re
   if (copy.queue != &queue || copy.free_since(world_.now_ms()) >= since || queue.disturbed > since)
     return true;
   for (const Reader* reader : locking_) {
-    if (reader->locked == &copy && (reader != get.reader || !get.has(kUnderCursor))) return true;
+    // One report can stand for several segments.
+    const bool covers =
+        reader->locked == &copy ||
+        (is_report(copy.role) && reader->locked->entry == copy.entry && reader->locked->role == copy.role);
+    if (covers && (reader != get.reader || !get.has(kUnderCursor))) return true;
   }
   return !at_rest && rival_may_have(get, copy);
 }
@@ -519,7 +523,7 @@ void Consumers::bury(int node) {
     const auto suspect = [&](Copy& copy) {
       if (copy.stage == Copy::kGone || matches(get, copy) == Match::kNo) return;
       copy.touched = queue.disturbed;
-      if (get.takes() && (get.unit != nullptr || get.holds)) ++copy.most_backouts;
+      if (get.takes() && (get.unit != nullptr || get.holds || get.through_door)) ++copy.most_backouts;
       const bool is_kept = (get.has(MQGMO_SYNCPOINT_IF_PERSISTENT) && copy.letter().persistent) ||
                            (get.holds && surely_held(copy));
       if (loses && !is_kept) copy.unheard = true;

@@ -48,8 +48,9 @@ class Consumers {
     std::optional<size_t> buffer;
     uint32_t credit = 1;
     bool holds = false;
-    Unit* held_in = nullptr;  // Once its reply says that it is held.
-    Unit* unit = nullptr;     // The connection's, if the options can use it.
+    bool through_door = false;  // Which holds a long message until its reply has gone.
+    Unit* held_in = nullptr;    // Once its reply says that it is held.
+    Unit* unit = nullptr;       // The connection's, if the options can use it.
 
     Tick asked = 0;
     int64_t asked_ms = 0;

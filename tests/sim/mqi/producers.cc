@@ -275,8 +275,14 @@ void Producers::review() {
   }
   for (Replay& replay : replays_) {
     const Subscription& subscription = *replay.subscription;
-    for (const Queue* destination : subscription.destinations)
+    for (Queue* destination : subscription.destinations) {
       replay.may_fail = replay.may_fail || book_.may_refuse(*destination, {.data = data_for(0, 4096)});
+      for (Entry* entry : replay.unit->entries) {
+        for (Copy* copy : entry->copies) {
+          if (copy->put == replay.asked) book_.add_place(*copy, *destination);
+        }
+      }
+    }
     replay.may_fail = replay.may_fail || book_.short_of_space(subscription.node);
   }
 }

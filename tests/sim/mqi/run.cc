@@ -40,7 +40,9 @@ class Run {
     }
     end_faults();
     resolve_branches();
-    empty_queues();
+    do {
+      empty_queues();
+    } while (ok() && take_latecomers());
     for (int node = 0; node < world_.plan.nodes() && ok(); ++node) check_nothing_is_left(node);
     tally();
     return world_.violation();
@@ -79,10 +81,6 @@ class Run {
 
   // Only retained publications may stay, each perhaps with a body that it once shared.
   void check_nothing_is_left(int node) {
-    // The queue of a subscription that has ended may wait for a later attempt to delete it.
-    if (world_.has(Feature::kTopics)) pass_time(1100);
-    settle();
-    if (!ok()) return;
     const uint64_t retained = depth_of(*engine(node).queue_status("SYSTEM.RETAINED.PUB.QUEUE"));
     const uint64_t stored = hosting_->server(node)->stored_messages();
     if (retained > model_.producers.topics_retained(node))
@@ -365,6 +363,16 @@ class Run {
     }
     if (reader != nullptr) work_off(*reader);
     return reader != nullptr;
+  }
+
+  // A receiver may still be retrying a fast message, and the queue of a subscription that has ended may wait
+  // to be deleted. Returns whether any queue had a message after that.
+  bool take_latecomers() {
+    pass_time(1100);
+    settle();
+    bool found = false;
+    for (int node = 0; node < world_.plan.nodes() && ok(); ++node) found = empty_queues_of(node) || found;
+    return found;
   }
 
   void empty_queues() {
