@@ -79,6 +79,8 @@ void WorkTable::harden() {
   for (auto& [id, work] : units_) {
     if (!std::exchange(work.hardens, false) || work.state != UnitOfWork::State::kActive) continue;
     const std::vector<Slot> slots = backouts_to_log(work);
+    // Its backout may have nothing more to log, and must not be answered before the counts are durable.
+    work.must_wait_turn = true;
     transaction.backouts.insert(transaction.backouts.end(), slots.begin(), slots.end());
   }
   if (!transaction.empty()) store_.commit(std::move(transaction), [] {});
