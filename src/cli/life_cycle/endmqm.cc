@@ -144,7 +144,7 @@ int run_endmqm(Arguments& arguments) {
   arguments.option("-tp", "SECONDS", flags.seconds_to_kill, "As -t, and kill it 30 seconds later")
       .range(1, kMaxStopSeconds)
       .excludes("-t");
-  arguments.flag("-r", flags.reconnect, "Let reconnectable clients try again");
+  arguments.flag("-r", flags.reconnect, "Let reconnectable clients try again; in a group, stop as -i");
   arguments.flag("-s", switch_over,
                  "End the active instance of a group, as -i -r, and let a replica take over");
   arguments.flag("-x", standby, "End a replica").excludes("-s");
@@ -163,10 +163,10 @@ int run_endmqm(Arguments& arguments) {
   if (!found.paths) return found.exit_code;
   if (switch_over || standby) {
     if (const auto exit_code = refuse_group_stop(*found.paths, switch_over)) return *exit_code;
-    // Applications that wait for the next instance would never disconnect from this one.
-    flags.immediate = !flags.preemptive;
     flags.reconnect = true;
   }
+  // Applications that wait for the next instance would never disconnect from this one.
+  if (flags.reconnect && !configured_instance(*found.paths).empty()) flags.immediate = !flags.preemptive;
   return stop_queue_manager(*found.paths, flags);
 }
 
