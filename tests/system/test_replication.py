@@ -15,7 +15,7 @@ import pcf
 import pytest
 from certificates import Authority
 from harness import PATIENCE, Home, QueueManager, free_port, wait_until
-from replicas import fields
+from replicas import STARTED_AS_REPLICA, fields
 from test_mqi_clients import table_row
 from test_real_disks import loop_disk
 
@@ -168,6 +168,18 @@ def test_a_group_is_restarted_one_member_at_a_time_under_a_client(group):
             member.start()
             group.settled()
     assert sorted(drain(group)) == ["a", "b", "c"]
+
+
+def test_the_commands_of_ibms_container_stop_and_start_an_instance(group):
+    active = group.active()
+    with group.connect(options=RECONNECT) as conn, conn.open("Q") as queue, ThreadPoolExecutor() as pool:
+        waiting = pool.submit(queue.get, options=mqi.MQGMO_FAIL_IF_QUIESCING, wait_ms=PATIENCE * 1000)
+        active.run("endmqm", "-w", "-r", "-tp", "3600")
+        group.active()
+        put(group, "after")
+        assert waiting.result().text == "after"
+    assert active.run("strmqm", "-x", check=False).returncode == STARTED_AS_REPLICA
+    assert group.settled() is not active
 
 
 def test_five_instances_outlive_two(new_group):
@@ -370,6 +382,33 @@ def test_what_is_not_a_member_is_turned_away(group, new_group):
     other = new_group(name="QM2", addresses={**group.addresses, "a": f"127.0.0.1({free_port()})"})
     other.members[0].create().start().wait_for_log("c is an instance of QM1, and a of QM2")
     assert group.settled() is active and active.status()["group"]["term"] == term
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a socket to another user")
+@pytest.mark.parametrize(
+    "host", ["127.0.0.1", "::1"] if os.path.exists("/proc/net/if_inet6") else ["127.0.0.1"]
+)
+def test_a_plain_link_is_for_the_same_user_only(new_group, host):
+    ports = {name: free_port() for name in "abc"}
+    group = new_group(addresses={name: f"{host}({port})" for name, port in ports.items()})
+
+    def answer_to(hello, link, user):
+        with link:
+            os.fchown(link.fileno(), user, -1)
+            link.sendall(hello)
+            return link.recv(1000)
+
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    with socket.create_server((host, ports["c"]), family=family) as stand_in:
+        group.members[0].create().start()
+        called = stand_in.accept()[0]
+        hello = called.recv(1000)
+        assert b"different users" in answer_to(hello, called, 65534)
+    group.members[0].stop()
+    group.members[2].create().start()
+    for user in (65534, 0):
+        answer = answer_to(hello, socket.create_connection((host, ports["c"]), timeout=PATIENCE), user)
+        assert (b"different users" in answer, b"QM1" in answer) == (user != 0, user == 0)
 
 
 def test_metrics_and_probes_follow_the_role(new_group):

@@ -1,5 +1,7 @@
 #include "server/node/links.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include <fmt/core.h>
@@ -8,6 +10,7 @@
 #include "base/peer_name.h"
 #include "net/cipher_spec.h"
 #include "net/tls_stream.h"
+#include "server/node/socket_owner.h"
 
 namespace tenace {
 namespace {
@@ -18,6 +21,16 @@ constexpr int64_t kCallAfterRefusalMs = 1000;
 constexpr int64_t kStrangerLogMs = 10'000;
 // Elections deal with silence. Closing the link only spares it TCP's long back-off once a partition heals.
 constexpr int64_t kTimeoutsOfSilence = 3;
+
+// A member reads and writes every message, so without keys only the user who owns the store can be one.
+Status check_plain_link(const Peer& peer) {
+  if (!peer.loopback) return Error{MQRC_NOT_AUTHORIZED, "a link beyond loopback needs a KeyRepository"};
+  const Result<uint32_t> user = loopback_peer_user(peer);
+  if (user.ok() && *user == geteuid()) return {};
+  return Error{MQRC_NOT_AUTHORIZED,
+               (user.ok() ? "the two ends belong to different users" : user.error().text) +
+                   ". Run all instances as one user, or set KeyRepository in each qm.ini"};
+}
 
 }  // namespace
 
@@ -196,8 +209,7 @@ Hello Links::hello_to(const std::string& member) const {
 // An authority signs for more than this group, so being trusted does not make a certificate a member's.
 Status Links::check_credentials(const Peer& peer, const std::string& member) const {
   const auto refusal = [](const std::string& text) { return Error{MQRC_NOT_AUTHORIZED, text}; };
-  if (!settings_.keys)
-    return peer.loopback ? Status() : refusal("a link beyond loopback needs a KeyRepository");
+  if (!settings_.keys) return check_plain_link(peer);
   if (!peer.tls || peer.tls->subject.empty())
     return refusal("the link needs TLS with a certificate at both ends. Set KeyRepository in each qm.ini");
   if (!cipher_spec_allows(group().cipher_spec, peer.tls->cipher))
