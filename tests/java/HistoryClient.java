@@ -1,5 +1,6 @@
 import static com.ibm.mq.constants.MQConstants.*;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -11,8 +12,8 @@ import com.ibm.mq.jms.MQConnectionFactory;
 import com.ibm.msg.client.wmq.WMQConstants;
 
 /**
- * HistoryClient QMGR CONNAMES PUT-QUEUE GET-QUEUE: as history_client.c, with a putter and a getter. A line of
- * input ends the putter, and the end of the input the getter.
+ * HistoryClient QMGR CONNAMES PUT-QUEUE TABLE GET-QUEUE: as history_client.c, with a putter that has a CONNAME
+ * list and a getter that has a channel table. A line of input ends the putter, and the end of the input the getter.
  */
 public class HistoryClient extends Thread {
   private static final int PAUSE_MS = 20, WAIT_MS = 200, LARGEST_UNIT = 3;
@@ -86,15 +87,21 @@ public class HistoryClient extends Thread {
     }
   }
 
-  public static void main(String[] arguments) throws Exception {
+  private static MQConnectionFactory reconnecting(String queueManager) throws JMSException {
     MQConnectionFactory factory = new MQConnectionFactory();
     factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
-    factory.setQueueManager(arguments[0]);
-    factory.setChannel("APP");
-    factory.setConnectionNameList(arguments[1]);
+    factory.setQueueManager(queueManager);
     factory.setClientReconnectOptions(WMQConstants.WMQ_CLIENT_RECONNECT_Q_MGR);
+    return factory;
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    MQConnectionFactory byList = reconnecting(arguments[0]), byTable = reconnecting(arguments[0]);
+    byList.setChannel("APP");
+    byList.setConnectionNameList(arguments[1]);
+    byTable.setCCDTURL(Path.of(arguments[3]).toUri().toURL());
     for (HistoryClient client : List.of(
-        new HistoryClient(factory, arguments[2], true), new HistoryClient(factory, arguments[3], false))) {
+        new HistoryClient(byList, arguments[2], true), new HistoryClient(byTable, arguments[4], false))) {
       System.in.read();
       client.ending = true;
       client.join();

@@ -5,6 +5,7 @@ import re
 import socket
 import subprocess
 
+import pytest
 from harness import PATIENCE, ROOT, free_port
 
 import mqi
@@ -56,6 +57,30 @@ def test_promtool_accepts_the_metrics_and_the_alert_rules(web):
     checked = home.run(tool("promtool"), "check", "metrics", input=web.request("GET", "/metrics").text)
     assert checked.stdout + checked.stderr == ""
     home.run(tool("promtool"), "check", "rules", ALERTS)
+
+
+@pytest.mark.parametrize(
+    ("alert", "metric", "well", "ill"),
+    [
+        ("HasNoActiveInstance", "active", "1x20", "0x20"),
+        ("MemberOutOfSync", "member_in_sync", "1x20", "0x20"),
+        ("MemberLagging", "member_backlog_bytes", "4096x20", "100000000x20"),
+        ("KeepsElecting", "elections_total", "1x10 2x10", "1+1x20"),
+    ],
+)
+def test_an_alert_fires_for_the_group_in_trouble_only(home, alert, metric, well, ill):
+    series = [
+        {"series": f'tenace_group_{metric}{{qmgr="{qmgr}",member="a"}}', "values": values}
+        for qmgr, values in (("WELL", well), ("ILL", ill))
+    ]
+    firing = {
+        "expr": 'count by(alertname, qmgr) (ALERTS{alertstate="firing"})',
+        "eval_time": "20m",
+        "exp_samples": [{"labels": f'{{alertname="TenaceGroup{alert}",qmgr="ILL"}}', "value": 1}],
+    }
+    trial = {"interval": "1m", "input_series": series, "promql_expr_test": [firing]}
+    (home.path / "trial.json").write_text(json.dumps({"rule_files": [str(ALERTS)], "tests": [trial]}))
+    assert "SUCCESS" in home.run(tool("promtool"), "test", "rules", home.path / "trial.json").stdout
 
 
 def test_the_open_port_has_metrics_and_nothing_else(home):

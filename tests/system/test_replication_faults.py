@@ -1,5 +1,6 @@
 """A group in network namespaces, under C and JMS clients and channels. scripts/soak-group runs it long."""
 
+import json
 import os
 import random
 import signal
@@ -175,6 +176,16 @@ def start_estate(home, group, network):
     return outside, connames
 
 
+def write_channel_table(home, group, network):
+    connection = [{"host": network.address(member.instance), "port": 1414} for member in group]
+    client = {"connection": connection, "queueManager": "QM1"}
+    table = home.path / "table.json"
+    table.write_text(
+        json.dumps({"channel": [{"name": "APP", "type": "clientConnection", "clientConnection": client}]})
+    )
+    return table
+
+
 @pytest.mark.timeout(240 + 30 * FAULTS)
 @pytest.mark.parametrize("seed", range(SEED, SEED + ROUNDS))
 def test_nothing_acknowledged_is_lost_doubled_or_reordered(home, new_group, seed):
@@ -195,7 +206,8 @@ def test_nothing_acknowledged_is_lost_doubled_or_reordered(home, new_group, seed
         putters = [c_client("put", *at) for at in (("QM1", "C.TO.C"), ("QM1", "C.TO.JMS"), ("OUT", "LOOP"))]
         getters = [c_client("get", *at) for at in (("QM1", "C.TO.C"), ("QM1", "JMS.TO.C"), ("OUT", "BACK"))]
         java = ["java", *QUICK_JVM, *class_path("javax"), "HistoryClient"]
-        jms = Client(home, [*router, *java, "QM1", connames, "JMS.TO.C", "C.TO.JMS"])
+        table = write_channel_table(home, group, network)
+        jms = Client(home, [*router, *java, "QM1", connames, "JMS.TO.C", table, "C.TO.JMS"])
         clients = [*putters, *getters, jms]
 
         def successes():
