@@ -9,7 +9,8 @@ foreach(name deep_queue growth stuck_messages)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
   add_dependencies(benchmarks ${name} tenace)
 endforeach()
-target_sources(growth PRIVATE growth/scenes.cc growth/trial.cc)
+target_sources(growth PRIVATE growth/delayed_sender.cc growth/scenes.cc growth/trial.cc)
+target_link_libraries(growth PRIVATE tenace_mqi tenace_without_icu)
 target_include_directories(growth PRIVATE .)
 
 # It drives the other brokers too, so it needs their client libraries.

@@ -19,10 +19,6 @@
 namespace tenace::bench {
 namespace {
 
-void run_command(const std::string& command) {
-  require(std::system(command.c_str()) == 0, command + " failed");
-}
-
 uint64_t number_printed_by(const std::string& command) {
   std::FILE* output = popen(command.c_str(), "r");
   unsigned long number = 0;
@@ -38,6 +34,10 @@ void require(bool condition, const std::string& otherwise) {
   std::fflush(stdout);
   std::fprintf(stderr, "FAILED: %s\n", otherwise.c_str());
   _exit(1);
+}
+
+void run_command(const std::string& command) {
+  require(std::system(command.c_str()) == 0, command + " failed");
 }
 
 uint64_t number_argument(int argc, char** argv, int index, uint64_t fallback) {

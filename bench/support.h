@@ -31,6 +31,8 @@ void set_key(MQMD& md, uint64_t key);  // As the CorrelId.
 
 // Runs a script on the Server's queue manager.
 void mqsc(const std::string& script);
+// In a shell. It must succeed.
+void run_command(const std::string& command);
 
 // `tenace serve` in $TENACE_HOME, with one deep local queue. The commands come from PATH.
 class Server {

@@ -10,6 +10,7 @@
 #include "base/bytes.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "growth/delayed_sender.h"
 #include "growth/trial.h"
 
 namespace tenace::bench {
@@ -23,6 +24,7 @@ constexpr uint64_t kFewRepeats = 100;
 constexpr uint64_t kCallsInWork = 1000;
 constexpr uint64_t kLoaders = 4;
 constexpr size_t kSmallBytes = 256, kLargeBytes = 4'000'000;
+constexpr size_t kBytesForCheckpoint = 40'000'000;
 constexpr MQLONG kPatienceMs = 600'000;
 constexpr MQLONG kAllUses = MQOO_OUTPUT | MQOO_INPUT_SHARED | MQOO_BROWSE | MQOO_INQUIRE;
 constexpr double kMostMib = 100;
@@ -88,6 +90,7 @@ class Program : public Connection {
 };
 
 void persistent(MQMD& md) { md.Persistence = MQPER_PERSISTENT; }
+void idle() { std::this_thread::sleep_for(3s); }
 void empty_the_queue() { mqsc("DEFINE QLOCAL(Q) MAXDEPTH(999999999) REPLACE\nCLEAR QLOCAL(Q)"); }
 
 // Threads that each wait in one get, until the scene sends what they wait for.
@@ -203,6 +206,17 @@ void durable_subscribers(Trial& trial) {
                  [&] { program.publish("news", 0, body, MQPER_PERSISTENT); }});
 }
 
+void backlog(Trial& trial) {
+  const std::string body = body_for(1, 600);  // Long enough to be shared.
+  Program program;
+  for (int i = 0; i < 10; ++i) program.subscribe("news", program.queue());
+  const MQHOBJ topic = program.open_topic("news");
+  trial.measure({"They pile up unread", kLinear, repeated(trial.size(), [&](uint64_t) {
+                   MQMD md = descriptor();
+                   program.put(topic, md, 0, body);
+                 })});
+}
+
 void topics(Trial& trial) {
   mqsc_for_each(trial.size(), "DEFINE TOPIC(T{0}) TOPICSTR('rates/{0}')");
   Program program;
@@ -236,11 +250,23 @@ void queues(Trial& trial) {
                    mqsc_for_each(kFewRepeats, "DISPLAY QLOCAL(Q0) ALL\nALTER QLOCAL(Q0) DESCR('{0}')");
                  }});
   trial.measure({"Displaying all", kLinear, [] { mqsc("DISPLAY QLOCAL(*) CURDEPTH"); }});
-  trial.measure({"Idling for 3 s", kConstant, [] { std::this_thread::sleep_for(3s); }});
-  trial.measure({"A put and a get every 10 ms, for 3 s", kConstant, repeated(300, [&](uint64_t key) {
-                   program.put_and_get(key);
-                   std::this_thread::sleep_for(10ms);
-                 })});
+  trial.measure({"Idling for 3 s", kConstant, idle});
+
+  for (uint64_t i = 0; i < trial.size(); ++i) {
+    const MQHOBJ queue = program.open(fmt::format("Q{}", i), MQOO_OUTPUT);
+    MQMD md = descriptor();
+    program.put(queue, md, 0, "x");
+    program.close(queue);
+  }
+  trial.measure(
+      {"A put every 10 ms for 3 s, while each has a message", kConstant, repeated(300, [&](uint64_t) {
+         program.send();
+         std::this_thread::sleep_for(10ms);
+       })});
+  trial.measure({"`tenace status`", kLinear, [] { run_command("tenace status BENCH >/dev/null"); }});
+  const std::string body = body_for(1, kBytesForCheckpoint / kRepeats);
+  trial.measure({"Persistent puts that cause a checkpoint", kLinear,
+                 [&] { program.load(kRepeats, persistent, body); }});
 }
 
 void handles(Trial& trial) {
@@ -318,6 +344,21 @@ void expiry(Trial& trial) {
     while (program.depth(program.queue()) > 0) std::this_thread::sleep_for(100ms);
   };
   trial.measure({"All expire at once", kLinear, await_none, load});
+}
+
+void delays(Trial& trial) {
+  constexpr int64_t kADayMs = 86'400'000;
+  mqsc("ALTER QLOCAL(SYSTEM.DDELAY.LOCAL.QUEUE) MAXDEPTH(999999999)");
+  DelayedSender sender;
+  Program program;
+  sender.send(trial.size(), kADayMs);
+  trial.measure({"Idling for 3 s", kConstant, idle});
+  trial.measure({"1,000 more are sent, fall due and are got", kConstant, [&] {
+                   sender.send(kRepeats, 1);
+                   repeated(kRepeats,
+                            [&](uint64_t) { program.take(descriptor(), MQGMO_SYNCPOINT, kPatienceMs); })();
+                   program.commit();
+                 }});
 }
 
 void segments(Trial& trial) {
@@ -416,6 +457,7 @@ const std::vector<Scene>& all_scenes() {
       {"subscribers", "subscriptions to one topic", 1000, subscribers},
       {"fan-out", "durable subscriptions", 20, fan_out},
       {"durables", "durable subscriptions to one topic", 500, durable_subscribers},
+      {"backlog", "publications to ten subscribers", 10'000, backlog},
       {"topics", "topic objects", 1000, topics},
       {"retained", "retained publications", 2000, retained},
       {"queues", "queues", 5000, queues},
@@ -424,6 +466,7 @@ const std::vector<Scene>& all_scenes() {
       {"competitors", "gets that wait for any message", 100, competing_gets},
       {"full", "messages that can expire, on a full queue", 20'000, full_queue},
       {"expiry", "persistent messages", 10'000, expiry},
+      {"delays", "delayed messages that wait", 100'000, delays},
       {"segments", "segments of 4 MB", 15, segments},
       {"work", "persistent messages in one unit of work", 1000, units_of_work},
       {"marks", "messages", 2000, marks},

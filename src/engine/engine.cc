@@ -251,14 +251,16 @@ std::optional<QueueStatus> Engine::queue_status(const std::string& name) const {
   return queue != nullptr ? std::optional(status_of(*queue, parts_->messages)) : std::nullopt;
 }
 
-std::vector<QueueStatus> Engine::queue_statuses(WhichQueues which) const {
+std::vector<QueueStatus> Engine::queue_statuses(WhichQueues which, std::string_view after,
+                                                size_t most) const {
   std::vector<QueueStatus> statuses;
   if (which == WhichQueues::kOccupied) {
-    for (const core::Queue* queue : parts_->queues.occupied())
+    for (const core::Queue* queue : parts_->queues.occupied(after, most))
       statuses.push_back(status_of(*queue, parts_->messages));
   } else {
-    for (const auto& [name, queue] : parts_->queues.by_name())
-      statuses.push_back(status_of(*queue, parts_->messages));
+    const core::Queues::ByName& all = parts_->queues.by_name();
+    for (auto next = all.upper_bound(after); next != all.end() && statuses.size() < most; ++next)
+      statuses.push_back(status_of(*next->second, parts_->messages));
   }
   return statuses;
 }
@@ -269,6 +271,8 @@ std::optional<SubscriptionStatus> Engine::subscription_status(const std::string&
   const core::Subscription* subscription = parts_->subscriptions.find(name);
   return subscription != nullptr ? std::optional(subscription->status) : std::nullopt;
 }
+
+size_t Engine::connection_count() const { return parts_->connections.count(); }
 
 size_t Engine::application_connection_count() const { return parts_->connections.application_count(); }
 

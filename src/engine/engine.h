@@ -125,13 +125,16 @@ class Engine {
   void on_catalog_change(std::function<void(ObjectType, const std::string& name)> observer);
 
   std::optional<QueueStatus> queue_status(const std::string& name) const;  // Of a local queue.
-  std::vector<QueueStatus> queue_statuses(WhichQueues which = WhichQueues::kAll) const;
+  // By name, from behind `after`.
+  std::vector<QueueStatus> queue_statuses(WhichQueues which = WhichQueues::kAll, std::string_view after = {},
+                                          size_t most = SIZE_MAX) const;
   std::vector<ConnectionStatus> connections() const;
   // A subscription is a kSubscription in the catalog, whether DEFINE SUB or MQSUB made it. One without a name
   // is named by its SUBID in hexadecimal.
   std::optional<SubscriptionStatus> subscription_status(const std::string& name) const;
   // Removes the retained publication of a topic string. False if there is none.
   bool clear_retained(std::string_view topic_string, std::string_view cause);
+  size_t connection_count() const;
   size_t application_connection_count() const;
   // Abandons the connection and calls its on_ended. False if there is none.
   bool stop_connection(ConnectionId connection);

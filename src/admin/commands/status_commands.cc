@@ -229,7 +229,7 @@ Result<Reply> display_queue_manager_status(const Request& request) {
   record.add(MQIACF_Q_MGR_STATUS, engine.quiescing() ? MQQMSTA_QUIESCING : MQQMSTA_RUNNING);
   record.add(MQIACF_CHINIT_STATUS, state(request.manager.controls.message_channels != nullptr));
   record.add(MQIACF_CMD_SERVER_STATUS, state(command_queue && command_queue->input_handles > 0));
-  record.add_count(MQIACF_CONNECTION_COUNT, engine.connections().size());
+  record.add_count(MQIACF_CONNECTION_COUNT, engine.connection_count());
   record.add_count(kFailedCallCount, failure_count);
   record.add(kFailedCallsByReason, std::move(failures));
   record.add_time(MQCACF_Q_MGR_START_DATE, MQCACF_Q_MGR_START_TIME, request.manager.started_wall_ms);

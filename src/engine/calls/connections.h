@@ -38,6 +38,7 @@ class Connections {
   Result<Handle*> find_handle(ConnectionId id, HandleId handle);
 
   bool empty() const { return open_.empty() && ending_.empty(); }
+  size_t count() const { return open_.size(); }
   size_t application_count() const { return applications_; }
   std::vector<ConnectionStatus> statuses() const;
 

@@ -64,10 +64,22 @@ void Delays::load() {
 
 void Delays::on_available(Queue& queue, Slot slot) {
   if (queue.name != kDelayQueue) return;
-  if (due_.size() > 2 * queue.held() + kStaleDelaysKept)
-    std::erase_if(due_,
-                  [&](const auto& entry) { return !messages_.holds({entry.second, entry.first.second}); });
+  if (!pruned_to_ && due_.size() > 2 * queue.held() + kStaleDelaysKept) {
+    pruned_to_ = due_.begin()->first;
+    timers_.start([this] { return prune_slice(); });
+  }
   schedule(slot);
+}
+
+bool Delays::prune_slice() {
+  for (auto next = due_.lower_bound(*pruned_to_); next != due_.end();) {
+    pruned_to_ = next->first;
+    if (budget_.exhausted()) return false;
+    budget_.spend_on_look();
+    next = messages_.holds({next->second, next->first.second}) ? std::next(next) : due_.erase(next);
+  }
+  pruned_to_.reset();
+  return true;
 }
 
 void Delays::on_queue_deleted(Queue& queue) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "engine/events/delayed_message.h"
 #include "engine/events/reports.h"
@@ -37,7 +38,11 @@ class Delays final : public QueueObserver, public DefinitionObserver {
   void on_queue_deleted(Queue& queue) override;
 
  private:
+  using Due = std::pair<int64_t, MessageNumber>;
+
   void schedule(Slot slot);
+  // Forgets those that were cancelled. Returns whether it has finished.
+  bool prune_slice();
   void go_on();
   // Returns whether it has finished, or waits for the disk.
   bool run_slice();
@@ -57,7 +62,8 @@ class Delays final : public QueueObserver, public DefinitionObserver {
   RefusalLog& log_;
   const Clock& clock_;
   // By time, and then in the order of their puts. It can name messages that someone has got since.
-  std::map<std::pair<int64_t, MessageNumber>, Slot> due_;
+  std::map<Due, Slot> due_;
+  std::optional<Due> pruned_to_;  // While it is being pruned.
   Wakeup next_due_;
   int64_t not_before_ms_ = 0;  // While one that could not be delivered is put back.
   bool running_ = false;       // A slice is due, or a read is under way. One at a time keeps their order.

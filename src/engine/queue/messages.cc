@@ -21,9 +21,7 @@ bool Messages::holds(MessageRef message) const {
 }
 
 Slot Messages::shared_body(Slot slot) const {
-  if (!arrays_.entries[slot].shares_body) return kNoSlot;
-  const auto found = body_of_.find(slot);
-  return found == body_of_.end() ? kNoSlot : found->second;
+  return arrays_.entries[slot].shares_body ? body_of_[slot] : kNoSlot;
 }
 
 size_t Messages::stored_bytes(Slot slot) const {
@@ -52,12 +50,10 @@ Result<Slot> Messages::stage(Queue& queue, Summary summary, SharedBytes payload,
 }
 
 void Messages::restore_stored(Queue& queue, Slot slot, const Summary& summary, Slot body) {
-  if (queue.messages.counts().all == 0) queues_.note_occupied(queue);
+  queues_.note_occupied(queue);
   queue.messages.append(slot, summary);
-  if (body != kNoSlot) {
-    body_of_[slot] = body;
-    ++copies_[body];
-  }
+  if (summary.entry.shares_body) body_of_.claim(slot) = body;
+  if (body != kNoSlot) ++copies_.claim(body);
   queue.bytes += stored_bytes(slot);
 }
 
@@ -71,7 +67,7 @@ void Messages::announce(Queue& queue, Slot slot) {
   if (!entry(slot).available()) return;
   if (!queue.deleted()) {
     for (QueueObserver* observer : observers_) observer->on_available(queue, slot);
-  } else if (queue.id == kSharedBodiesQueue ? !copies_.contains(slot) : !entry(slot).persistent) {
+  } else if (queue.id == kSharedBodiesQueue ? !has_copies(slot) : !entry(slot).persistent) {
     // A temporary queue can be deleted under uncommitted work, and then its messages have nowhere to appear.
     discard({&slot, 1});
   }
@@ -97,7 +93,7 @@ void Messages::set_locked(Slot slot, bool locked) {
 
 void Messages::drop(Slot slot) {
   Queue& queue = queue_of(slot);
-  TENACE_CHECK(queue.id != kSharedBodiesQueue || !copies_.contains(slot));
+  TENACE_CHECK(queue.id != kSharedBodiesQueue || !has_copies(slot));
   erase(queue, slot);
   unshare(slot);
   release(slot);
@@ -133,7 +129,7 @@ void Messages::discard(std::span<const Slot> slots, std::vector<StateChange> cha
 void Messages::discard_unused_bodies() {
   std::vector<Slot> unused;
   queues_.shared_bodies().messages.for_each([&](Slot body) {
-    if (!copies_.contains(body) && !entry(body).staged) unused.push_back(body);
+    if (!has_copies(body) && !entry(body).staged) unused.push_back(body);
   });
   discard(unused);
 }
@@ -141,11 +137,9 @@ void Messages::discard_unused_bodies() {
 void Messages::unshare(Slot slot) {
   const Slot body = shared_body(slot);
   if (body == kNoSlot) return;
-  body_of_.erase(slot);
-  const auto copies = copies_.find(body);
-  TENACE_CHECK(copies != copies_.end());
-  if (--copies->second > 0) return;
-  copies_.erase(copies);
+  body_of_[slot] = kNoSlot;
+  TENACE_CHECK(has_copies(body));
+  if (--copies_[body] > 0) return;
   // One that is staged goes with its unit of work.
   if (!entry(body).staged) discard({&body, 1});
 }

@@ -89,6 +89,7 @@ class Messages {
   Result<Message> open(Slot slot, const SharedBytes& payload, const SharedBytes* body);
   void announce(Queue& queue, Slot slot);
   void erase(Queue& queue, Slot slot);
+  bool has_copies(Slot body) { return copies_.claim(body) > 0; }
   void unshare(Slot slot);
   void release(Slot slot);
   void unpin(Slot slot);
@@ -100,9 +101,10 @@ class Messages {
   const Clock& clock_;
   Logger& logger_;
   std::vector<QueueObserver*> observers_;
-  std::unordered_map<Slot, Pin> pins_;         // Of those that are being read.
-  std::unordered_map<Slot, Slot> body_of_;     // By copy.
-  std::unordered_map<Slot, uint64_t> copies_;  // By body.
+  std::unordered_map<Slot, Pin> pins_;  // Of those that are being read.
+  // Arrays, because a hash table of millions would stop the loop whenever it grew.
+  SlotArray<Slot> body_of_;     // By copy.
+  SlotArray<uint32_t> copies_;  // By body.
 };
 
 }  // namespace tenace::core

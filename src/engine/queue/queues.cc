@@ -1,6 +1,7 @@
 #include "engine/queue/queues.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tenace::core {
 namespace {
@@ -33,7 +34,7 @@ Queue& Queues::find_or_create_nameless(QueueId id) {
 void Queues::mark_deleted(Queue& queue) {
   TENACE_CHECK(by_name_.erase(queue.name) == 1);
   queue.definition = nullptr;
-  occupied_.erase(queue.id);
+  occupied_.erase(queue.name);
 }
 
 void Queues::release(Queue& queue) {
@@ -57,15 +58,19 @@ Queue* Queues::find(std::string_view name) const {
   return found == by_name_.end() ? nullptr : found->second;
 }
 
-std::vector<Queue*> Queues::occupied() {
+void Queues::note_occupied(Queue& queue) {
+  if (!queue.deleted() && !std::exchange(queue.noted_as_occupied, true))
+    occupied_.emplace(queue.name, &queue);
+}
+
+std::vector<Queue*> Queues::occupied(std::string_view after, size_t most) {
   std::vector<Queue*> queues;
-  std::erase_if(occupied_, [&](QueueId id) {
-    Queue* queue = find(id);
-    const bool stays = queue != nullptr && !queue->deleted() && queue->messages.counts().all > 0;
-    if (stays) queues.push_back(queue);
-    return !stays;
-  });
-  std::ranges::sort(queues, {}, &Queue::name);
+  for (auto next = occupied_.upper_bound(after); next != occupied_.end() && queues.size() < most;) {
+    Queue& queue = *next->second;
+    queue.noted_as_occupied = queue.messages.counts().all > 0;
+    if (queue.noted_as_occupied) queues.push_back(&queue);
+    next = queue.noted_as_occupied ? std::next(next) : occupied_.erase(next);
+  }
   return queues;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -25,6 +24,7 @@ struct Queue {
   uint64_t bytes = 0;           // That `messages` take in the store. A shared body counts for each copy.
   bool temporary = false;
   bool managed = false;  // Made for a subscription.
+  bool noted_as_occupied = false;
 
   struct Users {
     int32_t all = 0;
@@ -71,9 +71,9 @@ class Queues {
   Queue& shared_bodies() { return *shared_bodies_; }
   const ByName& by_name() const { return by_name_; }
 
-  // Those that have a name and messages, by name. The empty ones cost nothing.
-  std::vector<Queue*> occupied();
-  void note_occupied(const Queue& queue) { occupied_.insert(queue.id); }
+  // Those that have messages and a name behind `after`, by name. The empty ones cost nothing.
+  std::vector<Queue*> occupied(std::string_view after = {}, size_t most = SIZE_MAX);
+  void note_occupied(Queue& queue);
 
   SlotArrays& arrays() { return arrays_; }
 
@@ -84,7 +84,7 @@ class Queues {
   std::unordered_map<QueueId, Queue> by_id_;
   ByName by_name_;
   Queue* shared_bodies_;
-  std::set<QueueId> occupied_;
+  ByName occupied_;  // And those that have become empty since occupied() last met them.
   std::vector<QueueId> released_;
   QueueId last_id_ = kNoQueue;
 };

@@ -6,6 +6,7 @@ namespace tenace {
 namespace {
 
 constexpr int64_t kCensusIntervalMs = 1000;
+constexpr size_t kQueuesCountedTogether = 2000;
 constexpr int64_t kUnchangedCensusIntervalMs = 60'000;
 
 }  // namespace
@@ -60,20 +61,32 @@ Status Leader::start(const std::function<void(ControlVerbs&)>& add_verbs) {
 
 void Leader::announce_ready() { parts_->ready(); }
 
+CensusTaker Leader::begin_census() {
+  return {leading_.engine(), WhichQueues::kOccupied, system_clock().wall_ms(), node_.group() != nullptr};
+}
+
 Census Leader::census() {
-  return take_census(leading_.engine(), WhichQueues::kOccupied, system_clock().wall_ms(),
-                     node_.group() != nullptr);
+  CensusTaker taker = begin_census();
+  taker.count(SIZE_MAX);
+  return taker.take();
 }
 
 void Leader::count_later() {
   census_timer_.start(kCensusIntervalMs, [this] {
-    const Census now = census().without_empty_queues();
-    const Census& last = *node_.last_census().get();
-    if (!leading_.deposed() &&
-        (now.queues != last.queues || now.wall_ms - last.wall_ms >= kUnchangedCensusIntervalMs))
-      node_.publish_census(now);
+    count_some();
     count_later();
   });
+}
+
+void Leader::count_some() {
+  if (!counting_) counting_.emplace(begin_census());
+  if (counting_->count(kQueuesCountedTogether)) return;
+  const Census now = counting_->take().without_empty_queues();
+  counting_.reset();
+  const Census& last = *node_.last_census().get();
+  if (!leading_.deposed() &&
+      (now.queues != last.queues || now.wall_ms - last.wall_ms >= kUnchangedCensusIntervalMs))
+    node_.publish_census(now);
 }
 
 void Leader::invite_reconnection() {

@@ -5,6 +5,7 @@
 
 #include "server/leader/leading_engine.h"
 #include "server/parts.h"
+#include "server/runtime/census.h"
 #include "server/runtime/runtime.h"
 
 namespace tenace {
@@ -35,13 +36,16 @@ class Leader {
   Status finish_stop(bool clean);
 
  private:
+  CensusTaker begin_census();
   void count_later();
+  void count_some();
 
   Node& node_;
   const ServeOptions& options_;
   LeadingEngine leading_;
   std::optional<Parts> parts_;  // None until start().
   Timer census_timer_;
+  std::optional<CensusTaker> counting_;
   std::optional<int64_t> stop_deadline_ms_;  // Set once the parts were told to stop.
 };
 

@@ -49,16 +49,18 @@ uint64_t Census::lost_by_clean_stop() const {
   return total;
 }
 
-Census take_census(const Engine& engine, WhichQueues queues, int64_t wall_ms, bool replicated) {
-  Census census{.wall_ms = wall_ms};
-  for (const QueueStatus& status : engine.queue_statuses(queues)) {
-    const Object* definition = engine.catalog().find(ObjectType::kQueue, status.name);
+bool CensusTaker::count(size_t most, const std::function<bool(const std::string&)>& wanted) {
+  const std::vector<QueueStatus> statuses = engine_.queue_statuses(which_, last_name_, most);
+  for (const QueueStatus& status : statuses) {
+    if (wanted && !wanted(status.name)) continue;
+    const Object* definition = engine_.catalog().find(ObjectType::kQueue, status.name);
     const bool high =
-        !replicated && definition != nullptr && definition->number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
-    census.queues.push_back({status.name, status.persistent_depth, status.non_persistent_depth,
-                             status.non_persistent_held, high && !status.temporary, status.temporary});
+        !replicated_ && definition != nullptr && definition->number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
+    census_.queues.push_back({status.name, status.persistent_depth, status.non_persistent_depth,
+                              status.non_persistent_held, high && !status.temporary, status.temporary});
   }
-  return census;
+  if (!statuses.empty()) last_name_ = statuses.back().name;
+  return statuses.size() == most;
 }
 
 Json census_to_json(const Census& census) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,8 +38,24 @@ struct Census {
   uint64_t lost_by_clean_stop() const;
 };
 
-// In a `replicated` queue manager NPMCLASS(HIGH) keeps nothing.
-Census take_census(const Engine& engine, WhichQueues queues, int64_t wall_ms, bool replicated);
+// Counts the queues by name, a few at a time.
+class CensusTaker {
+ public:
+  // In a `replicated` queue manager NPMCLASS(HIGH) keeps nothing.
+  CensusTaker(const Engine& engine, WhichQueues which, int64_t wall_ms, bool replicated)
+      : engine_(engine), which_(which), replicated_(replicated), census_{.wall_ms = wall_ms} {}
+
+  // Looks at `most` queues, and counts those that are `wanted`. Returns whether there may be more.
+  bool count(size_t most, const std::function<bool(const std::string& queue)>& wanted = {});
+  Census take() { return std::move(census_); }
+
+ private:
+  const Engine& engine_;
+  WhichQueues which_;
+  bool replicated_;
+  Census census_;
+  std::string last_name_;
+};
 
 Json census_to_json(const Census& census);
 Census census_from_json(const Json& json);

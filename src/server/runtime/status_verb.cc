@@ -8,33 +8,47 @@
 namespace tenace {
 namespace {
 
-ControlReply report_status(const admin::QueueManager& manager, const Principal& principal) {
+constexpr size_t kQueuesInStep = 10;
+
+void answer_status(const admin::QueueManager& manager, Census census, const ControlDone& done) {
+  census.exact = true;
+  Json failures = Json::array();
+  for (const auto& [reason, count] : manager.engine.counters().failed_calls) {
+    failures.push(Json::object({{"reason", reason}, {"name", reason_name(reason)}, {"count", count}}));
+  }
+  const size_t queues = census.queues.size();
+  auto write = [census = std::move(census), failures = std::move(failures),
+                connections = manager.engine.application_connection_count()] {
+    Json json = census_to_json(census);
+    json.set("connections", connections).set("failed_calls", failures);
+    return json.dump();
+  };
+  manager.slices.compute(queues, std::move(write),
+                         [done](std::string text) { done({MQRC_NONE, std::move(text), {}}); });
+}
+
+void report_status(const admin::QueueManager& manager, const Principal& principal, const ControlDone& done) {
   Engine& engine = manager.engine;
   const Status allowed =
       engine.authorize(principal, ObjectType::kQueueManager, engine.catalog().name(), kDisplayRight);
-  if (!allowed.ok()) return {allowed.reason(), allowed.error().text, {}};
+  if (!allowed.ok()) return done({allowed.reason(), allowed.error().text, {}});
 
-  Census census =
-      take_census(engine, WhichQueues::kAll, manager.clock.wall_ms(), manager.controls.group != nullptr);
-  census.exact = true;
-  std::erase_if(census.queues, [&](const QueueCount& queue) {
-    return !check_authority(engine.catalog(), principal, {ObjectType::kQueue, queue.name, kDisplayRight})
-                .ok();
+  const auto may_display = [&engine, principal](const std::string& queue) {
+    return check_authority(engine.catalog(), principal, {ObjectType::kQueue, queue, kDisplayRight}).ok();
+  };
+  CensusTaker taker(engine, WhichQueues::kAll, manager.clock.wall_ms(), manager.controls.group != nullptr);
+  manager.slices.run([&manager, taker, wanted = std::function(may_display), done]() mutable {
+    if (taker.count(kQueuesInStep, wanted)) return true;
+    answer_status(manager, taker.take(), done);
+    return false;
   });
-  Json failures = Json::array();
-  for (const auto& [reason, count] : engine.counters().failed_calls) {
-    failures.push(Json::object({{"reason", reason}, {"name", reason_name(reason)}, {"count", count}}));
-  }
-  Json json = census_to_json(census);
-  json.set("connections", engine.application_connection_count()).set("failed_calls", std::move(failures));
-  return {MQRC_NONE, json.dump(), {}};
 }
 
 }  // namespace
 
 void add_status_verb(const admin::QueueManager& manager, ControlVerbs& verbs) {
   verbs.add("status", [&manager](const ControlRequest& request, const ControlDone& done) {
-    done(report_status(manager, request.principal));
+    report_status(manager, request.principal, done);
   });
 }
 
