@@ -121,6 +121,8 @@ std::string coloured(std::string_view colour) {
   return fmt::format("{}{}{}x", bytes_of(header), bytes_of(length), folder);
 }
 
+// A body that is not in the cache costs several times more, so both sizes of a scene are on one side of that.
+template <size_t PaddingBytes>
 void selectors(Trial& trial) {
   constexpr uint64_t kWaiting = 10;
   const auto headed = [](MQMD& md) { set_field(md.Format, MQFMT_RF_HEADER_2); };
@@ -132,7 +134,7 @@ void selectors(Trial& trial) {
     program.close(blue);
   };
   Program program;
-  program.load(trial.size(), headed, coloured("red"));
+  program.load(trial.size(), headed, coloured("red") + std::string(PaddingBytes, 'x'));
   trial.measure({"A get whose selector matches nothing", kLinear, [&] { get_blue(program, 0); }});
 
   const Waiters waiters(kWaiting, [&](Program& waiter, uint64_t) { get_blue(waiter, kPatienceMs); });
@@ -250,7 +252,8 @@ void queues(Trial& trial) {
                    mqsc_for_each(kFewRepeats, "DISPLAY QLOCAL(Q0) ALL\nALTER QLOCAL(Q0) DESCR('{0}')");
                  }});
   trial.measure({"Displaying all", kLinear, [] { mqsc("DISPLAY QLOCAL(*) CURDEPTH"); }});
-  trial.measure({"Idling for 3 s", kConstant, idle});
+  // The first pause after changes brings a checkpoint, which has its own row.
+  trial.measure({"Idling for 3 s", kConstant, idle, idle});
 
   for (uint64_t i = 0; i < trial.size(); ++i) {
     const MQHOBJ queue = program.open(fmt::format("Q{}", i), MQOO_OUTPUT);
@@ -352,7 +355,7 @@ void delays(Trial& trial) {
   DelayedSender sender;
   Program program;
   sender.send(trial.size(), kADayMs);
-  trial.measure({"Idling for 3 s", kConstant, idle});
+  trial.measure({"Idling for 3 s", kConstant, idle, idle});
   trial.measure({"1,000 more are sent, fall due and are got", kConstant, [&] {
                    sender.send(kRepeats, 1);
                    repeated(kRepeats,
@@ -451,7 +454,8 @@ void purges(Trial& trial) {
 
 const std::vector<Scene>& all_scenes() {
   static const std::vector<Scene> kScenes = {
-      {"selectors", "messages", 10'000, selectors},
+      {"selectors", "messages in the body cache", 4000, selectors<0>},
+      {"spilled", "messages of 8 KB, too many for the cache", 5000, selectors<8000>},
       {"groups", "messages in a group", 1000, groups},
       {"wildcards", "wildcard subscriptions", 1000, wildcards},
       {"subscribers", "subscriptions to one topic", 1000, subscribers},
@@ -466,7 +470,7 @@ const std::vector<Scene>& all_scenes() {
       {"competitors", "gets that wait for any message", 100, competing_gets},
       {"full", "messages that can expire, on a full queue", 20'000, full_queue},
       {"expiry", "persistent messages", 10'000, expiry},
-      {"delays", "delayed messages that wait", 100'000, delays},
+      {"delayed", "delayed messages that wait", 100'000, delays},
       {"segments", "segments of 4 MB", 15, segments},
       {"work", "persistent messages in one unit of work", 1000, units_of_work},
       {"marks", "messages", 2000, marks},

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +11,7 @@ namespace tenace::bench {
 
 enum class Growth : uint8_t { kConstant, kLinear };
 
-// One piece of work in a scene. It may be done more than once, each time after `prepare`.
+// One piece of work in a scene. What `prepare` does is not measured.
 struct Job {
   std::string what;
   Growth growth;
@@ -33,14 +32,13 @@ struct Cost {
   double most_mib;
   double processor_ms = 0;
   double peak_mib = 0;
-  std::optional<Delays> delays;
+  Delays delays;  // If it was watched.
 };
 
 // A new queue manager, on which a scene of one size is played.
 class Trial {
  public:
-  // If `watched`, each job is done a second time beside another client, whose calls would otherwise count
-  // as its cost.
+  // If `watched`, each job is done beside another client, whose calls then count as its cost too.
   Trial(uint64_t size, bool watched);
 
   uint64_t size() const { return size_; }
@@ -50,8 +48,9 @@ class Trial {
   const std::vector<Cost>& costs() const { return costs_; }
 
  private:
-  // Waits for what the queue manager goes on doing after a call has returned.
-  void settle() const;
+  // Waits for what the queue manager goes on doing after a call has returned, until it is less busy than
+  // this.
+  void settle(double share_of_core) const;
 
   Server server_;
   uint64_t size_;

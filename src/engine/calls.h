@@ -93,6 +93,9 @@ struct PutRequest {
   bool originator_needs_authority = false;  // Whether that one must be allowed to put here, as well.
   // The callback may run inside the call, if the put is over by then. For a caller with one call under way.
   bool may_answer_at_once = false;
+  // A publication to many may go out in slices. For a caller that makes no call but abandon() until the
+  // answer.
+  bool may_take_turns = false;
 };
 
 struct PutReply {

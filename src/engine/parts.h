@@ -63,8 +63,9 @@ struct Parts {
   Handles handles{definitions, queues, consumers, subscriptions, triggers, guard};
   Connections connections{catalog, handles, consumers, work, branches, guard, completions, timers, budget};
   ObjectCalls object_calls{connections, handles, definitions, subscriptions, guard};
-  PutCalls put_calls{catalog, connections, handles, producer,    publisher, delays,   work,
-                     guard,   origin,      ids,     completions, refusals,  counters, store};
+  WidePublications wide_publications{connections, publisher, work, timers};
+  PutCalls put_calls{catalog, connections, handles, producer,    publisher, wide_publications, delays, work,
+                     guard,   origin,      ids,     completions, refusals,  counters,          store};
   AttributeCalls attribute_calls{connections, definitions, clock};
   SubscribeCalls subscribe_calls{catalog, connections, handles,     queues, subscriptions, retained_sender,
                                  guard,   ids,         completions, store,  clock};

@@ -50,9 +50,9 @@ void PutCalls::put(ConnectionId id, HandleId handle_id, const PutRequest& reques
   const Result<Connection*> connection = connections_.find(id);
   if (!connection.ok())
     return completions_.answer(id, std::move(done), PutReply{connection.error(), request.md});
-  PutReply reply{{}, request.md};
-  UnitOfWork* ending = put_through(**connection, (*connection)->find(handle_id), request, reply);
-  answer(id, ending, request.may_answer_at_once, std::move(done), std::move(reply));
+  Progress progress{{{}, request.md}};
+  put_through(**connection, (*connection)->find(handle_id), request, progress);
+  conclude(id, request, progress, std::move(done));
 }
 
 void PutCalls::put1(ConnectionId id, OpenRequest target, const PutRequest& request, PutDone&& done) {
@@ -60,10 +60,10 @@ void PutCalls::put1(ConnectionId id, OpenRequest target, const PutRequest& reque
   if (!connection.ok())
     return completions_.answer(id, std::move(done), PutReply{connection.error(), request.md});
   const Result<Handle*> handle = open_for_put1(**connection, std::move(target), request.options);
-  PutReply reply{{}, request.md};
-  UnitOfWork* ending = put_through(**connection, handle, request, reply);
+  Progress progress{{{}, request.md}};
+  put_through(**connection, handle, request, progress);
   if (handle.ok()) handles_.close(**connection, **handle);
-  answer(id, ending, request.may_answer_at_once, std::move(done), std::move(reply));
+  conclude(id, request, progress, std::move(done));
 }
 
 Result<Handle*> PutCalls::open_for_put1(Connection& connection, OpenRequest target, int32_t put_options) {
@@ -80,19 +80,38 @@ Result<Handle*> PutCalls::open_for_put1(Connection& connection, OpenRequest targ
   return handles_.open(connection, target);
 }
 
-UnitOfWork* PutCalls::put_through(Connection& connection, const Result<Handle*>& handle,
-                                  const PutRequest& request, PutReply& reply) {
+void PutCalls::put_through(Connection& connection, const Result<Handle*>& handle, const PutRequest& request,
+                           Progress& progress) {
+  PutReply& reply = progress.reply;
   const bool syncpoint = (request.options & MQPMO_SYNCPOINT) != 0;
   UnitOfWork own_work;
   // Without a branch, stage() refuses the put.
   const bool lacks_branch = connection.owner.is_coordinated && connection.owner.current == nullptr;
   UnitOfWork& work = syncpoint && !lacks_branch ? work_.current(connection.owner) : own_work;
-  reply.outcome = handle.ok() ? stage(connection, **handle, request, work, reply) : handle.error();
-  if (!reply.outcome.failed()) return syncpoint ? nullptr : work_.commit(own_work);
-  TENACE_CHECK(own_work.puts.empty());
-  reply.md = request.md;
-  if (failure_dooms_work(handle.ok() ? *handle : nullptr, request)) work.doomed = true;
-  return nullptr;
+  reply.outcome = handle.ok() ? stage(connection, **handle, request, work, progress) : handle.error();
+  if (reply.outcome.failed()) {
+    TENACE_CHECK(own_work.puts.empty());
+    reply.md = request.md;
+    if (failure_dooms_work(handle.ok() ? *handle : nullptr, request)) work.doomed = true;
+  } else if (progress.wide) {
+    progress.failure_dooms_work = failure_dooms_work(*handle, request);
+  } else if (!syncpoint) {
+    progress.ending = work_.commit(own_work);
+  }
+}
+
+void PutCalls::conclude(ConnectionId id, const PutRequest& request, Progress& progress, PutDone&& done) {
+  if (!progress.wide)
+    return answer(id, progress.ending, request.may_answer_at_once, std::move(done),
+                  std::move(progress.reply));
+  auto then = [this, id, passed = request.md, done = std::move(done), reply = std::move(progress.reply)](
+                  Outcome outcome, UnitOfWork* ending) mutable {
+    if (outcome.failed()) reply.md = passed;
+    if (outcome.reason != MQRC_NONE) reply.outcome = std::move(outcome);
+    answer(id, ending, false, std::move(done), std::move(reply));
+  };
+  wide_.add({id, std::move(progress.wide), (request.options & MQPMO_SYNCPOINT) != 0,
+             progress.failure_dooms_work, std::move(then)});
 }
 
 Status PutCalls::admit(const Connection& connection, Handle& handle, const PutRequest& request) {
@@ -120,7 +139,8 @@ Result<ResolvedPersistence> PutCalls::persistence_for(const Connection& connecti
 }
 
 Outcome PutCalls::stage(Connection& connection, Handle& handle, const PutRequest& request, UnitOfWork& work,
-                        PutReply& reply) {
+                        Progress& progress) {
+  PutReply& reply = progress.reply;
   TENACE_TRY(admit(connection, handle, request));
   const Route& route = handle.route.route();
   const bool passed_on = request.decided.has_value();
@@ -148,7 +168,8 @@ Outcome PutCalls::stage(Connection& connection, Handle& handle, const PutRequest
     outcome = std::move(placed);
   if (outcome.failed()) return outcome;
   take_place(md, draft.md);
-  if (Outcome sent = deliver(connection, handle, request, std::move(draft), work); sent.reason != MQRC_NONE)
+  if (Outcome sent = deliver(connection, handle, request, std::move(draft), work, progress.wide);
+      sent.reason != MQRC_NONE)
     outcome = std::move(sent);
   if (outcome.failed()) return outcome;
 
@@ -160,12 +181,19 @@ Outcome PutCalls::stage(Connection& connection, Handle& handle, const PutRequest
 }
 
 Outcome PutCalls::deliver(const Connection& connection, const Handle& handle, const PutRequest& request,
-                          Draft&& draft, UnitOfWork& work) {
+                          Draft&& draft, UnitOfWork& work, std::unique_ptr<Fanout>& wide) {
   if (request.delay_ms > 0) return delays_.put(handle.route, request, std::move(draft), work);
   const Route& route = handle.route.route();
   if (!route.topic_string.empty()) {
-    return publisher_.publish(route, std::move(draft),
-                              {request.options, request.publication_level, connection.id}, work);
+    // Other connections can add to a branch's work, and a handle's place in a group waits for no outcome.
+    const bool may_take_turns = request.may_take_turns && !connection.owner.is_in_branch &&
+                                is_none(to_id(draft.md.GroupId)) && handle.putting.last() == nullptr;
+    TENACE_ASSIGN(std::unique_ptr<Fanout> fanout,
+                  publisher_.begin(route, std::move(draft),
+                                   {request.options, request.publication_level, connection.id}));
+    if (!may_take_turns || !fanout->is_wide()) return publisher_.finish(*fanout, work);
+    wide = std::move(fanout);
+    return {};
   }
   const Status status = producer_.deliver(route, *handle.route.queue(), draft, work);
   if (status.reason() == MQRC_MSG_TOO_BIG_FOR_Q || status.reason() == MQRC_MSG_TOO_BIG_FOR_Q_MGR ||

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/calls/connections.h"
+#include "engine/calls/wide_publications.h"
 #include "engine/events/delays.h"
 
 namespace tenace::core {
@@ -10,13 +11,15 @@ namespace tenace::core {
 class PutCalls {
  public:
   PutCalls(const Catalog& catalog, Connections& connections, Handles& handles, Producer& producer,
-           Publisher& publisher, Delays& delays, WorkTable& work, Guard& guard, Origin& origin, IdSource& ids,
-           Completions& completions, RefusalLog& log, Counters& counters, Store& store)
+           Publisher& publisher, WidePublications& wide, Delays& delays, WorkTable& work, Guard& guard,
+           Origin& origin, IdSource& ids, Completions& completions, RefusalLog& log, Counters& counters,
+           Store& store)
       : catalog_(catalog),
         connections_(connections),
         handles_(handles),
         producer_(producer),
         publisher_(publisher),
+        wide_(wide),
         delays_(delays),
         work_(work),
         guard_(guard),
@@ -31,17 +34,24 @@ class PutCalls {
   void put1(ConnectionId id, OpenRequest target, const PutRequest& request, PutDone&& done);
 
  private:
-  // Completes `reply`. Returns the work that must be durable before it leaves, if any.
-  UnitOfWork* put_through(Connection& connection, const Result<Handle*>& handle, const PutRequest& request,
-                          PutReply& reply);
+  struct Progress {
+    PutReply reply;
+    UnitOfWork* ending = nullptr;  // It must be durable before the reply leaves.
+    std::unique_ptr<Fanout> wide;  // A publication that has still to go out.
+    bool failure_dooms_work = false;
+  };
+
+  void put_through(Connection& connection, const Result<Handle*>& handle, const PutRequest& request,
+                   Progress& progress);
+  void conclude(ConnectionId id, const PutRequest& request, Progress& progress, PutDone&& done);
   // The outcome can be a warning. A failure adds nothing to `work`.
   Outcome stage(Connection& connection, Handle& handle, const PutRequest& request, UnitOfWork& work,
-                PutReply& reply);
+                Progress& progress);
   Status admit(const Connection& connection, Handle& handle, const PutRequest& request);
   Result<ResolvedPersistence> persistence_for(const Connection& connection, const Handle& handle,
                                               const PutRequest& request);
   Outcome deliver(const Connection& connection, const Handle& handle, const PutRequest& request,
-                  Draft&& draft, UnitOfWork& work);
+                  Draft&& draft, UnitOfWork& work, std::unique_ptr<Fanout>& wide);
   void count(const Connection& connection, const Route& route, const PutRequest& request);
   Result<Handle*> open_for_put1(Connection& connection, OpenRequest target, int32_t put_options);
   void answer(ConnectionId id, UnitOfWork* ending, bool at_once, PutDone&& done, PutReply&& reply);
@@ -51,6 +61,7 @@ class PutCalls {
   Handles& handles_;
   Producer& producer_;
   Publisher& publisher_;
+  WidePublications& wide_;
   Delays& delays_;
   WorkTable& work_;
   Guard& guard_;

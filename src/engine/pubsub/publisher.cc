@@ -1,6 +1,7 @@
 #include "engine/pubsub/publisher.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -15,38 +16,13 @@ int32_t topic_setting(const Route& route, Selector selector) {
   return topic_that_sets(route, selector).number(selector);
 }
 
-int32_t level_of(const Subscription* subscription) {
-  return subscription->definition->number(MQIACF_SUB_LEVEL);
-}
-
 // A program hears one reason for all causes. The queue manager must tell a full disk, which it waits out.
-Status as_failure(Reason reason, const Status& cause, const Publisher::Options& options) {
+Status as_failure(Reason reason, const Status& cause, const PublishOptions& options) {
   if (cause.ok() || (options.connection == 0 && cause.reason() == MQRC_Q_SPACE_NOT_AVAILABLE)) return cause;
   return Error{reason, cause.error().text};
 }
 
 }  // namespace
-
-// Only the highest SUBLEVEL that is not above the publication's level gets it. That is how one intercepts.
-std::vector<Subscription*> Publisher::subscribers(Publication& publication, const Options& options) {
-  const int32_t level = std::min(options.level, publication.forwarded_level().value_or(options.level));
-  const int64_t now_ms = clock_.wall_ms();
-  std::vector<Subscription*> matches = subscriptions_.matching(publication.topic().topic_string);
-  int32_t top_level = 0;
-  std::erase_if(matches, [&](const Subscription* match) {
-    budget_.spend_on_look();
-    const bool is_own = options.connection != 0 && match->status.active_connection == options.connection;
-    if ((is_own && (options.put_options & MQPMO_NOT_OWN_SUBS) != 0) || level_of(match) > level ||
-        match->definition->number(MQIACF_REQUEST_ONLY) == MQRU_PUBLISH_ON_REQUEST ||
-        !publication.is_for(*match, now_ms)) {
-      return true;
-    }
-    top_level = std::max(top_level, level_of(match));
-    return false;
-  });
-  std::erase_if(matches, [&](const Subscription* match) { return level_of(match) != top_level; });
-  return matches;
-}
 
 Result<Route> Publisher::admit(const Route& route, Draft& draft) {
   TENACE_TRY(guard_.check_pubsub());
@@ -64,36 +40,81 @@ Result<Route> Publisher::admit(const Route& route, Draft& draft) {
   return topic;
 }
 
-Outcome Publisher::publish(const Route& route, Draft draft, const Options& options, UnitOfWork& work) {
-  TENACE_ASSIGN(const Route topic, admit(route, draft));
+Outcome Publisher::publish(const Route& route, Draft draft, const PublishOptions& options, UnitOfWork& work) {
+  TENACE_ASSIGN(const std::unique_ptr<Fanout> fanout, begin(route, std::move(draft), options));
+  return finish(*fanout, work);
+}
+
+Result<std::unique_ptr<Fanout>> Publisher::begin(const Route& route, Draft draft,
+                                                 const PublishOptions& options) {
+  TENACE_ASSIGN(Route topic, admit(route, draft));
   if ((options.put_options & MQPMO_SUPPRESS_REPLYTO) != 0) {
     set_field(draft.md.ReplyToQ, "");
     set_field(draft.md.ReplyToQMgr, "");
   }
+  std::vector<uint64_t> matches;
+  for (const Subscription* match : subscriptions_.matching(topic.topic_string))
+    matches.push_back(match->serial);
+  // The caller's bytes may last no longer than its call.
+  if (Fanout::is_wide(matches.size())) draft.data = SharedBytes(std::string(draft.data.view()));
+  return std::make_unique<Fanout>(std::move(topic), std::move(draft), options, std::move(matches));
+}
 
-  const int32_t required =
-      topic_setting(topic, draft.persistence.persistent() ? MQIA_PM_DELIVERY : MQIA_NPM_DELIVERY);
-  Publication publication(topic, std::move(draft), false);
-  const std::vector<Subscription*> matches = subscribers(publication, options);
+std::optional<Outcome> Publisher::go_on(Fanout& fanout, UnitOfWork& work) {
+  // Topic objects may have come and gone since the last turn.
+  fanout.topic_ = resolve_topic(catalog_, "", fanout.topic_.topic_string);
+  if (fanout.topic_.status.ok()) return advance(fanout, work, true);
+  if (fanout.savepoint_) work_.roll_back(work, *fanout.savepoint_);
+  return Outcome(fanout.topic_.status);
+}
+
+// Only the highest SUBLEVEL that is not above the publication's level gets it. That is how one intercepts.
+void Publisher::judge(Fanout& fanout, const Subscription& match, int64_t now_ms) {
+  const PublishOptions& options = fanout.options_;
+  const int32_t level = match.definition->number(MQIACF_SUB_LEVEL);
+  const bool is_own = options.connection != 0 && match.status.active_connection == options.connection;
+  if ((is_own && (options.put_options & MQPMO_NOT_OWN_SUBS) != 0) || level < fanout.top_level_ ||
+      level > std::min(options.level, fanout.publication_.forwarded_level().value_or(options.level)) ||
+      match.definition->number(MQIACF_REQUEST_ONLY) == MQRU_PUBLISH_ON_REQUEST ||
+      !fanout.publication_.is_for(match, now_ms)) {
+    return;
+  }
+  if (std::exchange(fanout.top_level_, level) < level) fanout.chosen_.clear();
+  fanout.chosen_.push_back(match.serial);
+}
+
+std::optional<Outcome> Publisher::advance(Fanout& fanout, UnitOfWork& work, bool may_pause) {
+  for (const int64_t now_ms = clock_.wall_ms(); fanout.judged_ < fanout.matches_.size(); ++fanout.judged_) {
+    if (may_pause && budget_.exhausted()) return std::nullopt;
+    budget_.spend_on_message();
+    if (const Subscription* match = subscriptions_.find_by_serial(fanout.matches_[fanout.judged_]))
+      judge(fanout, *match, now_ms);
+  }
+
+  Publication& publication = fanout.publication_;
+  const int32_t put_options = fanout.options_.put_options;
   // An interceptor decides what the later subscribers see, retained or not.
-  const bool retains =
-      (options.put_options & MQPMO_RETAIN) != 0 && (matches.empty() || level_of(matches.front()) <= 1);
-  if (matches.size() + (retains ? 1 : 0) > 1) publication.share_data();
+  const bool retains = (put_options & MQPMO_RETAIN) != 0 && fanout.top_level_ <= 1;
+  if (fanout.chosen_.size() + (retains ? 1 : 0) > 1) publication.share_data();
+  if (!fanout.savepoint_) fanout.savepoint_.emplace(work);
 
-  const Savepoint savepoint(work);
+  const int32_t required = topic_setting(
+      fanout.topic_, publication.draft().persistence.persistent() ? MQIA_PM_DELIVERY : MQIA_NPM_DELIVERY);
   Status status;
-  for (auto match = matches.begin(); match != matches.end() && status.ok(); ++match) {
-    const Status sent = send(**match, publication, work);
-    if (!sent.ok() &&
-        (required == MQDLV_ALL || (required == MQDLV_ALL_DUR && is_durable(*(*match)->definition)))) {
-      status = as_failure(MQRC_PUBLICATION_FAILURE, sent, options);
-    }
+  for (; fanout.sent_ < fanout.chosen_.size() && status.ok(); ++fanout.sent_) {
+    if (may_pause && budget_.exhausted()) return std::nullopt;
+    Subscription* subscription = subscriptions_.find_by_serial(fanout.chosen_[fanout.sent_]);
+    const Status sent = subscription != nullptr ? send(*subscription, publication, work) : Status();
+    if (sent.ok()) continue;
+    budget_.spend_on_message();
+    if (required == MQDLV_ALL || (required == MQDLV_ALL_DUR && is_durable(*subscription->definition)))
+      status = as_failure(MQRC_PUBLICATION_FAILURE, sent, fanout.options_);
   }
   if (status.ok() && retains)
-    status = as_failure(MQRC_PUT_NOT_RETAINED, retained_.retain(publication, work), options);
-  if (!status.ok()) work_.roll_back(work, savepoint);
+    status = as_failure(MQRC_PUT_NOT_RETAINED, retained_.retain(publication, work), fanout.options_);
+  if (!status.ok()) work_.roll_back(work, *fanout.savepoint_);
   const bool warns =
-      status.ok() && matches.empty() && (options.put_options & MQPMO_WARN_IF_NO_SUBS_MATCHED) != 0;
+      status.ok() && fanout.chosen_.empty() && (put_options & MQPMO_WARN_IF_NO_SUBS_MATCHED) != 0;
   return warns ? Outcome::warning(MQRC_NO_SUBS_MATCHED) : Outcome(status);
 }
 

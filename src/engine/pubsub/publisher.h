@@ -1,5 +1,9 @@
 #pragma once
 
+#include <memory>
+#include <optional>
+
+#include "engine/pubsub/fanout.h"
 #include "engine/pubsub/retained.h"
 
 namespace tenace::core {
@@ -7,12 +11,6 @@ namespace tenace::core {
 // Turns a publication into a copy for each subscription that should have it.
 class Publisher final : public TopicSink {
  public:
-  struct Options {
-    int32_t put_options = 0;
-    int32_t level = 9;
-    ConnectionId connection = 0;
-  };
-
   Publisher(const Catalog& catalog, Subscriptions& subscriptions, Retained& retained, Producer& producer,
             WorkTable& work, Guard& guard, Origin& origin, RefusalLog& log, Budget& budget,
             const Clock& clock)
@@ -29,8 +27,13 @@ class Publisher final : public TopicSink {
 
   // Adds the copies to `work`, and with MQPMO_RETAIN the retained one. `route` ends at a topic. A failure
   // adds nothing. The outcome can be a warning.
-  Outcome publish(const Route& route, Draft draft, const Options& options, UnitOfWork& work);
-  // The first step of that: it checks that the topic takes the draft, caps its life, and gives the topic's
+  Outcome publish(const Route& route, Draft draft, const PublishOptions& options, UnitOfWork& work);
+  // The same in parts: begin(), and then finish(), or go_on() in each turn until it gives the outcome.
+  // Nothing else may be added to `work` between those turns.
+  Result<std::unique_ptr<Fanout>> begin(const Route& route, Draft draft, const PublishOptions& options);
+  Outcome finish(Fanout& fanout, UnitOfWork& work) { return *advance(fanout, work, false); }
+  std::optional<Outcome> go_on(Fanout& fanout, UnitOfWork& work);
+  // The first step of either: it checks that the topic takes the draft, caps its life, and gives the topic's
   // route.
   Result<Route> admit(const Route& route, Draft& draft);
   Status publish_copy(const Route& route, const Draft& draft, UnitOfWork& work) override;
@@ -40,7 +43,8 @@ class Publisher final : public TopicSink {
   Status send(Subscription& subscription, const Publication& publication, UnitOfWork& work);
 
  private:
-  std::vector<Subscription*> subscribers(Publication& publication, const Options& options);
+  void judge(Fanout& fanout, const Subscription& match, int64_t now_ms);
+  std::optional<Outcome> advance(Fanout& fanout, UnitOfWork& work, bool may_pause);
 
   const Catalog& catalog_;
   Subscriptions& subscriptions_;

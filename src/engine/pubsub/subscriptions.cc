@@ -50,9 +50,9 @@ Subscription* Subscriptions::find(std::string_view name) {
   return found == by_name_.end() ? nullptr : &found->second;
 }
 
-Subscription* Subscriptions::find(const SubscriptionRef& ref) {
-  Subscription* found = find(ref.name);
-  return found != nullptr && found->serial == ref.serial ? found : nullptr;
+Subscription* Subscriptions::find_by_serial(uint64_t serial) {
+  const auto found = by_serial_.find(serial);
+  return found == by_serial_.end() ? nullptr : found->second;
 }
 
 Subscription* Subscriptions::find_by_id(const std::string& id) {
@@ -148,7 +148,10 @@ Status Subscriptions::give_managed_queue(const Route& route, Object& definition)
 void Subscriptions::on_defined(const Object& object, const Object*) {
   if (object.type() != ObjectType::kSubscription) return;
   Subscription& subscription = by_name_[object.name()];
-  if (std::exchange(subscription.definition, &object) == nullptr) subscription.serial = ++last_serial_;
+  if (std::exchange(subscription.definition, &object) == nullptr) {
+    subscription.serial = ++last_serial_;
+    by_serial_.emplace(subscription.serial, &subscription);
+  }
   if (is_template(object)) return;
   names_by_id_[object.text(MQBACF_SUB_ID)] = object.name();
 
@@ -190,6 +193,7 @@ void Subscriptions::on_erasing(const Object& object) {
   TENACE_CHECK(found != by_name_.end());
   if (found->second.place) tree_.remove(*found->second.place);
   names_by_id_.erase(object.text(MQBACF_SUB_ID));
+  by_serial_.erase(found->second.serial);
   by_name_.erase(found);
 }
 

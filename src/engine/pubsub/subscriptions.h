@@ -56,7 +56,8 @@ class Subscriptions final : public DefinitionObserver {
 
   // A pointer lasts until the subscription ends.
   Subscription* find(std::string_view name);
-  Subscription* find(const SubscriptionRef& ref);
+  Subscription* find(const SubscriptionRef& ref) { return find_by_serial(ref.serial); }
+  Subscription* find_by_serial(uint64_t serial);
   Subscription* find_by_id(const std::string& id);
   static SubscriptionRef ref(const Subscription& found) { return {found.definition->name(), found.serial}; }
   std::vector<Subscription*> matching(std::string_view topic) { return tree_.match(topic); }
@@ -90,6 +91,7 @@ class Subscriptions final : public DefinitionObserver {
   SubscriptionTree tree_;
   std::map<std::string, Subscription, std::less<>> by_name_;
   std::map<std::string, std::string> names_by_id_;
+  std::map<uint64_t, Subscription*> by_serial_;
   uint64_t last_serial_ = 0;
   std::map<QueueId, std::string> abandoned_;  // Managed queues that are still in use, and why they go.
   std::set<QueueId> held_by_work_;            // Those of them that only uncommitted work keeps.

@@ -26,7 +26,8 @@ PutRequest put_request(PutCall& call) {
   PutRequest request{.md = call.md,
                      .options = call.pmo.Options,
                      .context = call.pmo.Context,
-                     .body = std::exchange(call.data, {})};
+                     .body = std::exchange(call.data, {}),
+                     .may_take_turns = true};
   if (call.pmo.Version >= MQPMO_VERSION_3) request.publication_level = call.pmo.PubLevel;
   return request;
 }
