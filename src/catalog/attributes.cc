@@ -51,17 +51,20 @@ KindIndex index_kind(const Kind& kind) {
   return index;
 }
 
-const KindIndex& index_of(const Kind& kind) {
-  static const std::vector<KindIndex> indexes = [] {
-    std::vector<KindIndex> all;
-    for (const Kind& each : all_kinds()) all.push_back(index_kind(each));
-    for (KindIndex& index : all) {
-      for (size_t low = 0; low < kLowSelectors; ++low) {
-        index.low_defaults[low] = index.look_up_default(static_cast<Selector>(low));
-      }
+// Apart, so that what every look at a default passes through is small.
+[[gnu::noinline]] std::vector<KindIndex> index_all_kinds() {
+  std::vector<KindIndex> all;
+  for (const Kind& each : all_kinds()) all.push_back(index_kind(each));
+  for (KindIndex& index : all) {
+    for (size_t low = 0; low < kLowSelectors; ++low) {
+      index.low_defaults[low] = index.look_up_default(static_cast<Selector>(low));
     }
-    return all;
-  }();
+  }
+  return all;
+}
+
+const KindIndex& index_of(const Kind& kind) {
+  static const std::vector<KindIndex> indexes = index_all_kinds();
   return indexes[&kind - all_kinds().data()];
 }
 

@@ -24,8 +24,8 @@ SharedBytes Message::encode(const MQMD& md, const ResolvedPersistence& persisten
   out.counted(put_by);
   const size_t descriptor_at = out.size();
   write_descriptor(out, md, needs_version_2(md) ? MQMD_VERSION_2 : MQMD_VERSION_1);
-  bytes.replace(descriptor_at + offsetof(MQMD, Persistence), sizeof md.Persistence,
-                bytes_of(static_cast<MQLONG>(persistence.value)));
+  bytes_of(static_cast<MQLONG>(persistence.value))
+      .copy(bytes.data() + descriptor_at + offsetof(MQMD, Persistence), sizeof md.Persistence);
   out.bytes(headers);
   out.bytes(data);
   return SharedBytes(std::move(bytes));

@@ -1,13 +1,14 @@
 #include "engine/calls/put_rules.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
+#include <cstring>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
 #include "catalog/topic_tree.h"
+#include "engine/common/options.h"
 #include "message/transmission.h"
 
 namespace tenace::core {
@@ -61,12 +62,22 @@ Result<const MQMD*> context_to_pass(Connection& connection, HandleId id) {
   return &*saved;
 }
 
+template <size_t Width>
+void blank_from_null(char (&field)[Width]) {
+  if (auto* null = static_cast<char*>(std::memchr(field, 0, Width))) std::fill(null, field + Width, ' ');
+}
+
+template <size_t Width>
+bool is_all_blanks(const char (&field)[Width]) {
+  return field[0] == ' ' && std::memcmp(field, field + 1, Width - 1) == 0;
+}
+
 // Fills in a blank ReplyToQMgr.
 void resolve_reply_queue(const Catalog& catalog, MQMD& md) {
-  if (!field_text(md.ReplyToQMgr).empty()) return;
+  if (!is_all_blanks(md.ReplyToQMgr)) return;
   set_field(md.ReplyToQMgr, catalog.name());
-  const std::string_view name = field_text(md.ReplyToQ);
-  const Object* reply_queue = name.empty() ? nullptr : catalog.find(ObjectType::kQueue, name);
+  if (is_all_blanks(md.ReplyToQ)) return;
+  const Object* reply_queue = catalog.find(ObjectType::kQueue, field_text(md.ReplyToQ));
   if (reply_queue == nullptr || !reply_queue->is_queue(MQQT_REMOTE)) return;
   set_field(md.ReplyToQ, reply_queue->text(MQCA_REMOTE_Q_NAME));
   const std::string& queue_manager = reply_queue->text(MQCA_REMOTE_Q_MGR_NAME);
@@ -89,9 +100,8 @@ Status check_properties_length(const Catalog& catalog, const Draft& draft) {
 }  // namespace
 
 Status check_put_options(int32_t open_options, int32_t options) {
-  const auto has_two = [&](int32_t set) { return std::popcount(static_cast<uint32_t>(options & set)) > 1; };
-  if ((options & ~kPutKnown) != 0 || has_two(kPutContext) || has_two(kPutSyncpoint) ||
-      has_two(kPutResponse)) {
+  if ((options & ~kPutKnown) != 0 || has_several(options, kPutContext) ||
+      has_several(options, kPutSyncpoint) || has_several(options, kPutResponse)) {
     return Error{MQRC_OPTIONS_ERROR,
                  "the put options hold an unknown one, or two for syncpoint, context or response"};
   }
@@ -211,9 +221,9 @@ void resolve_defaults(const Catalog& catalog, const Route& route, bool passed_on
   if (md.CodedCharSetId == MQCCSI_Q_MGR || md.CodedCharSetId == MQCCSI_INHERIT ||
       md.CodedCharSetId == MQCCSI_APPL)
     md.CodedCharSetId = catalog.queue_manager().number(MQIA_CODED_CHAR_SET_ID);
-  set_field(md.Format, field_text(md.Format));
-  set_field(md.ReplyToQ, field_text(md.ReplyToQ));
-  set_field(md.ReplyToQMgr, field_text(md.ReplyToQMgr));
+  blank_from_null(md.Format);
+  blank_from_null(md.ReplyToQ);
+  blank_from_null(md.ReplyToQMgr);
   if (!passed_on) resolve_reply_queue(catalog, md);
 }
 

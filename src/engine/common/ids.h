@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -23,7 +24,11 @@ inline Id to_id(const MQBYTE24& field) {
 }
 
 inline void set_id(MQBYTE24& field, const Id& id) { std::memcpy(field, id.data(), id.size()); }
-inline bool is_none(const Id& id) { return id == Id{}; }
+// By words, because a comparison of the arrays is a call, and a get makes a dozen.
+inline bool is_none(const Id& id) {
+  const auto words = std::bit_cast<std::array<uint64_t, 3>>(id);
+  return (words[0] | words[1] | words[2]) == 0;
+}
 
 // Makes message ids, and the numbers in the names of dynamic queues.
 class IdSource {

@@ -36,6 +36,10 @@ struct Filter {
   uint64_t cursor_journey = 0;  // If it goes on from the browse cursor: see Cursor::journey.
 
   bool operator==(const Filter&) const = default;
+  bool takes_any() const {
+    return is_none(message_id) && is_none(correlation_id) && is_none(group) && !sequence && !offset &&
+           token == 0 && options == 0 && cursor_journey == 0;
+  }
 };
 
 // A search that can resume: in the next slice, at the next arrival, or in the handle's next get.

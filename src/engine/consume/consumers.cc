@@ -22,11 +22,11 @@ void add_to_waiters(Consumer& consumer) {
   // The message that completes a group, or continues one, need not have the id that the get names.
   const bool wants_group = consumer.has(kWholenessOptions | MQGMO_LOGICAL_ORDER);
   const bool names_id = !wants_group && (!is_none(filter.message_id) || !is_none(filter.correlation_id));
-  const Waiters::Kind kind = consumer.browses()                               ? Waiters::kBrowser
-                             : names_id                                       ? Waiters::kNamed
-                             : consumer.reader.selector || filter != Filter{} ? Waiters::kFiltered
-                             : consumer.credit == 0                           ? Waiters::kWatching
-                                                                              : Waiters::kPlain;
+  const Waiters::Kind kind = consumer.browses()                                ? Waiters::kBrowser
+                             : names_id                                        ? Waiters::kNamed
+                             : consumer.reader.selector || !filter.takes_any() ? Waiters::kFiltered
+                             : consumer.credit == 0                            ? Waiters::kWatching
+                                                                               : Waiters::kPlain;
   consumer.reader.audience.waiters.add(consumer, kind, names_id ? filter.message_id : Id{},
                                        names_id ? filter.correlation_id : Id{});
 }
@@ -202,7 +202,7 @@ void Consumers::on_found(Consumer& consumer, Slot slot, bool judging) {
 
 // Returns whether the message is in `just_read` already. Otherwise the read advances the consumer.
 bool Consumers::fetch(const Pointer& consumer, Slot slot) {
-  if ((consumer->just_read = messages_.find_in_memory(slot))) return true;
+  if (messages_.find_in_memory(slot, consumer->just_read)) return true;
   messages_.read(slot, [this, weak = std::weak_ptr(consumer)](Result<Message> message) {
     const Pointer reading = weak.lock();
     if (!reading || reading->state == State::kEnded) return;

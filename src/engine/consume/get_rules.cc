@@ -1,6 +1,6 @@
 #include "engine/consume/get_rules.h"
 
-#include <bit>
+#include "engine/common/options.h"
 
 namespace tenace::core {
 namespace {
@@ -19,24 +19,24 @@ constexpr int32_t kMatchKnown = MQMO_MATCH_MSG_ID | MQMO_MATCH_CORREL_ID | MQMO_
                                 MQMO_MATCH_MSG_SEQ_NUMBER | MQMO_MATCH_OFFSET | MQMO_MATCH_MSG_TOKEN;
 
 const char* get_option_fault(int32_t options, int32_t open_options) {
-  const auto count = [&](int32_t set) { return std::popcount(static_cast<uint32_t>(options & set)); };
-  const bool browses = count(kBrowseOptions) > 0;
+  const auto has = [&](int32_t set) { return (options & set) != 0; };
+  const bool browses = has(kBrowseOptions);
   if ((options & ~kGetKnown) != 0) return "an unknown option is set, or one that only z/OS has";
-  if (count(kGetSyncpoint) > 1) return "only one syncpoint option can be given";
-  if (count(kBrowseOptions | MQGMO_MSG_UNDER_CURSOR) > 1)
+  if (has_several(options, kGetSyncpoint)) return "only one syncpoint option can be given";
+  if (has_several(options, kBrowseOptions | MQGMO_MSG_UNDER_CURSOR))
     return "only one browse or cursor option can be given";
-  if (count(kGetProperties) > 1) return "only one properties option can be given";
-  if (count(kGetMarking) > 1) return "only one option that marks or unmarks can be given";
-  if (browses && count(MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT) > 0) {
+  if (has_several(options, kGetProperties)) return "only one properties option can be given";
+  if (has_several(options, kGetMarking)) return "only one option that marks or unmarks can be given";
+  if (browses && has(MQGMO_SYNCPOINT | MQGMO_SYNCPOINT_IF_PERSISTENT)) {
     return "a browse cannot be under syncpoint";
   }
-  if (!browses && count(MQGMO_LOCK | kGetMarking | MQGMO_UNMARKED_BROWSE_MSG) > 0) {
+  if (!browses && has(MQGMO_LOCK | kGetMarking | MQGMO_UNMARKED_BROWSE_MSG)) {
     return "locking and marking need a browse option";
   }
-  if (count(MQGMO_UNLOCK) > 0 && (options & ~(MQGMO_UNLOCK | MQGMO_NO_SYNCPOINT | kGetProperties)) != 0) {
+  if (has(MQGMO_UNLOCK) && (options & ~(MQGMO_UNLOCK | MQGMO_NO_SYNCPOINT | kGetProperties)) != 0) {
     return "MQGMO_UNLOCK stands alone";
   }
-  if (count(MQGMO_MARK_BROWSE_CO_OP | MQGMO_UNMARK_BROWSE_CO_OP) > 0 && (open_options & MQOO_CO_OP) == 0) {
+  if (has(MQGMO_MARK_BROWSE_CO_OP | MQGMO_UNMARK_BROWSE_CO_OP) && (open_options & MQOO_CO_OP) == 0) {
     return "a cooperative mark needs MQOO_CO_OP at the open";
   }
   return nullptr;

@@ -63,7 +63,7 @@ class Search {
   void scan() {
     const bool sees_hidden = has_own_puts() || messages_.holds(reader_.locked);
     if (list_.counts().available == 0 && !sees_hidden) return;
-    const bool is_plain = !sees_hidden && !reader_.selector && filter_ == Filter{};
+    const bool is_plain = !sees_hidden && !reader_.selector && filter_.takes_any();
     ScanPosition& position = is_plain ? list_.front() : own_scan().position;
     if (!is_plain && !choose_index()) return static_cast<void>(stop(Found::kSuspended));
     int priority = filter_.cursor_journey != 0 ? reader_.cursor.priority : kMaxPriority;

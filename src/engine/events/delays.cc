@@ -116,7 +116,7 @@ bool Delays::run_slice() {
     // One that is hidden comes back to the index when it shows again.
     if (!messages_.holds({slot, next.key().second}) || !messages_.entry(slot).available()) continue;
     messages_.take(slot);
-    if (const std::optional<Result<Message>> read = messages_.find_in_memory(slot)) {
+    if (std::optional<Result<Message>> read; messages_.find_in_memory(slot, read)) {
       move(slot, *read);
       continue;
     }

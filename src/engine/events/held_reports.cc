@@ -51,7 +51,7 @@ bool HeldReports::run_slice() {
     budget_.spend_on_message(messages_.stored_bytes(slot));
     if (!messages_.entry(slot).available()) continue;
     const MessageRef held = messages_.ref(slot);
-    if (const std::optional<Result<Message>> read = messages_.find_in_memory(slot)) {
+    if (std::optional<Result<Message>> read; messages_.find_in_memory(slot, read)) {
       retry(held, *read);
       continue;
     }

@@ -161,33 +161,43 @@ void Messages::unpin(Slot slot) {
 }
 
 Result<Message> Messages::open(Slot slot, const SharedBytes& payload, const SharedBytes* body) {
+  // One return, so that the message is made where the caller wants it.
   Result<Message> message = Message::decode(payload);
-  if (!message.ok()) return message;
-  const Entry& queued = entry(slot);
-  if (queued.shares_body) {
-    if (body == nullptr)
-      return Error{MQRC_OBJECT_DAMAGED, "the body that it shares with other copies is lost"};
-    TENACE_ASSIGN(const Message shared, Message::decode(*body));
-    message->set_body(LaidOut{{}, std::string(message->body().view()), shared.body()}.joined().data);
-  }
-  message->set_backout_count(static_cast<int32_t>(queued.backout_count()));
-  if (queued.expires_wall_ms != 0) {
-    const int64_t left_ms = static_cast<int64_t>(queued.expires_wall_ms) - clock_.wall_ms();
-    const int64_t tenths = std::min<int64_t>((left_ms + 99) / 100, message->md().Expiry);
-    message->set_expiry(static_cast<int32_t>(std::max<int64_t>(tenths, 1)));
+  if (message.ok()) {
+    if (const Status completed = complete(entry(slot), *message, body); !completed.ok())
+      message = completed.error();
   }
   return message;
 }
 
-std::optional<Result<Message>> Messages::find_in_memory(Slot slot) {
+Status Messages::complete(const Entry& queued, Message& message, const SharedBytes* body) const {
+  if (queued.shares_body) {
+    if (body == nullptr)
+      return Error{MQRC_OBJECT_DAMAGED, "the body that it shares with other copies is lost"};
+    TENACE_ASSIGN(const Message shared, Message::decode(*body));
+    message.set_body(LaidOut{{}, std::string(message.body().view()), shared.body()}.joined().data);
+  }
+  message.set_backout_count(static_cast<int32_t>(queued.backout_count()));
+  if (queued.expires_wall_ms != 0) {
+    const int64_t left_ms = static_cast<int64_t>(queued.expires_wall_ms) - clock_.wall_ms();
+    const int64_t tenths = std::min<int64_t>((left_ms + 99) / 100, message.md().Expiry);
+    message.set_expiry(static_cast<int32_t>(std::max<int64_t>(tenths, 1)));
+  }
+  return {};
+}
+
+bool Messages::find_in_memory(Slot slot, std::optional<Result<Message>>& message) {
   const SharedBytes* payload = store_.find_in_memory(slot);
-  if (payload == nullptr) return std::nullopt;
-  const Slot body = shared_body(slot);
-  if (body == kNoSlot) return open(slot, *payload, nullptr);
-  const SharedBytes own = *payload;
-  const SharedBytes* shared = store_.find_in_memory(body);
-  if (shared == nullptr) return std::nullopt;
-  return open(slot, own, shared);
+  if (payload == nullptr) return false;
+  if (const Slot body = shared_body(slot); body == kNoSlot) {
+    message.emplace(open(slot, *payload, nullptr));
+  } else {
+    const SharedBytes own = *payload;
+    const SharedBytes* shared = store_.find_in_memory(body);
+    if (shared == nullptr) return false;
+    message.emplace(open(slot, own, shared));
+  }
+  return true;
 }
 
 void Messages::read(Slot slot, std::function<void(Result<Message>)> done) {

@@ -71,8 +71,8 @@ class Messages {
   // Discards the shared bodies that a crash left without a copy.
   void discard_unused_bodies();
 
-  // The message with its Expiry and BackoutCount up to date; none unless it is in memory.
-  std::optional<Result<Message>> find_in_memory(Slot slot);
+  // Gives the message with its Expiry and BackoutCount up to date, or returns false if it is not in memory.
+  bool find_in_memory(Slot slot, std::optional<Result<Message>>& message);
   // `done` may run inside the call. The slot is not reused before it has returned, but the message can leave
   // its queue.
   void read(Slot slot, std::function<void(Result<Message>)> done);
@@ -87,6 +87,8 @@ class Messages {
   };
 
   Result<Message> open(Slot slot, const SharedBytes& payload, const SharedBytes* body);
+  // Adds what is not stored with it.
+  Status complete(const Entry& queued, Message& message, const SharedBytes* body) const;
   void announce(Queue& queue, Slot slot);
   void erase(Queue& queue, Slot slot);
   bool has_copies(Slot body) { return copies_.claim(body) > 0; }
