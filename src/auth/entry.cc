@@ -91,10 +91,11 @@ std::optional<EntryNotice> refuse_clear_password(const Catalog& catalog, const s
     return std::nullopt;
   return EntryNotice{
       "TEN7005",
-      fmt::format("its password crossed the network in clear text, so consider changing it. Use TLS on "
-                  "the channel (SSLCIPH) and in the client. Or, on a network that you trust, to admit "
-                  "it: ALTER CHANNEL({}) CHLTYPE(SVRCONN) CLEARPWD(YES)",
-                  quote_mqsc(channel))};
+      fmt::format(
+          "its password or token crossed the network in clear text, so consider changing it. Use TLS on "
+          "the channel (SSLCIPH) and in the client. Or, on a network that you trust, to admit "
+          "it: ALTER CHANNEL({}) CHLTYPE(SVRCONN) CLEARPWD(YES)",
+          quote_mqsc(channel))};
 }
 
 EntryVerdict choose_client_user(const Catalog& catalog, ChannelCaller caller, const PasswordPolicy& policy,

@@ -16,6 +16,8 @@ namespace {
 constexpr unsigned long long kHashPasses = 2;
 constexpr size_t kHashMemoryBytes = size_t{19} << 20;
 
+}  // namespace
+
 Status check_account_name(std::string_view kind, std::string_view name) {
   const auto allowed = [](unsigned char c) {
     return std::isalnum(c) != 0 ||
@@ -25,8 +27,6 @@ Status check_account_name(std::string_view kind, std::string_view name) {
   return Error{MQRC_UNKNOWN_ENTITY, fmt::format("a {}'s name has 1 to {} characters from A-Z a-z 0-9 . _ - @",
                                                 kind, kMaxUserNameBytes)};
 }
-
-}  // namespace
 
 Result<Object> User::to_object() const {
   TENACE_TRY(check_account_name("user", name));

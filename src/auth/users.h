@@ -25,6 +25,9 @@ struct User {
   static User from_object(const Object& object);
 };
 
+// `kind` is "user" or "group".
+Status check_account_name(std::string_view kind, std::string_view name);
+
 std::optional<User> find_user(const Catalog& catalog, std::string_view name);
 
 // The principal for a name, if the queue manager knows it without asking the operating system: one of its

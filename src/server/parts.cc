@@ -8,7 +8,7 @@
 
 namespace tenace {
 
-Parts::Parts(const Foundation& foundation, const DoorLimits& limits)
+Parts::Parts(const Foundation& foundation, const DoorLimits& limits, const TokenIssuers& issuers)
     : foundation_(foundation),
       alarms_(foundation.loop),
       executor_(foundation.executor),
@@ -17,7 +17,8 @@ Parts::Parts(const Foundation& foundation, const DoorLimits& limits)
       trouble_(foundation.logger, alarms_),
       accounts_(foundation.engine, executor_),
       passwords_(foundation.engine, executor_, alarms_, foundation.random, trouble_),
-      admission_(foundation.engine, accounts_, passwords_, trouble_),
+      tokens_(issuers, foundation.paths.name, executor_, foundation.clock),
+      admission_(foundation.engine, accounts_, passwords_, tokens_, trouble_),
       tls_(foundation.engine, foundation.paths, executor_),
       doors_({foundation.engine, admission_, verbs_, trouble_, alarms_, foundation.clock, foundation.random,
               foundation.group != nullptr ? static_cast<uint32_t>(foundation.group->status().term) : 0},

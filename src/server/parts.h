@@ -8,6 +8,7 @@
 #include "net/loop_alarms.h"
 #include "server/access/accounts.h"
 #include "server/access/passwords.h"
+#include "server/access/tokens.h"
 #include "server/channel_tls.h"
 #include "server/control_verbs.h"
 #include "server/door/admission.h"
@@ -43,7 +44,7 @@ struct Foundation {
 // backed out. The engine still holds the parts' observers, so it must not be polled afterwards.
 class Parts final : public Service {
  public:
-  Parts(const Foundation& foundation, const DoorLimits& limits);
+  Parts(const Foundation& foundation, const DoorLimits& limits, const TokenIssuers& issuers);
   ~Parts() override;
 
   // A part from a layer above this one. Before start().
@@ -79,6 +80,7 @@ class Parts final : public Service {
   TroubleLog trouble_;
   Accounts accounts_;
   Passwords passwords_;
+  Tokens tokens_;
   Admission admission_;
   ChannelTls tls_;
   Doors doors_;

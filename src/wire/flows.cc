@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::string_view kStatusDetailId = "TNST";
 constexpr size_t kMaxStatusTextBytes = 1024;
+constexpr size_t kMaxSealOverheadBytes = 32;
 constexpr size_t kShortUserBytes = 12;
 
 struct StatusMeaning {
@@ -102,13 +103,14 @@ void append_connection_auth(std::string& out, SegmentHeader header, const Connec
   std::string body = "CAUT";
   ByteWriter writer(body, header.order);
   writer.i32(auth.type);
+  const auto secret_bytes = static_cast<uint32_t>(auth.secret.size());
   for (int copy = 0; copy < 2; ++copy) {
     writer.u32(static_cast<uint32_t>(auth.user.size()));
-    writer.u32(static_cast<uint32_t>(auth.password.size()));
+    writer.u32(auth.is_token() ? 0 : secret_bytes);
   }
-  writer.zeros(8);
+  for (int copy = 0; copy < 2; ++copy) writer.u32(auth.is_token() ? secret_bytes : 0);
   header.type = SegmentType::kConnectionAuth;
-  append_segment(out, header, body, auth.user + auth.password);
+  append_segment(out, header, body, auth.user + auth.secret);
 }
 
 Result<ConnectionAuth> read_connection_auth(const Segment& segment) {
@@ -119,11 +121,16 @@ Result<ConnectionAuth> read_connection_auth(const Segment& segment) {
   const size_t user_bytes = in.u32();
   const size_t password_bytes = in.u32();
   in.skip(8);
-  // Newer clients put eight more bytes before the user.
-  if (in.remaining() >= 8 + user_bytes + password_bytes) in.skip(8);
+  size_t token_bytes = 0;
+  if (in.remaining() >= 8 + user_bytes + password_bytes) {  // Older clients lack these two lengths.
+    token_bytes = in.u32();
+    in.skip(4);
+  }
   auth.user = in.bytes(user_bytes);
-  auth.password = in.bytes(password_bytes);
-  if (!identified || !in.ok() || std::max(user_bytes, password_bytes) > kMaxCredentialBytes) {
+  auth.secret = in.bytes(password_bytes);
+  if (auth.is_token()) auth.secret = in.bytes(token_bytes);
+  if (!identified || !in.ok() || std::max(user_bytes, password_bytes) > kMaxCredentialBytes ||
+      auth.secret.size() > kMaxTokenBytes) {
     return protocol_error("the credentials segment is malformed");
   }
   return auth;
@@ -132,8 +139,8 @@ Result<ConnectionAuth> read_connection_auth(const Segment& segment) {
 void append_sealed_auth(std::string& out, SegmentHeader header, const SealedAuth& auth) {
   std::string body;
   ByteWriter writer(body, header.order);
-  for (const std::string* field : {&auth.user, &auth.client_key, &auth.sealed_password})
-    writer.counted(*field);
+  for (const std::string* field : {&auth.user, &auth.client_key, &auth.sealed_secret}) writer.counted(*field);
+  writer.i32(auth.type);
   header.type = SegmentType::kSealedAuth;
   append_segment(out, header, body);
 }
@@ -141,9 +148,11 @@ void append_sealed_auth(std::string& out, SegmentHeader header, const SealedAuth
 Result<SealedAuth> read_sealed_auth(const Segment& segment) {
   ByteReader in = segment.reader();
   SealedAuth auth;
-  for (std::string* field : {&auth.user, &auth.client_key, &auth.sealed_password}) *field = in.counted();
+  for (std::string* field : {&auth.user, &auth.client_key, &auth.sealed_secret}) *field = in.counted();
+  auth.type = in.i32();
+  const size_t longest = auth.type == MQCSP_AUTH_ID_TOKEN ? kMaxTokenBytes : kMaxCredentialBytes;
   if (!in.ok() || auth.user.size() > kMaxCredentialBytes ||
-      auth.sealed_password.size() > 2 * kMaxCredentialBytes)
+      auth.sealed_secret.size() > longest + kMaxSealOverheadBytes)
     return protocol_error("the credentials segment is malformed");
   return auth;
 }

@@ -64,9 +64,12 @@ Result<UserId> read_user_id(const Segment& segment);
 struct ConnectionAuth {
   int32_t type = MQCSP_AUTH_USER_ID_AND_PWD;
   std::string user;
-  std::string password;
+  std::string secret;  // The password, or the token.
+
+  bool is_token() const { return type == MQCSP_AUTH_ID_TOKEN; }
 };
 inline constexpr size_t kMaxCredentialBytes = 1024;
+inline constexpr size_t kMaxTokenBytes = MQ_CSP_TOKEN_LENGTH;
 void append_connection_auth(std::string& out, SegmentHeader header, const ConnectionAuth& auth);
 Result<ConnectionAuth> read_connection_auth(const Segment& segment);
 
@@ -76,7 +79,8 @@ Result<ConnectionAuth> read_connection_auth(const Segment& segment);
 struct SealedAuth {
   std::string user;
   std::string client_key;
-  std::string sealed_password;
+  std::string sealed_secret;
+  int32_t type = MQCSP_AUTH_USER_ID_AND_PWD;
 };
 void append_sealed_auth(std::string& out, SegmentHeader header, const SealedAuth& auth);
 Result<SealedAuth> read_sealed_auth(const Segment& segment);

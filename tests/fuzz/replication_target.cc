@@ -69,6 +69,7 @@ std::vector<std::string> qm_ini_seeds() {
   const std::string members = member_stanza("a", {"127.0.0.1", 1}) + member_stanza("b", {"::1", 2}) +
                               member_stanza("c", {"localhost", 3});
   return {local_instance_stanza("a") + members,
+          "JWKS:\n IssuerName=i\n KeyFile=k\n Audience=a\n Endpoint=e\n",
           "# note\r\nLog:\r\n LogType=X\r\n" + members + " PeerName=CN=c*\n" + local_instance_stanza("b") +
               " LocalAddress=(9)\n KeyRepository=keys\n CipherSpec=ANY_TLS13\n HeartbeatInterval=500\n"};
 }

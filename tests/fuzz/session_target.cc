@@ -10,6 +10,7 @@
 #include "net/loop_alarms.h"
 #include "server/access/accounts.h"
 #include "server/access/passwords.h"
+#include "server/access/tokens.h"
 #include "server/door/admission.h"
 #include "server/door/session.h"
 #include "store/open_store.h"
@@ -108,7 +109,8 @@ class SimulatedServer {
   TroubleLog trouble_{logger_, alarms_};
   Accounts accounts_{engine_, executor_};
   Passwords passwords_{engine_, executor_, alarms_, random_, trouble_};
-  Admission admission_{engine_, accounts_, passwords_, trouble_};
+  Tokens tokens_{{}, "", executor_, clock_};
+  Admission admission_{engine_, accounts_, passwords_, tokens_, trouble_};
   Doors doors_{{engine_, admission_, verbs_, trouble_, alarms_, clock_, random_}, {.sockets = 1}};
 };
 

@@ -94,7 +94,8 @@ std::vector<std::string> wire_seeds() {
   }
   append_status(seeds.emplace_back(), {}, {StatusCode::kProtocolError, 1, MQRC_NOT_AUTHORIZED, "why"});
   append_user_id(seeds.emplace_back(), {}, {"user", "password"});
-  append_connection_auth(seeds.emplace_back(), {}, {.user = "user", .password = "password"});
+  append_connection_auth(seeds.emplace_back(), {}, {.user = "user", .secret = "password"});
+  append_connection_auth(seeds.emplace_back(), {}, {MQCSP_AUTH_ID_TOKEN, "", "a.b.c"});
   append_sealed_auth(seeds.emplace_back(), {}, {"user", "key", "sealed"});
   append_socket_action(seeds.emplace_back(), {.kind = HeaderKind::kSocket}, {2, 0, 1});
   append_message(seeds.emplace_back(), {}, 1, std::string(kMinTransmissionBytes, 'x'), kMinTransmissionBytes);

@@ -41,6 +41,10 @@ abstract class JmsScenarios extends Scenarios {
     factory.setPort(port);
     factory.setChannel(CHANNEL);
     factory.setQueueManager("QM1");
+    if (tlsSockets != null) {
+      factory.setSSLSocketFactory(tlsSockets);
+      factory.setSSLCipherSuite("*TLS12ORHIGHER");
+    }
     return factory;
   }
 

@@ -1,8 +1,5 @@
 import static com.ibm.mq.constants.MQConstants.*;
 
-import java.io.FileInputStream;
-import java.security.KeyStore;
-import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -13,8 +10,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 
 import javax.jms.*;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.SSLSocketFactory;
 
 import com.ibm.mq.jms.MQConnectionFactory;
 
@@ -331,19 +327,11 @@ public class PointToPoint extends JmsScenarios {
   }
 
   public void usesTls() throws Exception {
-    KeyStore trusted = KeyStore.getInstance("PKCS12");
-    trusted.load(null);
-    try (var authority = new FileInputStream(ask("secure_channel", "SECURE"))) {
-      trusted.setCertificateEntry("authority", CertificateFactory.getInstance("X.509").generateCertificate(authority));
-    }
-    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-    trust.init(trusted);
-    SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(null, trust.getTrustManagers(), null);
+    SSLSocketFactory sockets = trusting(ask("secure_channel", "SECURE"));
     for (String suite : List.of("*TLS12ORHIGHER", "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256")) {
       MQConnectionFactory factory = factory();
       factory.setChannel("SECURE");
-      factory.setSSLSocketFactory(tls.getSocketFactory());
+      factory.setSSLSocketFactory(sockets);
       factory.setSSLCipherSuite(suite);
       Session secure = connect(factory).createSession();
       secure.createProducer(queue()).send(secure.createTextMessage(suite));

@@ -1,4 +1,5 @@
 import java.io.BufferedReader;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
@@ -6,11 +7,17 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
+
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.TrustManagerFactory;
 
 import com.ibm.mq.MQException;
 import com.ibm.mq.jmqi.JmqiException;
@@ -23,6 +30,7 @@ public abstract class Scenarios implements AutoCloseable {
   static final int PATIENCE_MS = 60_000;
   static final String CHANNEL = "APP";
   static int port;
+  static SSLSocketFactory tlsSockets;  // Null unless the channel has TLS.
   private static final BufferedReader answers =
       new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
 
@@ -32,9 +40,10 @@ public abstract class Scenarios implements AutoCloseable {
     void run() throws Exception;
   }
 
-  /** The arguments are the port, the class, and a pattern for the names of the methods to run. */
+  /** The arguments are the port, the class, and a pattern for the names of the methods to run. A fourth asks for TLS. */
   public static void main(String[] args) throws Exception {
     port = Integer.parseInt(args[0]);
+    if (args.length > 3) tlsSockets = trusting(ask("secure_channel", CHANNEL));
     Class<?> type = Class.forName(args[1]);
     Method[] methods = type.getDeclaredMethods();
     Arrays.sort(methods, Comparator.comparing(Method::getName));
@@ -52,6 +61,19 @@ public abstract class Scenarios implements AutoCloseable {
       }
     }
     System.exit(0);
+  }
+
+  static SSLSocketFactory trusting(String certificateFile) throws Exception {
+    KeyStore trusted = KeyStore.getInstance("PKCS12");
+    trusted.load(null);
+    try (var authority = new FileInputStream(certificateFile)) {
+      trusted.setCertificateEntry("authority", CertificateFactory.getInstance("X.509").generateCertificate(authority));
+    }
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(trusted);
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(null, trust.getTrustManagers(), null);
+    return tls.getSocketFactory();
   }
 
   static synchronized String ask(String verb, String argument) {

@@ -6,6 +6,7 @@
 
 #include "server/access/accounts.h"
 #include "server/access/passwords.h"
+#include "server/access/tokens.h"
 #include "server/door/admission.h"
 #include "server/door/session.h"
 
@@ -138,7 +139,8 @@ struct Server::ClientDoor {
       : trouble(server.surroundings_.logger, server),
         accounts(server.engine_, server.executor_),
         passwords(server.engine_, server.executor_, server, server.surroundings_.random, trouble),
-        admission(server.engine_, accounts, passwords, trouble),
+        tokens({}, "", server.executor_, server.surroundings_.clock),
+        admission(server.engine_, accounts, passwords, tokens, trouble),
         doors({server.engine_, admission, verbs, trouble, server, server.surroundings_.clock,
                server.surroundings_.random},
               {.sockets = 1000}) {}
@@ -147,6 +149,7 @@ struct Server::ClientDoor {
   TroubleLog trouble;
   Accounts accounts;
   Passwords passwords;
+  Tokens tokens;
   Admission admission;
   Doors doors;
 };

@@ -384,10 +384,16 @@ class Connection:
 def connect(qmgr="", *, channel=None, port=None, host="127.0.0.1", user=None, password="", **more):
     """MQCONNX: locally, or as a client if `channel` is given. Any thread may use the connection.
 
-    `options` replaces the MQCNO's, `cno` supplies the whole MQCNO, and other keywords are MQCD fields.
+    `options` replaces the MQCNO's, `cno` supplies the whole MQCNO, `token` stands for a user and password,
+    and other keywords are MQCD fields.
     """
     cno = more.pop("cno", None) or mq.MQCNO(Version=7, Options=mq.MQCNO_HANDLE_SHARE_BLOCK)
     cno.Options = more.pop("options", cno.Options)
+    if (token := more.pop("token", None)) is not None:
+        secret = ctypes.create_string_buffer(as_bytes(token))
+        csp = mq.MQCSP(Version=3, AuthenticationType=mq.MQCSP_AUTH_ID_TOKEN)
+        csp.set(TokenPtr=ctypes.addressof(secret), TokenLength=len(secret) - 1)
+        cno.SecurityParmsPtr = ctypes.addressof(csp)
     if channel is not None:
         cd = mq.MQCD(Version=11, ChannelType=mq.MQCHT_CLNTCONN, TransportType=mq.MQXPT_TCP)
         cd.set(ChannelName=channel, ConnectionName=f"{host}({port})", MaxMsgLength=100 << 20).set(**more)

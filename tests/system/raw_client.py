@@ -47,8 +47,8 @@ def get_body(room, options=0):
 
 
 class RawClient:
-    def __init__(self, port):
-        self.socket = socket.create_connection(("127.0.0.1", port), timeout=PATIENCE)
+    def __init__(self, port, host="127.0.0.1"):
+        self.socket = socket.create_connection((host, port), timeout=PATIENCE)
         self.port = self.socket.getsockname()[1]
         self.reader = self.socket.makefile("rb")
         self.conversation = None

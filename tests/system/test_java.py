@@ -4,12 +4,14 @@ import contextlib
 import os
 import subprocess
 import threading
+import time
 import zipfile
 from itertools import product
 
 import pytest
 from certificates import Authority
 from harness import PATIENCE, ROOT, QueueManager, free_port, wait_until
+from issuer import Key, trust
 from raw_client import HEARTBEAT
 from relay import Relay
 
@@ -83,9 +85,15 @@ class Host:
         authority = Authority(self.qmgr.home.path, "authority")
         self.qmgr.mqsc(
             f"ALTER QMGR SSLKEYR('{authority.issue('qm1')}')\n"
-            f"DEFINE CHANNEL({name}) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS12_OR_HIGHER) SSLCAUTH(OPTIONAL)"
+            f"DEFINE CHANNEL({name}) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS12_OR_HIGHER) SSLCAUTH(OPTIONAL) REPLACE"
         )
         return authority.certificate
+
+    def token(self, seconds):
+        key = Key(self.qmgr.home.path)
+        with open(self.qmgr.folder / "issuer.keys", "a") as keys:
+            keys.write(key.pem())
+        return key.token(exp=time.time() + int(seconds), padding="x" * 3000)
 
     def relay(self, _):
         self.link = self.cleanup.enter_context(Relay(self.port))
@@ -133,6 +141,14 @@ def run_hosted(qmgr, folder, main, *arguments):
     return host.outcomes
 
 
+def expect_to_pass(qmgr, client, scenarios, *more):
+    outcomes = run_hosted(
+        qmgr, client, "Scenarios", scenarios, os.environ.get("TENACE_JAVA_ONLY", ".*"), *more
+    )
+    assert outcomes
+    assert not [name for name, outcome in outcomes.items() if outcome != "passed"]
+
+
 @pytest.mark.parametrize(
     ("client", "scenarios"),
     [
@@ -148,9 +164,15 @@ def run_hosted(qmgr, folder, main, *arguments):
     ],
 )
 def test_java(qmgr, client, scenarios):
-    outcomes = run_hosted(qmgr, client, "Scenarios", scenarios, os.environ.get("TENACE_JAVA_ONLY", ".*"))
-    assert outcomes
-    assert not [name for name, outcome in outcomes.items() if outcome != "passed"]
+    expect_to_pass(qmgr, client, scenarios)
+
+
+@pytest.mark.parametrize(
+    ("client", "scenarios"), [("javax", "Tokens"), *product(["jakarta"], ["Tokens", "Branches", "Topics"])]
+)
+def test_java_at_the_protocol_level_that_tokens_need(qmgr, client, scenarios):
+    trust(qmgr, "")
+    expect_to_pass(qmgr, client, scenarios, "tls")
 
 
 # JORAM's cases that fail inside IBM's client, each with a part of its failure.

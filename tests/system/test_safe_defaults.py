@@ -5,6 +5,7 @@ import itertools
 import re
 import shutil
 import socket
+import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +15,7 @@ import raw_client
 from access import PASSWORD, Guarded, allowed
 from certificates import Authority
 from harness import PATIENCE, QueueManager, wait_until
+from issuer import Key, trust
 from raw_client import RawClient
 from relay import Relay
 from test_java import QUICK_JVM, class_path
@@ -191,6 +193,26 @@ def test_a_clear_password_from_java_is_refused_beyond_loopback_until_the_channel
     entry = wait_until(lambda: re.search(r"TEN7005.*Use TLS.* it: (ALTER .*\))", qmgr.log()), "the refusal")
     qmgr.mqsc(entry[1] + "\nALTER CHANNEL(DEV.APP.SVRCONN) CHLTYPE(SVRCONN) CLEARPWD(NO)")
     assert reasons(FAR, "PAY", "DEV.APP.SVRCONN") == ["0", "0", "2035", "2035"]
+
+
+def test_a_clear_token_is_refused_beyond_loopback(network, qmgr):
+    key = Key(qmgr.home.path)
+    qmgr.mqsc(
+        "DEFINE CHANNEL(APP) CHLTYPE(SVRCONN)\nSET AUTHREC OBJTYPE(QMGR) PRINCIPAL('ann') AUTHADD(CONNECT)\n"
+        "DEFINE LISTENER(L) TRPTYPE(TCP) PORT(1414) CONTROL(QMGR)"
+    )
+    trust(qmgr, key.pem())
+    token = key.token().encode()
+    credentials = (
+        b"CAUT" + struct.pack("<7I", mqi.MQCSP_AUTH_ID_TOKEN, 0, 0, 0, 0, len(token), len(token)) + token
+    )
+    for host, reason in (("127.0.0.1", 0), (FAR, mqi.MQRC_NOT_AUTHORIZED)):
+        with RawClient(1414, host).negotiate("APP") as client:
+            client.send(raw_client.segment(0x0A, credentials))
+            client.receive()
+            assert client.call(raw_client.CONNECT, b" " * 76 + bytes(44))[0] == reason
+    qmgr.wait_for_log("TEN7005")
+    mqi.connect("QM1", channel="APP", host=FAR, port=1414, token=token).disconnect()
 
 
 def test_a_removed_user_loses_its_connections_and_leaves_no_rights_to_a_namesake(qmgr):

@@ -38,18 +38,26 @@ CallResult connect_sample(const Arguments& arguments, const std::string& queue_m
   }
   MQCSP csp = {MQCSP_DEFAULT};
   std::string user = environment("MQSAMP_USER_ID");
-  std::string password;
-  if (!user.empty()) {
-    print("Enter password: ");
+  std::string secret;
+  const bool has_token = !environment("MQSAMP_TOKEN").empty();
+  if (has_token || !user.empty()) {
+    print(has_token ? "Enter token: " : "Enter password: ");
     std::fflush(stdout);
-    password = read_secret_line();
+    secret = read_secret_line();
     print_line();
+    cno.SecurityParmsPtr = &csp;
+  }
+  if (has_token) {
+    csp.Version = MQCSP_VERSION_3;
+    csp.AuthenticationType = MQCSP_AUTH_ID_TOKEN;
+    csp.TokenPtr = secret.data();
+    csp.TokenLength = static_cast<MQLONG>(secret.size());
+  } else if (!user.empty()) {
     csp.AuthenticationType = MQCSP_AUTH_USER_ID_AND_PWD;
     csp.CSPUserIdPtr = user.data();
     csp.CSPUserIdLength = static_cast<MQLONG>(user.size());
-    csp.CSPPasswordPtr = password.data();
-    csp.CSPPasswordLength = static_cast<MQLONG>(password.size());
-    cno.SecurityParmsPtr = &csp;
+    csp.CSPPasswordPtr = secret.data();
+    csp.CSPPasswordLength = static_cast<MQLONG>(secret.size());
   }
   return mq_connx(queue_manager.c_str(), &cno, &connection);
 }

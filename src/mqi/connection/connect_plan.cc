@@ -55,14 +55,19 @@ Result<std::optional<Credentials>> load_credentials(const void* caller) {
   if (caller == nullptr) return std::optional<Credentials>();
   TENACE_ASSIGN(const MQCSP csp, load_structure<MQCSP>(caller));
   if (csp.AuthenticationType == MQCSP_AUTH_NONE) return std::optional<Credentials>();
-  if (csp.AuthenticationType == MQCSP_AUTH_ID_TOKEN) return Error{MQRC_FUNCTION_NOT_SUPPORTED};
+  if (csp.AuthenticationType == MQCSP_AUTH_ID_TOKEN) {
+    const Error wrong{MQRC_CSP_ERROR, "a token has 1 to 8192 bytes, and needs an MQCSP of version 3"};
+    const auto token =
+        load_counted(caller, csp.TokenPtr, csp.TokenOffset, csp.TokenLength, kMaxTokenBytes, wrong.reason);
+    if (!token.ok() || token->empty()) return wrong;
+    return std::optional(Credentials{.secret = *token, .type = MQCSP_AUTH_ID_TOKEN});
+  }
   if (csp.AuthenticationType != MQCSP_AUTH_USER_ID_AND_PWD) return Error{MQRC_CSP_ERROR};
   Credentials credentials;
   TENACE_ASSIGN(credentials.user, load_counted(caller, csp.CSPUserIdPtr, csp.CSPUserIdOffset,
                                                csp.CSPUserIdLength, kMaxCredentialBytes, MQRC_CSP_ERROR));
-  TENACE_ASSIGN(credentials.password,
-                load_counted(caller, csp.CSPPasswordPtr, csp.CSPPasswordOffset, csp.CSPPasswordLength,
-                             kMaxCredentialBytes, MQRC_CSP_ERROR));
+  TENACE_ASSIGN(credentials.secret, load_counted(caller, csp.CSPPasswordPtr, csp.CSPPasswordOffset,
+                                                 csp.CSPPasswordLength, kMaxCredentialBytes, MQRC_CSP_ERROR));
   return std::optional(std::move(credentials));
 }
 
@@ -132,6 +137,14 @@ Result<std::vector<ClientChannel>> find_channels(std::string_view name, const MQ
   return choose_channels(std::move(table), name, system_random());
 }
 
+// As in IBM MQ. A token may have expired by the time of a reconnection.
+Status check_use_of_token(const ConnectTarget& target) {
+  const bool has_token = target.credentials && target.credentials->type == MQCSP_AUTH_ID_TOKEN;
+  if (!has_token || reconnect_policy(target) == Reconnect::kNever) return {};
+  return Error{MQRC_RECONNECT_INCOMPATIBLE,
+               "a connection with a token cannot reconnect by itself; use MQCNO_RECONNECT_DISABLED"};
+}
+
 }  // namespace
 
 Result<ConnectPlan> plan_connection(const std::string& queue_manager, const void* options) {
@@ -160,6 +173,7 @@ Result<ConnectPlan> plan_connection(const std::string& queue_manager, const void
       // An exit may be what secures the channel, so it is never skipped in silence.
       if (channel.has_exits) return Error{MQRC_CLIENT_EXIT_LOAD_ERROR, "client exits are not supported"};
       plan.targets.emplace_back(target).channel = channel;
+      TENACE_TRY(check_use_of_token(plan.targets.back()));
     }
   }
   if (plan.targets.size() == 1) {

@@ -123,14 +123,14 @@ Result<SealedAuth> Link::seal_credentials(const Credentials& credentials) {
   if (!seal || answer.header.type != SegmentType::kPasswordKey) return failure;
   const std::string own_key = seal->public_key();
   const std::optional<std::string> sealed =
-      std::move(*seal).seal(answer.body, credentials.user, credentials.password);
+      std::move(*seal).seal(answer.body, credentials.user, credentials.secret);
   if (!sealed) return failure;
-  return SealedAuth{credentials.user, own_key, *sealed};
+  return SealedAuth{credentials.user, own_key, *sealed, credentials.type};
 }
 
 Status Link::present_credentials(const ConnectTarget& target) {
   const Credentials& credentials = *target.credentials;
-  const bool needs_seal = target.channel && target.channel->cipher.empty() && !credentials.password.empty();
+  const bool needs_seal = target.channel && target.channel->cipher.empty() && !credentials.secret.empty();
   std::string bytes;
   if (needs_seal && agreed_.from_tenace() && (agreed_.capabilities & kSealedAuthCapability) != 0) {
     TENACE_ASSIGN(const SealedAuth sealed, seal_credentials(credentials));
@@ -142,7 +142,7 @@ Status Link::present_credentials(const ConnectTarget& target) {
         "the channel"};
   } else {
     append_connection_auth(bytes, {.flags = kWholeFlags},
-                           {.user = credentials.user, .password = credentials.password});
+                           {credentials.type, credentials.user, credentials.secret});
   }
   TENACE_TRY(send_bytes(bytes));
   TENACE_ASSIGN(const Segment receipt, receive_segment());

@@ -28,7 +28,8 @@ struct ClientChannel {
 
 struct Credentials {
   std::string user;
-  std::string password;
+  std::string secret;  // The password, or the token.
+  int32_t type = MQCSP_AUTH_USER_ID_AND_PWD;
 };
 
 // From an MQSCO, or else MQSSLKEYR and MQKEYRPWD.

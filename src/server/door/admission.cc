@@ -7,6 +7,7 @@
 #include "engine/engine.h"
 #include "server/access/accounts.h"
 #include "server/access/passwords.h"
+#include "server/access/tokens.h"
 #include "server/trouble_log.h"
 
 namespace tenace {
@@ -45,7 +46,7 @@ bool runs_as_account(const Object& channel, const EntryVerdict& verdict, bool in
 
 }  // namespace
 
-// One connection's way in: the password, the choice of user, that user's groups, the last checks.
+// One connection's way in: the password or token, the choice of user, that user's groups, the last checks.
 class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
  public:
   Attempt(Admission& admission, Applicant applicant, std::function<void(Result<Principal>)> done)
@@ -71,18 +72,18 @@ class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
   std::optional<ConnectionAuth> offered() const {
     const auto& [user, password] = applicant_.asserted;
     const std::optional<ConnectionAuth>& credentials = applicant_.credentials;
+    if (credentials && credentials->is_token()) return credentials;
     // Programs written for IBM's developer image name the user app, with no password.
-    if (credentials && credentials->password.empty() && applicant_.channel == kDeveloperAppChannel)
+    if (credentials && credentials->secret.empty() && applicant_.channel == kDeveloperAppChannel)
       return std::nullopt;
     if (credentials && !credentials->user.empty()) return credentials;
-    return password.empty() ? std::nullopt
-                            : std::optional(ConnectionAuth{.user = user, .password = password});
+    return password.empty() ? std::nullopt : std::optional(ConnectionAuth{.user = user, .secret = password});
   }
 
   bool password_was_exposed() const {
     const Peer& peer = applicant_.peer;
     const bool is_clear = !applicant_.asserted.password.empty() ||
-                          (applicant_.credentials && !applicant_.credentials->password.empty() &&
+                          (applicant_.credentials && !applicant_.credentials->secret.empty() &&
                            !applicant_.credentials_were_sealed);
     return is_clear && !peer.local && !peer.loopback && !peer.tls;
   }
@@ -96,12 +97,26 @@ class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
     policy_ = *policy;
     const std::optional<ConnectionAuth> credentials = offered();
     if (!credentials || policy_.demand == MQCHK_NONE) return choose_user();
-    admission_.passwords_.check(credentials->user, credentials->password, applicant_.peer.remote.host,
-                                origin(), [self = shared_from_this()](Result<Principal> verified) {
+    if (credentials->is_token()) return check_token(credentials->secret);
+    admission_.passwords_.check(credentials->user, credentials->secret, applicant_.peer.remote.host, origin(),
+                                [self = shared_from_this()](Result<Principal> verified) {
                                   if (!verified.ok()) return self->fail(verified.error());
                                   self->verified_ = std::move(*verified);
                                   self->choose_user();
                                 });
+  }
+
+  // The user has no groups: an issuer's "root" or "admin" is not this machine's.
+  void check_token(const std::string& token) {
+    if (applicant_.peer.local)
+      return fail({MQRC_FUNCTION_NOT_SUPPORTED, "a token needs a client connection"});
+    admission_.tokens_.check(token, applicant_.peer.remote.host,
+                             [self = shared_from_this()](Result<std::string> user) {
+                               if (!user.ok())
+                                 return self->refuse({"TEN7006", user.error().text}, user.reason());
+                               self->verified_ = Principal{*user};
+                               self->choose_user();
+                             });
   }
 
   void choose_user() {
@@ -130,7 +145,7 @@ class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
     return !verdict.refusal;
   }
 
-  void refuse(EntryNotice notice) {
+  void refuse(EntryNotice notice, Reason reason = MQRC_NOT_AUTHORIZED) {
     if (applicant_.channel == kDeveloperAppChannel && (notice.id == "AMQ5540" || notice.id == "AMQ9793")) {
       notice.text += fmt::format(
           ". For 'tenace dev' and the container, MQ_APP_PASSWORD sets the password of app. Without that, "
@@ -138,10 +153,11 @@ class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
           "admits every client as app, as IBM's image does",
           kOpenDeveloperVariable);
     }
-    admission_.trouble_.error(notice.id, fmt::format("{} was refused with 2035: {}", origin(), notice.text));
-    fail({MQRC_NOT_AUTHORIZED, applicant_.peer.local
-                                   ? "the connection was refused: " + notice.text
-                                   : "the connection was refused; the queue manager's error log says why"});
+    admission_.trouble_.error(notice.id,
+                              fmt::format("{} was refused with {}: {}", origin(), reason, notice.text));
+    fail({reason, applicant_.peer.local
+                      ? "the connection was refused: " + notice.text
+                      : "the connection was refused; the queue manager's error log says why"});
   }
 
   void fail(const Error& error) {
@@ -156,6 +172,8 @@ class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
   Principal account_;  // Of a local connection.
   std::optional<Principal> verified_;
 };
+
+bool Admission::takes_tokens() const { return tokens_.has_issuers(); }
 
 Status Admission::admit_address(const Peer& peer) {
   const EntryVerdict verdict = judge_address(engine_.catalog(), peer.remote.host);

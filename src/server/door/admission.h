@@ -9,12 +9,14 @@
 #include "net/address.h"
 #include "wire/flows.h"
 
-// Who may come in, and as whom. auth/entry.h has the rules; this adds passwords, accounts and the log.
+// Who may come in, and as whom. auth/entry.h has the rules; this adds passwords, tokens, accounts and the
+// log.
 namespace tenace {
 
 class Accounts;
 class Engine;
 class Passwords;
+class Tokens;
 class TroubleLog;
 
 // All that is known of a connection when it asks to connect.
@@ -30,9 +32,10 @@ struct Applicant {
 
 class Admission {
  public:
-  Admission(Engine& engine, Accounts& accounts, Passwords& passwords, TroubleLog& trouble)
-      : engine_(engine), accounts_(accounts), passwords_(passwords), trouble_(trouble) {}
+  Admission(Engine& engine, Accounts& accounts, Passwords& passwords, Tokens& tokens, TroubleLog& trouble)
+      : engine_(engine), accounts_(accounts), passwords_(passwords), tokens_(tokens), trouble_(trouble) {}
 
+  bool takes_tokens() const;
   // For each TCP connection, before it is read. The error's text is for the log.
   Status admit_address(const Peer& peer);
   // Establishes the principal, or logs why not and fails with 2035. A network peer is not told why. `done`
@@ -51,6 +54,7 @@ class Admission {
   Engine& engine_;
   Accounts& accounts_;
   Passwords& passwords_;
+  Tokens& tokens_;
   TroubleLog& trouble_;
 };
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "engine/engine.h"
+#include "server/door/admission.h"
 #include "server/door/client_channels.h"
 #include "server/door/conversation.h"
 #include "server/door/session.h"
@@ -15,10 +16,19 @@ namespace {
 // From the next level on, IBM's clients insist on a password protection whose algorithm is not public.
 constexpr uint8_t kUnprotectedFapLevel = 12;
 
+// IBM's clients send a token only at the highest level, and over TLS they ask for no such protection.
+uint8_t own_level(const SocketSession& session) {
+  const InitialData& proposal = session.proposal();
+  const bool may_send_token =
+      session.peer().tls && proposal.fap_level >= kFapLevel && session.services().admission.takes_tokens();
+  return proposal.from_tenace() || may_send_token ? kFapLevel : kUnprotectedFapLevel;
+}
+
 // `channel` is null for a local connection.
-InitialData own_terms(const Catalog& catalog, const Object* channel, const InitialData& proposal) {
+InitialData own_terms(const Catalog& catalog, const Object* channel, const InitialData& proposal,
+                      uint8_t level) {
   InitialData own{
-      .fap_level = proposal.from_tenace() ? kFapLevel : kUnprotectedFapLevel,
+      .fap_level = level,
       .capabilities = kClientCapabilities | kSpiCapability | kXaCapability | kConnectionTagCapability,
       .max_message_bytes = kMaxMessageBytes,
       .queue_manager = catalog.name(),
@@ -60,7 +70,7 @@ Status SocketSession::on_initial_data(const Segment& segment) {
   }
   const Catalog& catalog = services().engine.catalog();
   const Object* channel = peer_.local ? nullptr : catalog.find(ObjectType::kChannel, proposal_.channel);
-  terms_ = negotiate(proposal_, own_terms(catalog, channel, proposal_));
+  terms_ = negotiate(proposal_, own_terms(catalog, channel, proposal_, own_level(*this)));
   if (peer_.local) terms_.channel.clear();
   if (proposal_.from_tenace()) terms_.thread_id = services().term;
   if (proposal_.from_tenace()) terms_.capabilities |= kSealedAuthCapability;

@@ -45,7 +45,7 @@ Status Leader::start(const std::function<void(ControlVerbs&)>& add_verbs) {
   parts_.emplace(Foundation{node_.paths(), node_.loop(), leading_.engine(), leading_.store(),
                             node_.executor(), system_clock(), system_random(), node_.logger(),
                             options_.start_services, options_.allow_services, node_.group()},
-                 limits);
+                 limits, options_.token_issuers);
   add_verbs(parts_->verbs());
   for (const auto& factory : options_.more_services) parts_->add(factory(*parts_));
   TENACE_TRY(parts_->start());

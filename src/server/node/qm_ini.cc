@@ -20,6 +20,7 @@ namespace {
 static_assert(kMaxIniLineBytes < admin::kMaxScriptLineBytes);
 
 constexpr char kLocalStanza[] = "NativeHALocalInstance";
+constexpr char kIssuerStanza[] = "JWKS";
 constexpr char kMemberStanza[] = "NativeHAInstance";
 
 // Ignoring one of these would let in what its author meant to keep out.
@@ -27,6 +28,12 @@ constexpr std::string_view kRestrictingIniKeys[] = {"AllowedCipherSpecs", "Minim
                                                     "CDPCheckExtensions"};
 constexpr std::string_view kIdleLocalKeys[] = {"CertificateLabel", "InitialKeyFile", "GroupName",
                                                "QuorumConnectivityTimeout", "CompressionThreshold"};
+
+constexpr std::pair<std::string_view, std::string TokenIssuer::*> kIssuerFields[] = {
+    {"IssuerName", &TokenIssuer::name},
+    {"KeyFile", &TokenIssuer::key_file},
+    {"Audience", &TokenIssuer::audience},
+    {"UserClaim", &TokenIssuer::user_claim}};
 
 struct IniSetting {
   size_t line;
@@ -131,14 +138,14 @@ class SettingsBuilder {
       } else if (same_ini_word(stanza.name, kMemberStanza)) {
         TENACE_TRY(take_member(stanza));
       } else {
-        TENACE_TRY(pass_over(stanza));
+        TENACE_TRY(same_ini_word(stanza.name, kIssuerStanza) ? take_issuer(stanza) : pass_over(stanza));
         continue;
       }
       grouped = true;
     }
-    if (!grouped) return QmIni{std::nullopt, warnings_};
+    if (!grouped) return QmIni{std::nullopt, warnings_, issuers_};
     TENACE_TRY(complete());
-    return QmIni{group_, warnings_};
+    return QmIni{group_, warnings_, issuers_};
   }
 
  private:
@@ -233,6 +240,34 @@ class SettingsBuilder {
     return {};
   }
 
+  Status take_issuer(const IniStanza& stanza) {
+    TokenIssuer issuer;
+    bool has_endpoint = false;
+    for (const IniSetting& setting : stanza.settings) {
+      const auto* field = std::ranges::find_if(
+          kIssuerFields, [&](const auto& each) { return same_ini_word(setting.key, each.first); });
+      if (same_ini_word(setting.key, "Endpoint")) {
+        has_endpoint = true;
+        warn(setting.line, "Tenace fetches no keys, so save them and name the file in KeyFile. Endpoint");
+      } else if (field == std::end(kIssuerFields) || setting.value.empty()) {
+        return ini_error(
+            setting.line,
+            fmt::format("'{}={}' does not belong here. {} takes IssuerName, KeyFile, Audience and "
+                        "UserClaim, each with a value",
+                        setting.key, setting.value, kIssuerStanza));
+      } else {
+        issuer.*field->second = setting.value;
+      }
+    }
+    if (has_endpoint && issuer.key_file.empty()) return {};  // IBM's file as it is still starts.
+    if (issuer.name.empty() || issuer.key_file.empty())
+      return ini_error(stanza.line, "the stanza needs an IssuerName and a KeyFile");
+    if (std::ranges::count(issuers_, issuer.name, &TokenIssuer::name) > 0)
+      return ini_error(stanza.line, "another stanza has this IssuerName. Put all its keys in one file");
+    issuers_.push_back(std::move(issuer));
+    return {};
+  }
+
   Status complete() {
     if (group_.instance.empty())
       return ini_error(0, fmt::format("{} must give this instance's Name", kLocalStanza));
@@ -283,6 +318,7 @@ class SettingsBuilder {
   }
 
   GroupSettings group_;
+  TokenIssuers issuers_;
   std::vector<std::string> warnings_;
   std::optional<IniSetting> local_address_;
   std::optional<int64_t> timeout_ms_;
@@ -317,8 +353,11 @@ Result<QmIni> read_qm_ini(const QueueManagerPaths& paths) {
   if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) return QmIni{};
   TENACE_ASSIGN(const std::string text, read_plain_file(path, kMaxIniBytes));
   TENACE_ASSIGN(QmIni ini, parse_qm_ini(text, path));
-  if (ini.group && !ini.group->key_repository.empty() && !ini.group->key_repository.starts_with('/'))
-    ini.group->key_repository.insert(0, paths.folder + "/");
+  const auto anchor = [&](std::string& file) {
+    if (!file.empty() && !file.starts_with('/')) file.insert(0, paths.folder + "/");
+  };
+  if (ini.group) anchor(ini.group->key_repository);
+  for (TokenIssuer& issuer : ini.token_issuers) anchor(issuer.key_file);
   return ini;
 }
 

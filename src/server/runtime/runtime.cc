@@ -226,10 +226,10 @@ class Runtime {
   bool signalled_ = false;
 };
 
-Status run_node(const QueueManagerPaths& paths, const ServeOptions& options, InstanceLock& lock,
-                ErrorLog& log) {
+Status run_node(const QueueManagerPaths& paths, ServeOptions options, InstanceLock& lock, ErrorLog& log) {
   TENACE_ASSIGN(QmIni ini, read_qm_ini(paths));
   for (const std::string& warning : ini.warnings) log.warning("TEN5001", warning + ".");
+  options.token_issuers = std::move(ini.token_issuers);
   TENACE_ASSIGN(const auto node, Node::open(paths, log, {std::move(ini.group), options.body_cache_bytes}));
   return Runtime(options, lock, log, *node).run();
 }

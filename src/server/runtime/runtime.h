@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/home.h"
+#include "server/access/token_issuer.h"
 #include "server/runtime/census.h"
 #include "server/service.h"
 
@@ -35,6 +36,7 @@ struct ServeOptions {
   // Started by strmqm: the log is not echoed, and takes over standard error once ready.
   bool detached = false;
   bool json_log = false;
+  TokenIssuers token_issuers;  // Filled in from qm.ini.
   // Parts from the layers above this one. They start after the others.
   std::vector<std::function<std::unique_ptr<Service>(Parts&)>> more_services;
   // After the parts have started, which in a group is at each promotion. An error ends the process.

@@ -165,11 +165,18 @@ TEST(Flows, StatusRoundTripsAndGivesAReason) {
 
 TEST(Flows, CredentialsRoundTripAndAreRefusedWhenCutShort) {
   std::string bytes;
-  append_connection_auth(bytes, {}, {.user = "app", .password = "passw0rd"});
+  append_connection_auth(bytes, {}, {.user = "app", .secret = "passw0rd"});
   Segment segment = only_segment(bytes);
-  EXPECT_EQ(read_connection_auth(segment)->password, "passw0rd");
+  EXPECT_EQ(read_connection_auth(segment)->secret, "passw0rd");
   segment.body = segment.body.substr(0, 30);
   EXPECT_FALSE(read_connection_auth(segment).ok());
+
+  for (const size_t length : {kMaxTokenBytes, kMaxTokenBytes + 1}) {
+    bytes.clear();
+    append_connection_auth(bytes, {}, {MQCSP_AUTH_ID_TOKEN, "", std::string(length, 't')});
+    const Result<ConnectionAuth> auth = read_connection_auth(only_segment(bytes));
+    EXPECT_EQ(auth.ok() ? auth->secret.size() : 0, length == kMaxTokenBytes ? length : 0);
+  }
 
   bytes.clear();
   append_user_id(bytes, {}, {"a-rather-long-name"});

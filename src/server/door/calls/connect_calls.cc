@@ -37,9 +37,9 @@ Status ConnectCalls::offer_password_key() {
 Result<ConnectionAuth> ConnectCalls::unseal(const Segment& segment) {
   TENACE_ASSIGN(const SealedAuth auth, read_sealed_auth(segment));
   const std::optional<std::string> password =
-      seal_ ? std::move(*seal_).open(auth.client_key, auth.user, auth.sealed_password) : std::nullopt;
+      seal_ ? std::move(*seal_).open(auth.client_key, auth.user, auth.sealed_secret) : std::nullopt;
   if (!password) return protocol_error("the password was not encrypted for this connection");
-  return ConnectionAuth{.user = auth.user, .password = *password};
+  return ConnectionAuth{auth.type, auth.user, *password};
 }
 
 Status ConnectCalls::on_credentials(const Segment& segment) {
