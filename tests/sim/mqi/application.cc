@@ -159,7 +159,9 @@ void Application::put_series() {
     Entry& entry = book_.add_letter(letter, 8 + world_.below(letter.divisible ? 4000 : 400));
     uint32_t begin = 0;
     for (int cuts = letter.segmented ? 1 + world_.below(2) : 0; cuts > 0; --cuts) {
-      const uint32_t end = begin + 1 + world_.below(entry.letter.end() / 3);
+      uint32_t end = begin + 1 + world_.below(entry.letter.end() / 3);
+      // An Offset may or may not count the headers before it, so a gap of just their length cannot be seen.
+      if (begin > 0 && end - begin == compose(entry.letter, {}).body.size()) --end;
       puts.push_back({&entry, {std::exchange(begin, end), end}, 0, address.queue});
     }
     puts.push_back({&entry, {begin, entry.letter.end()}, 0, address.queue});

@@ -234,6 +234,10 @@ Status Consumers::check_exists(const Get& get, Copy& copy, const Sighting& sight
   // A browse, or a get that takes nothing, can be answered after the message has gone.
   if (copy.stage == Copy::kGone && !(get.left_message && copy.gone > get.asked))
     return broken(fmt::format("a get returned a message although {}", copy.fate));
+  // The COD may stem from a later get, whose answer is still on its way.
+  if (copy.role == Role::kDeliveryReport && copy.stage == Copy::kDue &&
+      copy.put_unit->state == Unit::kBackingOut)
+    book_.conclude(*copy.put_unit, false);
   if (copy.stage == Copy::kDormant) TENACE_TRY(check_cause(copy));
   for (Unit* unit :
        {copy.put_unit, copy.role == Role::kRetainedPublication ? copy.entry->publishing_unit : nullptr}) {
