@@ -5,7 +5,7 @@ RUN /src/scripts/build && cmake --install /src/build --prefix /opt/tenace --stri
 
 FROM debian:12-slim
 RUN apt-get update \
- && apt-get install -y --no-install-recommends libcjose0 libedit2 libev4 libfmt9 libicu72 libinih1 libisal2 libsodium23 libssl3 zlib1g openssl \
+ && apt-get install -y --no-install-recommends libcjose0 libedit2 libev4 libfmt9 libicu72 libisal2 libsodium23 libssl3 zlib1g openssl \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 1001 --gid 0 --no-create-home --home-dir /mnt/mqm mqm \
  && install -d -o 1001 -g 0 -m 775 /mnt/mqm /etc/mqm

@@ -23,7 +23,7 @@ struct QueueManagerPaths {
   std::string group_socket() const { return folder + "/socket-group"; }    // Tells the status of its group.
   std::string lock() const { return folder + "/lock"; }
   std::string last_status() const { return folder + "/status.json"; }
-  std::string start_scripts() const { return folder + "/start-scripts"; }  // Holds the path of crtmqm -ic.
+  std::string start_scripts() const { return folder + "/start-scripts"; }  // From crtmqm -ic and -iv.
   std::string errors() const { return folder + "/errors"; }
   std::string error_log() const { return errors() + "/AMQERR01.LOG"; }
 };

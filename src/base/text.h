@@ -29,8 +29,11 @@ void set_field(char (&field)[Width], std::string_view text) {
 std::string_view trim(std::string_view text);
 std::string to_upper(std::string_view text);
 std::string to_lower(std::string_view text);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
 // Empty parts count, so there is always at least one.
 std::vector<std::string_view> split(std::string_view text, char separator);
+// Without their ends, which may be LF, CRLF or CR, and without a UTF-8 byte-order mark in front.
+std::vector<std::string_view> split_lines(std::string_view text);
 // In single quotes, as an MQSC command gives it.
 std::string quote_mqsc(std::string_view text);
 std::string to_hex(std::string_view bytes);

@@ -1,7 +1,6 @@
 tenace_layer(server
   USES
     cjose
-    inih
     tenace_admin
     tenace_audit
     tenace_channel

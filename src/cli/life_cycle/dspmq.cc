@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/support/control_support.h"
 #include "server/node/qm_ini.h"

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/support/control_support.h"
 #include "mqi/connection/client.h"

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "base/text.h"
 #include "base/whole_file.h"
 #include "message/message.h"
 
@@ -42,7 +43,18 @@ std::string read_secret_line() {
   if (is_terminal) tcsetattr(STDIN_FILENO, TCSANOW, &quiet);
   const auto line = read_input_line();
   if (is_terminal) tcsetattr(STDIN_FILENO, TCSANOW, &before);
-  return line.ok() ? line->value_or("") : "";
+  const std::string text = line.ok() ? line->value_or("") : "";
+  const std::vector<std::string_view> lines = split_lines(text);  // It may come from a file saved on Windows.
+  return lines.empty() ? "" : std::string(lines[0]);
+}
+
+Result<std::string> read_password_file(const std::string& path) {
+  constexpr size_t kMostBytes = 65536;
+  TENACE_ASSIGN(const std::string text, read_whole_file(path, kMostBytes));
+  const std::vector<std::string_view> lines = split_lines(text);
+  if (lines.empty() || lines[0].empty() || text.find('\0') != std::string::npos)
+    return Error{MQRC_BUFFER_ERROR, path + " must have the password on its first line, in UTF-8"};
+  return std::string(lines[0]);
 }
 
 Result<std::string> read_message_file(const std::string& path) {

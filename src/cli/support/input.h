@@ -12,6 +12,8 @@ namespace tenace {
 Result<std::optional<std::string>> read_input_line();
 // A terminal does not echo it.
 std::string read_secret_line();
+// The first line of a file.
+Result<std::string> read_password_file(const std::string& path);
 // "-" is standard input.
 Result<std::string> read_message_file(const std::string& path);
 

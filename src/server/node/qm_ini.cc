@@ -1,6 +1,5 @@
 #include "server/node/qm_ini.h"
 
-#include <ini.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -35,84 +34,17 @@ constexpr std::pair<std::string_view, std::string TokenIssuer::*> kIssuerFields[
     {"Audience", &TokenIssuer::audience},
     {"UserClaim", &TokenIssuer::user_claim}};
 
-struct IniSetting {
-  size_t line;
-  std::string key, value;
-};
-
-struct IniStanza {
-  size_t line;
-  std::string name;
-  std::vector<IniSetting> settings;
-};
-
-bool same_ini_word(std::string_view left, std::string_view right) {
-  return to_upper(left) == to_upper(right);
-}
-
 bool is_among(std::string_view word, const auto& words) {
   return std::ranges::any_of(words, [&](std::string_view other) { return same_ini_word(word, other); });
 }
 
-// Line 0 is the file as a whole.
-Error ini_error(size_t line, const std::string& problem) {
-  return {MQRC_OPTIONS_ERROR, (line == 0 ? "" : fmt::format(":{}", line)) + ": " + printable(problem)};
+Result<std::vector<IniStanza>> decode_stanzas(std::string_view bytes) {
+  std::string text;
+  admin::LineDecoder decoder([&](std::string_view line, bool) { text.append(line).push_back('\n'); });
+  decoder.feed(bytes);
+  decoder.finish();
+  return parse_stanzas(text);
 }
-
-// To inih, the heading "Name:" is a key with no value. So the lines are handed over one by one, which also
-// gives each setting its number.
-class StanzaReader {
- public:
-  explicit StanzaReader(std::string_view text) {
-    admin::LineDecoder decoder([this](std::string_view line, bool) { lines_.emplace_back(line); });
-    decoder.feed(text);
-    decoder.finish();
-  }
-
-  Result<std::vector<IniStanza>> read() {
-    for (size_t i = 0; i < lines_.size(); ++i) {
-      if (lines_[i].find('\0') != std::string_view::npos)
-        return ini_error(0, "it is not plain text. Save it as UTF-8");
-      if (lines_[i].size() > kMaxIniLineBytes)
-        return ini_error(i + 1, fmt::format("the line is longer than {} bytes", kMaxIniLineBytes));
-    }
-    [[maybe_unused]] static const bool configured = [] {
-      ini_allow_multiline = false;        // Settings are indented.
-      ini_allow_inline_comments = false;  // A password may hold a semicolon.
-      ini_max_line = kMaxIniLineBytes + 3;
-      return true;
-    }();
-    if (const int line = ini_parse_stream(next_line, this, take, this); line != 0) {
-      return ini_error(line, "expected a heading such as 'NativeHAInstance:', or Key=value under one");
-    }
-    return std::move(stanzas_);
-  }
-
- private:
-  static char* next_line(char* buffer, int room, void* user) {
-    auto& self = *static_cast<StanzaReader*>(user);
-    if (self.line_ == self.lines_.size()) return nullptr;
-    buffer[self.lines_[self.line_++].copy(buffer, room - 1)] = '\0';
-    return buffer;
-  }
-
-  static int take(void* user, const char* section, const char* key, const char* value) {
-    auto& self = *static_cast<StanzaReader*>(user);
-    const std::string_view line = self.lines_[self.line_ - 1];
-    const bool heading = line[line.find_first_of(":=")] == ':';
-    if (*section != '\0' || (heading ? *value != '\0' : self.stanzas_.empty())) return 0;
-    if (heading) {
-      self.stanzas_.push_back({self.line_, key});
-    } else {
-      self.stanzas_.back().settings.push_back({self.line_, key, value});
-    }
-    return 1;
-  }
-
-  std::vector<std::string> lines_;
-  size_t line_ = 0;
-  std::vector<IniStanza> stanzas_;
-};
 
 Result<std::string> instance_name_in(const IniSetting& setting) {
   if (is_instance_name(setting.value)) return setting.value;
@@ -341,7 +273,7 @@ std::vector<std::string> GroupSettings::names() const {
 std::string qm_ini_path(const QueueManagerPaths& paths) { return paths.folder + "/qm.ini"; }
 
 Result<QmIni> parse_qm_ini(std::string_view text, const std::string& origin) {
-  const auto stanzas = StanzaReader(text).read();
+  const auto stanzas = decode_stanzas(text);
   Result<QmIni> ini = stanzas.ok() ? SettingsBuilder().build(*stanzas) : stanzas.error();
   if (!ini.ok()) return Error{ini.reason(), origin + ini.error().text};
   for (std::string& warning : ini->warnings) warning.insert(0, origin);
@@ -363,7 +295,7 @@ Result<QmIni> read_qm_ini(const QueueManagerPaths& paths) {
 
 std::string configured_instance(const QueueManagerPaths& paths) {
   const Result<std::string> text = read_plain_file(qm_ini_path(paths), kMaxIniBytes);
-  const auto stanzas = text.ok() ? StanzaReader(*text).read() : text.error();
+  const auto stanzas = text.ok() ? decode_stanzas(*text) : text.error();
   if (!stanzas.ok()) return "";
   for (const IniStanza& stanza : *stanzas) {
     for (const IniSetting& setting : stanza.settings) {

@@ -8,6 +8,7 @@
 
 #include "base/home.h"
 #include "base/result.h"
+#include "base/stanzas.h"
 #include "net/address.h"
 #include "server/access/token_issuer.h"
 
@@ -15,7 +16,6 @@
 namespace tenace {
 
 inline constexpr size_t kMaxIniBytes = size_t{1} << 20;
-inline constexpr size_t kMaxIniLineBytes = 4096;
 inline constexpr uint16_t kDefaultReplicationPort = 9414;
 
 struct MemberSettings {

@@ -52,7 +52,7 @@ TEST(QmIni, AMistakeIsRefusedWithItsLine) {
   const std::pair<std::string, std::string> cases[] = {
       {"Name=a\n", ":1: expected a heading"},
       {"NativeHALocalInstance\n", ":1: expected a heading"},
-      {"[NativeHALocalInstance]\nName=a\n", ":2: expected a heading"},
+      {"[NativeHALocalInstance]\nName=a\n", ":1: expected a heading"},
       {local + "KeyRepository: keys\n" + members, ":3: expected a heading"},
       {local + "KeyRepositry=keys\n" + members, ":3: NativeHALocalInstance has no setting 'KeyRepositry'"},
       {local + "Name=b\n" + members, ":3: this instance is already named a"},
