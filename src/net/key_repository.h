@@ -19,6 +19,9 @@ using TlsContext = std::shared_ptr<ssl_ctx_st>;
 //
 // A folder may instead be laid out as IBM's image has it. Then keys/LABEL/ is such a folder, and the .crt
 // files of the other folders under keys/ and trust/ are trusted too.
+//
+// A .p12 file, or its stem, may hold several keys, of which a label chooses. Revocation lists are the .crl
+// files beside any of these.
 class KeyRepository {
  public:
   // Reads the files each time, and parses them again if they have changed. `password` is for an encrypted

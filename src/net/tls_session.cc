@@ -8,6 +8,7 @@
 #include "base/peer_name.h"
 #include "base/text.h"
 #include "net/cipher_spec.h"
+#include "net/server_name.h"
 
 namespace tenace {
 namespace {
@@ -86,7 +87,10 @@ Result<TlsSession> TlsSession::create(const TlsContext& context, TlsDemands dema
 
 Result<TlsSession> TlsSession::call(const TlsContext& context, TlsDemands demands) {
   Result<TlsSession> session = create(context, std::move(demands));
-  if (session.ok()) SSL_set_connect_state(session->ssl_.get());
+  if (!session.ok()) return session;
+  SSL_set_connect_state(session->ssl_.get());
+  if (const std::string& channel = session->demands_.channel; !channel.empty())
+    SSL_set_tlsext_host_name(session->ssl_.get(), server_name_of(channel).c_str());
   return session;
 }
 
@@ -137,12 +141,12 @@ Status TlsSession::check_progress(int result) {
   if (heard_data_) return Error{MQRC_CONNECTION_BROKEN, "TLS failed: " + cause};
   // In TLS 1.3 the calling end learns only after its handshake that its certificate was refused.
   const long verdict = SSL_get_verify_result(ssl_.get());
-  return Error{MQRC_SSL_INITIALIZATION_ERROR,
-               verdict == X509_V_OK
-                   ? "the TLS handshake failed: " + cause
-                   : std::string("the peer's certificate was refused: ") +
-                         X509_verify_cert_error_string(verdict) +
-                         ". It must be current, and its issuers must be in the key repository"};
+  return Error{
+      MQRC_SSL_INITIALIZATION_ERROR,
+      verdict == X509_V_OK
+          ? "the TLS handshake failed: " + cause
+          : std::string("the peer's certificate was refused: ") + X509_verify_cert_error_string(verdict) +
+                ". It must be current and not revoked, and its issuers must be in the key repository"};
 }
 
 void TlsSession::send(std::string_view plain) {

@@ -16,6 +16,7 @@ namespace tenace {
 struct TlsDemands {
   std::string cipher_spec;
   std::string peer_pattern;  // Empty for any certificate that is trusted.
+  std::string channel;       // Whose certificate it asks for, if any.
 };
 
 // The subject of this end's own certificate, without its serial number. Requires has_own_certificate().

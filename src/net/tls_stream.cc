@@ -10,9 +10,17 @@ constexpr std::string_view kTlsHandshakeFailureAlert{"\x15\x03\x03\x00\x02\x02\x
 // A session's buffer keeps the size of the most that it was ever given at once.
 constexpr size_t kTlsSendBytes = size_t{64} << 10;
 
+// What is no valid record is left to the session, which refuses it.
+bool awaits_rest_of_record(std::string_view bytes) {
+  constexpr size_t kHeadBytes = 5, kLongestRecord = 16384;
+  if (bytes.size() < kHeadBytes) return true;
+  const size_t length = static_cast<uint8_t>(bytes[3]) * size_t{256} + static_cast<uint8_t>(bytes[4]);
+  return bytes[1] == 3 && length <= kLongestRecord && bytes.size() < kHeadBytes + length;
+}
+
 class TlsStream final : public Stream, StreamHandler {
  public:
-  TlsStream(std::unique_ptr<Stream> inner, std::function<void(SessionMade)> make_session)
+  TlsStream(std::unique_ptr<Stream> inner, SessionMaker make_session)
       : inner_(std::move(inner)), peer_(inner_->peer()), make_session_(std::move(make_session)) {}
 
   TlsStream(std::unique_ptr<Stream> inner, TlsSession session)
@@ -49,7 +57,7 @@ class TlsStream final : public Stream, StreamHandler {
   void buffer_little() override { inner_->buffer_little(); }
   void pause_reading(bool paused) override {
     paused_ = paused;
-    inner_->pause_reading(paused_ || !hello_.empty());
+    inner_->pause_reading(paused_ || (!hello_.empty() && !make_session_));
   }
   const Peer& peer() const override { return peer_; }
 
@@ -77,13 +85,14 @@ class TlsStream final : public Stream, StreamHandler {
   }
 
   void on_data(std::string_view bytes) override {
-    if (const auto make_session = std::exchange(make_session_, nullptr);
-        make_session && bytes.starts_with(kTlsHandshakeRecord)) {
-      hello_ = bytes;
+    if (hello_.empty() && !bytes.starts_with(kTlsHandshakeRecord)) make_session_ = nullptr;
+    if (make_session_) {
+      if (awaits_rest_of_record(hello_ += bytes)) return;
       inner_->pause_reading(true);
-      return make_session([this, alive = std::weak_ptr(alive_)](Result<TlsSession> session) {
-        if (!alive.expired()) on_session(std::move(session));
-      });
+      return std::exchange(make_session_, nullptr)(
+          hello_, [this, alive = std::weak_ptr(alive_)](Result<TlsSession> session) {
+            if (!alive.expired()) on_session(std::move(session));
+          });
     }
     if (!session_) return handler_->on_data(bytes);
 
@@ -109,8 +118,8 @@ class TlsStream final : public Stream, StreamHandler {
 
   std::unique_ptr<Stream> inner_;
   Peer peer_;
-  std::function<void(SessionMade)> make_session_;  // Until the first byte.
-  std::string hello_;                              // The peer's first bytes, while the session is being made.
+  SessionMaker make_session_;  // Until the first record.
+  std::string hello_;          // The peer's first bytes, while the session is being made.
   bool paused_ = false;
   std::optional<TlsSession> session_;
   std::string held_;  // Written during the handshake.
@@ -183,12 +192,13 @@ std::unique_ptr<Stream> call_over_tls(std::unique_ptr<Stream> stream, TlsSession
 
 std::unique_ptr<Stream> answer_with_optional_tls(std::unique_ptr<Stream> stream,
                                                  std::function<Result<TlsSession>()> make_session) {
-  return answer_with_optional_tls(std::move(stream), [make_session = std::move(make_session)](
-                                                         const SessionMade& made) { made(make_session()); });
+  return answer_with_optional_tls(
+      std::move(stream), [make_session = std::move(make_session)](std::string_view, const SessionMade& made) {
+        made(make_session());
+      });
 }
 
-std::unique_ptr<Stream> answer_with_optional_tls(std::unique_ptr<Stream> stream,
-                                                 std::function<void(SessionMade)> make_session) {
+std::unique_ptr<Stream> answer_with_optional_tls(std::unique_ptr<Stream> stream, SessionMaker make_session) {
   return std::make_unique<TlsStream>(std::move(stream), std::move(make_session));
 }
 

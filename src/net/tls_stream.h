@@ -19,10 +19,10 @@ std::unique_ptr<Stream> call_over_tls(std::unique_ptr<Stream> stream, TlsSession
 std::unique_ptr<Stream> answer_with_optional_tls(std::unique_ptr<Stream> stream,
                                                  std::function<Result<TlsSession>()> make_session);
 // The same for a session that takes time to make, while the stream waits. `make_session` calls its argument
-// once, perhaps at once; that does nothing if the stream is gone.
+// once, perhaps at once; that does nothing if the stream is gone. `hello` is valid until then.
 using SessionMade = std::function<void(Result<TlsSession>)>;
-std::unique_ptr<Stream> answer_with_optional_tls(std::unique_ptr<Stream> stream,
-                                                 std::function<void(SessionMade)> make_session);
+using SessionMaker = std::function<void(std::string_view hello, SessionMade)>;
+std::unique_ptr<Stream> answer_with_optional_tls(std::unique_ptr<Stream> stream, SessionMaker make_session);
 
 // Completes the handshake, waiting up to `timeout_ms` for each step.
 Result<std::unique_ptr<BlockingStream>> call_over_tls(std::unique_ptr<BlockingStream> stream,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "base/home.h"
@@ -16,7 +17,7 @@ class Engine;
 class ChannelTls {
  public:
   ChannelTls(const Engine& engine, const QueueManagerPaths& paths, Executor& executor)
-      : engine_(engine), paths_(paths), loader_(executor) {}
+      : engine_(engine), paths_(paths), executor_(executor) {}
 
   // Lets a TCP peer open with a TLS handshake.
   std::unique_ptr<Stream> offer(std::unique_ptr<Stream> stream);
@@ -25,11 +26,14 @@ class ChannelTls {
   void make_session_for_call(const Object& channel, SessionMade done);
 
  private:
-  void load(KeyLoader::Loaded done);
+  std::string label_asked_for(std::string_view hello) const;
+  // An empty `label` means the queue manager's CERTLABL.
+  void load(const std::string& label, KeyLoader::Loaded done);
 
   const Engine& engine_;
   const QueueManagerPaths& paths_;
-  KeyLoader loader_;
+  Executor& executor_;
+  std::map<std::string, KeyLoader> loaders_;  // By a channel's CERTLABL.
 };
 
 }  // namespace tenace

@@ -78,13 +78,14 @@ class WebPorts {
 
   void accept(std::unique_ptr<Stream> stream) {
     if (options_.keys.empty()) return server_.add(std::move(stream));
-    server_.add(answer_with_optional_tls(std::move(stream), [this](const SessionMade& made) {
-      keys_.load({options_.keys}, [this, made](const Result<TlsContext>& loaded) {
-        // A renewed certificate counts at once. While its files are half written, the old one serves.
-        (void)adopt_keys(loaded);
-        made(TlsSession::answer(tls_, false));
-      });
-    }));
+    server_.add(
+        answer_with_optional_tls(std::move(stream), [this](std::string_view, const SessionMade& made) {
+          keys_.load({options_.keys}, [this, made](const Result<TlsContext>& loaded) {
+            // A renewed certificate counts at once. While its files are half written, the old one serves.
+            (void)adopt_keys(loaded);
+            made(TlsSession::answer(tls_, false));
+          });
+        }));
   }
 
   void serve(const std::shared_ptr<Exchange>& exchange) {
