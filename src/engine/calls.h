@@ -68,6 +68,7 @@ struct OpenReply {
   std::string resolved_queue_manager;
   int32_t resolved_type = MQOT_Q;
   std::string resolved_topic_string;
+  bool remote = false;
   // For the wire protocol's open reply. No put may rely on them.
   int32_t default_persistence = 0;
   int32_t default_put_response = MQPRT_SYNC_RESPONSE;

@@ -24,6 +24,7 @@ Result<OpenReply> ObjectCalls::open(ConnectionId id, const OpenRequest& request)
   }
   if (reply.resolved_type != MQOT_Q) return reply;
   std::tie(reply.resolved_queue, reply.resolved_queue_manager) = handles_.resolved_names(*handle);
+  reply.remote = route.remote;
   reply.default_persistence = first.number(MQIA_DEF_PERSISTENCE);
   reply.default_put_response = first.number(MQIA_DEF_PUT_RESPONSE_TYPE);
   reply.default_read_ahead = first.number(MQIA_DEF_READ_AHEAD);

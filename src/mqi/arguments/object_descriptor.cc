@@ -11,7 +11,6 @@ Result<ObjectDescriptor> load_object_descriptor(const void* caller) {
   ObjectDescriptor object;
   TENACE_ASSIGN(object.od, load_structure<MQOD>(caller));
   MQOD& od = object.od;
-  if (od.RecsPresent != 0) return Error{MQRC_RECS_PRESENT_ERROR};
   if (od.ObjectType == MQOT_TOPIC) {
     TENACE_ASSIGN(object.object_string, load_text(caller, od.ObjectString, MQRC_OBJECT_STRING_ERROR));
   }

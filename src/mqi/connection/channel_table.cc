@@ -94,6 +94,7 @@ Result<ChannelTableEntry> table_entry(const Json& definition) {
   channel.has_exits = names_an_exit(definition["exits"]);
   TENACE_ASSIGN(channel.cipher, table_text(security, "cipherSpecification"));
   TENACE_ASSIGN(channel.peer_pattern, table_text(security, "certificatePeerName"));
+  TENACE_ASSIGN(channel.certificate_label, table_text(security, "certificateLabel"));
   TENACE_ASSIGN(entry.queue_manager, table_text(client, "queueManager"));
   TENACE_ASSIGN(channel.connection_name, table_addresses(client["connection"]));
   TENACE_ASSIGN(channel.max_message_bytes, table_number(definition["general"], "maximumMessageLength",
@@ -105,7 +106,9 @@ Result<ChannelTableEntry> table_entry(const Json& definition) {
   return entry;
 }
 
-Result<std::string> table_path(const std::string& location) {
+}  // namespace
+
+Result<std::string> channel_table_path(const std::string& location) {
   std::string_view rest = location;
   if (!rest.starts_with("file:")) {
     if (rest.find("://") == std::string_view::npos) return location;
@@ -123,8 +126,6 @@ Result<std::string> table_path(const std::string& location) {
   return path;
 }
 
-}  // namespace
-
 Result<std::vector<ChannelTableEntry>> parse_channel_table(std::string_view json) {
   const Result<Json> document = Json::parse(json);
   if (!document.ok()) return table_error(document.error().text + " (only the JSON form is supported)");
@@ -140,7 +141,7 @@ Result<std::vector<ChannelTableEntry>> parse_channel_table(std::string_view json
 }
 
 Result<std::vector<ChannelTableEntry>> load_channel_table(const std::string& location) {
-  TENACE_ASSIGN(const std::string path, table_path(location));
+  TENACE_ASSIGN(const std::string path, channel_table_path(location));
   // Not blocking, so that a pipe in the table's place cannot hang MQCONN.
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file < 0) return table_error("cannot open " + printable(path));

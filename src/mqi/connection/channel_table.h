@@ -20,6 +20,7 @@ struct ChannelTableEntry {
 // The client-connection channels of a table. Both fail with 2600. `location` is a path or a file: URL.
 Result<std::vector<ChannelTableEntry>> parse_channel_table(std::string_view json);
 Result<std::vector<ChannelTableEntry>> load_channel_table(const std::string& location);
+Result<std::string> channel_table_path(const std::string& location);
 
 // The channels to try for a name: those of weight 0 by channel name, then the rest by a weighted draw.
 std::vector<ClientChannel> choose_channels(std::vector<ChannelTableEntry> table,

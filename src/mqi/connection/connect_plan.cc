@@ -71,14 +71,18 @@ Result<std::optional<Credentials>> load_credentials(const void* caller) {
   return std::optional(std::move(credentials));
 }
 
-Result<TlsKeys> load_tls_keys(const void* caller) {
-  if (caller == nullptr) return TlsKeys();
+Result<TlsKeys> load_tls_keys(const void* caller, const TlsKeys& usual) {
+  if (caller == nullptr) return usual;
   TENACE_ASSIGN(const MQSCO sco, load_structure<MQSCO>(caller));
   TlsKeys keys{std::string(field_text(sco.KeyRepository))};
   TENACE_ASSIGN(keys.password, load_counted(caller, sco.KeyRepoPasswordPtr, sco.KeyRepoPasswordOffset,
                                             sco.KeyRepoPasswordLength, kMaxCredentialBytes, MQRC_SCO_ERROR));
-  keys.asks_for_more = sco.AuthInfoRecCount != 0 || sco.FipsRequired != MQSSL_FIPS_NO ||
-                       sco.EncryptionPolicySuiteB[0] > MQ_SUITE_B_NONE;
+  keys.label = field_text(sco.CertificateLabel);
+  for (const auto member : {&TlsKeys::repository, &TlsKeys::password, &TlsKeys::label}) {
+    if ((keys.*member).empty()) keys.*member = usual.*member;
+  }
+  keys.asks_for_more = usual.asks_for_more || sco.AuthInfoRecCount != 0 ||
+                       sco.FipsRequired != MQSSL_FIPS_NO || sco.EncryptionPolicySuiteB[0] > MQ_SUITE_B_NONE;
   return keys;
 }
 
@@ -96,6 +100,7 @@ Result<ClientChannel> load_channel(const void* caller) {
   channel.peer_pattern = std::string(unpadded(channel.peer_pattern));
   channel.default_reconnect = cd.DefReconnect;
   channel.compressions.assign(std::begin(cd.MsgCompList), std::end(cd.MsgCompList));
+  channel.certificate_label = field_text(cd.CertificateLabel);
   if (channel.name.empty() || channel.connection_name.empty() || cd.HeartbeatInterval < 0 ||
       static_cast<size_t>(cd.MaxMsgLength) > kMaxMessageBytes) {
     return Error{MQRC_CD_ERROR};
@@ -106,19 +111,17 @@ Result<ClientChannel> load_channel(const void* caller) {
   return channel;
 }
 
-std::string table_location_from_environment() {
-  if (std::string url = environment("MQCCDTURL"); !url.empty()) return url;
-  const std::string folder = environment("MQCHLLIB");
-  const std::string file = environment("MQCHLTAB");
-  if (folder.empty() && file.empty()) return "";
-  const std::string location =
-      (folder.empty() ? home_folder() : folder) + "/" + (file.empty() ? "AMQCLCHL.TAB" : file);
-  return location.find("://") != std::string::npos || access(location.c_str(), F_OK) == 0 ? location : "";
+// One that is merely missing, where no URL names it, leaves the choice to the other ways of connecting.
+std::string table_to_use(const ClientSettings& settings, Binding binding) {
+  if (!settings.names_table() && binding != Binding::kClient) return "";
+  const std::string location = settings.table_location();
+  const bool is_url = !settings.table_url.empty() || location.find("://") != std::string::npos;
+  return is_url || access(location.c_str(), F_OK) == 0 ? location : "";
 }
 
-// From the first source that there is: the MQCNO's channel or table, MQSERVER, the environment's table.
-Result<std::vector<ClientChannel>> find_channels(std::string_view name, const MQCNO& cno,
-                                                 const void* caller) {
+// From the first source that there is: the MQCNO's channel or table, the settings' channel, their table.
+Result<std::vector<ClientChannel>> find_channels(std::string_view name, const MQCNO& cno, const void* caller,
+                                                 const ClientSettings& settings) {
   const void* definition = locate(caller, cno.ClientConnPtr, cno.ClientConnOffset);
   if (definition != nullptr && !has_option(cno.Options, MQCNO_CD_FOR_OUTPUT_ONLY)) {
     TENACE_ASSIGN(ClientChannel channel, load_channel(definition));
@@ -127,11 +130,11 @@ Result<std::vector<ClientChannel>> find_channels(std::string_view name, const MQ
   TENACE_ASSIGN(std::string location, load_counted(caller, cno.CCDTUrlPtr, cno.CCDTUrlOffset,
                                                    cno.CCDTUrlLength, kMaxVariableText, MQRC_CCDT_URL_ERROR));
   location = std::string(unpadded(location));
-  if (const std::string server = environment("MQSERVER"); location.empty() && !server.empty()) {
-    TENACE_ASSIGN(ClientChannel channel, parse_mqserver(server));
+  if (location.empty() && !settings.server.empty()) {
+    TENACE_ASSIGN(ClientChannel channel, parse_mqserver(settings.server));
     return std::vector{std::move(channel)};
   }
-  if (location.empty()) location = table_location_from_environment();
+  if (location.empty()) location = table_to_use(settings, binding_of(cno.Options));
   if (location.empty()) return std::vector<ClientChannel>();
   TENACE_ASSIGN(auto table, load_channel_table(location));
   return choose_channels(std::move(table), name, system_random());
@@ -161,17 +164,21 @@ Result<ConnectPlan> plan_connection(const std::string& queue_manager, const void
   target.application = field_text(cno.ApplName);
   TENACE_ASSIGN(target.credentials,
                 load_credentials(locate(options, cno.SecurityParmsPtr, cno.SecurityParmsOffset)));
-  TENACE_ASSIGN(target.keys, load_tls_keys(locate(options, cno.SSLConfigPtr, cno.SSLConfigOffset)));
+  const Binding binding = binding_of(cno.Options);
+  TENACE_ASSIGN(const ClientSettings settings,
+                binding == Binding::kLocal ? ClientSettings() : load_client_settings());
+  TENACE_ASSIGN(target.keys,
+                load_tls_keys(locate(options, cno.SSLConfigPtr, cno.SSLConfigOffset), settings.keys));
 
-  ConnectPlan plan;
+  ConnectPlan plan{.timers = settings.timers};
   if (has_option(cno.Options, MQCNO_HANDLE_SHARE_BLOCK)) plan.sharing = Sharing::kBlock;
   if (has_option(cno.Options, MQCNO_HANDLE_SHARE_NO_BLOCK)) plan.sharing = Sharing::kNoBlock;
-  const Binding binding = binding_of(cno.Options);
   if (binding != Binding::kLocal) {
-    TENACE_ASSIGN(const auto channels, find_channels(name, cno, options));
-    for (const ClientChannel& channel : channels) {
+    TENACE_ASSIGN(auto channels, find_channels(name, cno, options, settings));
+    for (ClientChannel& channel : channels) {
       // An exit may be what secures the channel, so it is never skipped in silence.
       if (channel.has_exits) return Error{MQRC_CLIENT_EXIT_LOAD_ERROR, "client exits are not supported"};
+      channel.default_reconnect = settings.default_reconnect.value_or(channel.default_reconnect);
       plan.targets.emplace_back(target).channel = channel;
       TENACE_TRY(check_use_of_token(plan.targets.back()));
     }

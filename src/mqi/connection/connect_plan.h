@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "mqi/connection/client_settings.h"
 #include "mqi/connection/link.h"
 
 namespace tenace {
@@ -18,6 +19,7 @@ struct ConnectPlan {
   Sharing sharing = Sharing::kNone;
   // Equal for two plans that lead to the same place.
   std::string destination;
+  ReconnectTimers timers;
 };
 
 // `options` is the caller's MQCNO, or null for MQCONN.

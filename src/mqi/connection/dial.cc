@@ -16,16 +16,19 @@ Result<TlsSession> client_tls_session(const ClientChannel& channel, const TlsKey
                  "the channel names a peer but no cipher, so no certificate can match"};
   }
   if (keys.asks_for_more) {
-    return Error{MQRC_SSL_CONFIG_ERROR, "this library has no FIPS mode, Suite B or revocation checks"};
+    return Error{MQRC_SSL_CONFIG_ERROR,
+                 "this library has no FIPS mode, Suite B, limits on ciphers or key sizes, or revocation "
+                 "checks over the network"};
   }
-  const std::string repository = keys.repository.empty() ? environment("MQSSLKEYR") : keys.repository;
-  if (repository.empty()) {
-    return Error{MQRC_KEY_REPOSITORY_ERROR, "TLS needs a key repository: set MQSSLKEYR to a PEM file"};
+  if (keys.repository.empty()) {
+    return Error{MQRC_KEY_REPOSITORY_ERROR,
+                 "TLS needs a key repository: set MQSSLKEYR to a PEM or PKCS #12 file"};
   }
   TENACE_ASSIGN(
       const TlsContext context,
-      KeyRepository().load(repository, keys.password.empty() ? environment("MQKEYRPWD") : keys.password));
-  return TlsSession::call(context, {channel.cipher, channel.peer_pattern});
+      KeyRepository().load(keys.repository, keys.password,
+                           channel.certificate_label.empty() ? keys.label : channel.certificate_label));
+  return TlsSession::call(context, {channel.cipher, channel.peer_pattern, channel.name});
 }
 
 }  // namespace

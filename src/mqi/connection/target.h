@@ -23,6 +23,7 @@ struct ClientChannel {
   std::string peer_pattern;  // SSLPEER.
   int32_t default_reconnect = MQRCN_NO;
   std::vector<int32_t> compressions;  // MQCOMPRESS_*, by preference.
+  std::string certificate_label;
   bool has_exits = false;
 };
 
@@ -32,11 +33,12 @@ struct Credentials {
   int32_t type = MQCSP_AUTH_USER_ID_AND_PWD;
 };
 
-// From an MQSCO, or else MQSSLKEYR and MQKEYRPWD.
+// From an MQSCO, or else the client's settings.
 struct TlsKeys {
   std::string repository;
   std::string password;
-  bool asks_for_more = false;  // For FIPS, Suite B or revocation checks, which the library cannot give.
+  std::string label;
+  bool asks_for_more = false;  // For FIPS, Suite B, OCSP or LDAP, which the library cannot give.
 };
 
 // Where to connect, and as whom.

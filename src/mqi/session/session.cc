@@ -3,7 +3,6 @@
 #include <atomic>
 
 #include "base/clock.h"
-#include "base/environment.h"
 #include "base/random.h"
 #include "base/text.h"
 
@@ -14,10 +13,16 @@ constexpr int64_t kFirstRetryMs = 20;
 constexpr int64_t kFirstReachMs = 500;
 constexpr int64_t kLongestRetryMs = 5000;
 
-int64_t reconnect_timeout_ms() {
-  constexpr int64_t kUsualSeconds = 1800;
-  const int64_t seconds = parse_integer(environment("TENACE_RECONNECT_TIMEOUT")).value_or(kUsualSeconds);
-  return std::clamp<int64_t>(seconds, 0, INT32_MAX) * 1000;
+int64_t next_delay_ms(const ReconnectTimers& timers, size_t round, int64_t last_ms) {
+  if (!timers.delays.empty()) {
+    const auto [fixed_ms, random_ms] = timers.delays[std::min(round, timers.delays.size() - 1)];
+    return std::max<int64_t>(1, fixed_ms + static_cast<int64_t>(system_random().below(random_ms + 1)));
+  }
+  if (round == 0) return 0;
+  // A failover is over in a moment, so the wait grows slowly. Its random part keeps the clients of a
+  // restarted queue manager from arriving all at once.
+  last_ms = std::clamp(last_ms, kFirstRetryMs, kLongestRetryMs);
+  return last_ms + static_cast<int64_t>(system_random().below(last_ms / 2));
 }
 
 bool worth_retrying(Reason reason) {
@@ -147,9 +152,10 @@ Status MqiSession::ensure_connected() {
 
 Status MqiSession::reconnect() {
   const int64_t started_ms = system_clock().steady_ms();
-  const int64_t deadline_ms = started_ms + reconnect_timeout_ms();
+  const int64_t deadline_ms = started_ms + plan_.timers.timeout_ms;
   int64_t delay_ms = 0;
-  while (true) {
+  for (size_t round = 0;; ++round) {
+    delay_ms = next_delay_ms(plan_.timers, round, delay_ms);
     consumers_.announce(CallResult::warning(MQRC_RECONNECTING), static_cast<int32_t>(delay_ms));
     if (!gate_.sleep(delay_ms)) return Error{MQRC_CONNECTION_STOPPED};
     // The machine that failed may be silent. A slow one gets more time in each round.
@@ -161,10 +167,6 @@ Status MqiSession::reconnect() {
       reconnection_error_ = MQRC_RECONNECT_TIMED_OUT;
       break;
     }
-    // A failover is over in a moment, so the wait grows slowly. Its random part keeps the clients of a
-    // restarted queue manager from arriving all at once.
-    delay_ms = std::clamp(delay_ms, kFirstRetryMs, kLongestRetryMs);
-    delay_ms += static_cast<int64_t>(system_random().below(delay_ms / 2));
   }
   consumers_.announce(Error{MQRC_RECONNECT_FAILED});
   return Error{MQRC_RECONNECT_FAILED};

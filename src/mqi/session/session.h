@@ -19,7 +19,8 @@ struct OpenObject {
   // Opens it again on a new link, and updates `opened.handle`.
   std::function<Status(Link&, OpenObject&)> reopen;
   ReadAhead read_ahead;
-  bool quiesced = false;  // By MQCO_QUIESCE: only what was read ahead can still be got.
+  std::vector<MQHOBJ> members;  // Of a distribution list, which the queue manager does not know.
+  bool quiesced = false;        // By MQCO_QUIESCE: only what was read ahead can still be got.
 };
 
 // What a call means for the unit of work, and so what a lost connection means for the call.

@@ -4,6 +4,7 @@
 #include "mqi/arguments/object_descriptor.h"
 #include "mqi/session/sessions.h"
 #include "mqi/verbs.h"
+#include "mqi/verbs/distribution_list.h"
 
 namespace tenace {
 namespace {
@@ -36,10 +37,27 @@ Status check_attribute_arrays(MQLONG selector_count, const void* selectors, MQLO
   return {};
 }
 
+CallResult close_object(MqiSession& session, MQHOBJ handle, MQLONG options) {
+  TENACE_ASSIGN(const auto opened, session.find_object(handle));
+  for (MQHOBJ& member : opened->members) {
+    if (member != MQHO_UNUSABLE_HOBJ) TENACE_TRY(close_object(session, member, options));
+    member = MQHO_UNUSABLE_HOBJ;
+  }
+  CloseCall call;
+  call.options = options;
+  CallResult completion = opened->members.empty() ? session.call(call, opened.get()) : CallResult();
+  TENACE_TRY(completion);
+  (void)session.consumers().remove(handle);
+  session.remove_object(handle);
+  return completion;
+}
+
 }  // namespace
 
 CallResult mq_open(MQHCONN connection, void* descriptor, MQLONG options, MQHOBJ* object) {
   if (object != nullptr) *object = MQHO_UNUSABLE_HOBJ;
+  if (object != nullptr && names_a_list(descriptor))
+    return open_list(connection, descriptor, options, object);
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   if (object == nullptr) return Error{MQRC_HOBJ_ERROR};
   OpenCall request;
@@ -67,13 +85,8 @@ CallResult mq_close(MQHCONN connection, MQHOBJ* object, MQLONG options) {
     opened->quiesced = true;
     return CallResult::warning(MQRC_READ_AHEAD_MSGS);
   }
-  CloseCall call;
-  call.options = options;
-  CallResult completion = session->call(call, opened.get());
-  TENACE_TRY(completion);
-  (void)session->consumers().remove(handle);
-  session->remove_object(handle);
-  *object = MQHO_UNUSABLE_HOBJ;
+  CallResult completion = close_object(*session, handle, options);
+  if (completion.ok()) *object = MQHO_UNUSABLE_HOBJ;
   return completion;
 }
 

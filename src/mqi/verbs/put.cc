@@ -5,6 +5,7 @@
 #include "mqi/arguments/object_descriptor.h"
 #include "mqi/session/sessions.h"
 #include "mqi/verbs.h"
+#include "mqi/verbs/distribution_list.h"
 
 namespace tenace {
 namespace {
@@ -95,20 +96,29 @@ CallResult send_put(MqiSession& session, AnyPut& call, const OpenObject* object,
   return completion;
 }
 
-}  // namespace
-
-CallResult mq_put(MQHCONN connection, MQHOBJ object, void* md, void* pmo, MQLONG length, const void* buffer) {
-  TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
-  TENACE_ASSIGN(const auto opened, session->find_object(object));
-  const PutArguments caller{md, pmo, length, buffer};
+CallResult put_to_object(MqiSession& session, const OpenObject& object, const PutArguments& caller) {
   PutCall call;
-  TENACE_TRY(load_put(*session, caller, call));
-  CallResult completion = send_put(*session, call, opened.get(), opened->opened.object.od);
+  TENACE_TRY(load_put(session, caller, call));
+  CallResult completion = send_put(session, call, &object, object.opened.object.od);
   if (completion.ok()) store_put(caller, call);
   return completion;
 }
 
+}  // namespace
+
+CallResult mq_put(MQHCONN connection, MQHOBJ object, void* md, void* pmo, MQLONG length, const void* buffer) {
+  std::vector<MQHOBJ> members;
+  {
+    TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
+    TENACE_ASSIGN(const auto opened, session->find_object(object));
+    if (opened->members.empty()) return put_to_object(*session, *opened, {md, pmo, length, buffer});
+    members = opened->members;
+  }
+  return put_to_list(connection, members, md, pmo, length, buffer);
+}
+
 CallResult mq_put1(MQHCONN connection, void* od, void* md, void* pmo, MQLONG length, const void* buffer) {
+  if (names_a_list(od)) return put1_to_list(connection, od, md, pmo, length, buffer);
   TENACE_ASSIGN(const auto session, EnteredSession::enter(connection));
   const PutArguments caller{md, pmo, length, buffer};
   Put1Call call;

@@ -65,8 +65,8 @@ void take_open_reply(OpenCall& call, const OpenReply& reply) {
   set_resolved_names(od, reply);
   call.object.resolved_string = reply.resolved_topic_string;
   od.ResolvedType = reply.resolved_type;
-  od.KnownDestCount = 1;
-  od.UnknownDestCount = 0;
+  od.KnownDestCount = reply.remote ? 0 : 1;
+  od.UnknownDestCount = reply.remote ? 1 : 0;
   od.InvalidDestCount = 0;
   if (od.ObjectType == MQOT_Q_MGR) return;
   call.default_persistence = reply.default_persistence;
