@@ -53,6 +53,12 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "Channel {{ $labels.channel }} is down with a batch in doubt."}
 
+      - alert: TenaceBridgeDown
+        expr: tenace_bridge_connected == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "Bridge {{ $labels.bridge }} is not connected to both ends."}
+
       - alert: TenaceSlowSyncs
         expr: histogram_quantile(0.99, rate(tenace_store_sync_duration_seconds_bucket[5m])) > 0.1
         for: 5m

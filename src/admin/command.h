@@ -52,6 +52,7 @@ struct Command {
   Record options;
   std::vector<Selector> requested;       // The fields to display.
   std::vector<std::string> uncollected;  // Those asked for among the spec's uncollected_fields.
+  std::vector<std::string> left_out;     // Attributes that only z/OS has.
   bool all_requested = false;
   std::optional<Filter> filter;
 
@@ -135,6 +136,8 @@ struct CommandSpec {
   Result<Scan> (*scan)(const Request& request) = nullptr;
   // The users that `run` will ask Controls::principal_named for. They are looked up first.
   std::vector<std::string> (*accounts)(const Request& request) = nullptr;
+  // Why Tenace cannot do it, for a command whose name and keywords are not read.
+  std::string_view unbuilt;
 };
 
 const std::vector<CommandSpec>& command_table();
@@ -148,6 +151,8 @@ void add_topic_commands(std::vector<CommandSpec>& table);
 void add_channel_rule_commands(std::vector<CommandSpec>& table);
 void add_authority_commands(std::vector<CommandSpec>& table);
 void add_dump_command(std::vector<CommandSpec>& table);
+// Last, since it adds only those that the table lacks.
+void add_unbuilt_commands(std::vector<CommandSpec>& table);
 
 // The only kind in `kinds`; null if there are several, or none.
 const Kind* only_kind(Kinds kinds);

@@ -14,6 +14,7 @@ const std::vector<CommandSpec>& command_table() {
     add_channel_rule_commands(all);
     add_authority_commands(all);
     add_dump_command(all);
+    add_unbuilt_commands(all);
     return all;
   }();
   return table;

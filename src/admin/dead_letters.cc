@@ -38,7 +38,7 @@ class DeadLetterWork : public std::enable_shared_from_this<DeadLetterWork> {
                  });
   }
 
-  void retry(uint64_t token, const std::string& to) {
+  void retry(uint64_t token, const Forwarding& to) {
     engine_.get(connection_, handle_, get_of(token),
                 [this, self = shared_from_this(), to](const GetReply& got) {
                   if (got.outcome.reason == MQRC_NO_MSG_AVAILABLE)
@@ -64,30 +64,31 @@ class DeadLetterWork : public std::enable_shared_from_this<DeadLetterWork> {
     return {.options = MQGMO_SYNCPOINT, .match_options = MQMO_MATCH_MSG_TOKEN, .token = token};
   }
 
-  void resend(const Message& message, const std::string& to) {
+  void resend(const Message& message, const Forwarding& to) {
     const Result<UnwrappedDeadLetter> dead = unwrap_dead_letter(message.md(), message.body());
     if (!dead.ok()) return end(dead.error());
     const DeadLetter& letter = dead->letter;
-    const OpenRequest target{.name = to.empty() ? letter.queue : to,
-                             .queue_manager = to.empty() ? letter.queue_manager : ""};
-    const PutRequest put{.md = letter.md,
+    const OpenRequest target{.name = to.queue.empty() ? letter.queue : to.queue,
+                             .queue_manager = to.queue.empty() ? letter.queue_manager : to.queue_manager};
+    const PutRequest put{.md = to.keeps_header ? message.md() : letter.md,
                          .options = MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT,
-                         .body = letter.body,
+                         .body = to.keeps_header ? message.body() : letter.body,
                          .decided = message.persistence(),
                          .originator = recorded_principal(message.put_by()),
-                         .originator_needs_authority = to.empty()};
-    engine_.put1(connection_, target, put,
-                 [this, self = shared_from_this(), chosen = !to.empty()](const PutReply& reply) {
-                   Outcome outcome = reply.outcome;
-                   if (outcome.reason == MQRC_NOT_AUTHORIZED && !chosen) {
-                     outcome.text +=
-                         ". A retry needs the rights of the message's sender as well as yours. To deliver it "
-                         "on your own authority, name the queue: tenace dlq retry --to QUEUE";
-                   }
-                   if (failed(outcome)) return;
-                   ++count_;
-                   commit();
-                 });
+                         .originator_needs_authority = to.queue.empty() || to.needs_sender_authority};
+    engine_.put1(
+        connection_, target, put,
+        [this, self = shared_from_this(), chosen = !put.originator_needs_authority](const PutReply& reply) {
+          Outcome outcome = reply.outcome;
+          if (outcome.reason == MQRC_NOT_AUTHORIZED && !chosen) {
+            outcome.text +=
+                ". A retry needs the rights of the message's sender as well as yours. To deliver it "
+                "on your own authority, name the queue: tenace dlq retry --to QUEUE";
+          }
+          if (failed(outcome)) return;
+          ++count_;
+          commit();
+        });
   }
 
   void commit() {
@@ -97,8 +98,12 @@ class DeadLetterWork : public std::enable_shared_from_this<DeadLetterWork> {
   }
 
   bool failed(const Outcome& outcome) {
-    if (outcome.failed()) end(Error{outcome.reason, outcome.text});
-    return outcome.failed();
+    if (!outcome.failed()) return false;
+    // The message must be back on its queue before the caller can try again.
+    engine_.backout(connection_, [this, self = shared_from_this(), outcome](const Outcome&) {
+      end(Error{outcome.reason, outcome.text});
+    });
+    return true;
   }
 
   void end(Result<size_t> result) {
@@ -117,7 +122,7 @@ class DeadLetterWork : public std::enable_shared_from_this<DeadLetterWork> {
 }  // namespace
 
 void retry_dead_letter(const QueueManager& manager, const Principal& principal, const std::string& queue,
-                       uint64_t token, const std::string& to, Completion done) {
+                       uint64_t token, const Forwarding& to, Completion done) {
   if (token == 0) return done(no_token());
   const auto work = std::make_shared<DeadLetterWork>(
       manager.engine, queue, [done = std::move(done)](const Result<size_t>& moved) { done(moved.status()); });
@@ -134,7 +139,7 @@ void discard_dead_letters(const QueueManager& manager, const Principal& principa
                     done = std::move(done)](const Result<size_t>& count) {
     if (count.ok() && *count > 0) {
       logger.warning("TEN3011",
-                     fmt::format("User '{}' discarded {} messages from {} with tenace dlq discard.", user,
+                     fmt::format("User '{}' discarded {} messages from {} with tenace dlq or runmqdlq.", user,
                                  *count, queue));
     }
     done(count);

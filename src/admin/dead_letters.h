@@ -10,16 +10,24 @@
 // with the operator's rights, so a failure changes nothing. `done` runs once, perhaps inside the call.
 namespace tenace::admin {
 
-// Their arguments: the dead-letter queue, the tokens in decimal with commas between, and for a retry `to`.
+// Where a dead letter is to go. With no queue, that is where it was going.
+struct Forwarding {
+  std::string queue, queue_manager;
+  bool keeps_header = false;
+  bool needs_sender_authority = false;  // As it always does with no queue.
+};
+
+// Their arguments: the dead-letter queue, and the tokens in decimal with commas between. A retry's go on with
+// the members of a Forwarding, in which true is "1".
 inline constexpr char kRetryDeadLetterVerb[] = "dlq-retry";
 inline constexpr char kDiscardDeadLettersVerb[] = "dlq-discard";
 inline constexpr size_t kMaxDiscardedAtOnce = 500;
 
-// Puts the message without its MQDLH, with its ids, context and persistence, to where it was going or to the
-// queue `to`. It stays the message of whoever put it on the dead-letter queue: a command runs, and reports
-// are sent, as that one. Without `to`, that one must also be allowed to put where the MQDLH says.
+// Puts the message without its MQDLH, with its ids, context and persistence, unless `to` says otherwise.
+// It stays the message of whoever put it on the dead-letter queue: a command runs, and reports
+// are sent, as that one. That one must also be allowed to put wherever the message itself says.
 void retry_dead_letter(const QueueManager& manager, const Principal& principal, const std::string& queue,
-                       uint64_t token, const std::string& to, Completion done);
+                       uint64_t token, const Forwarding& to, Completion done);
 
 // Removes those that are still there, logs that, and says how many they were.
 void discard_dead_letters(const QueueManager& manager, const Principal& principal, const std::string& queue,

@@ -170,6 +170,8 @@ std::vector<Note> warnings_about(const Command& command, const Change& change) {
                      "restart. Add DEFPSIST(YES) to the command to keep it.",
                      kind.noun, after.name(), attribute.word_for(after.number(attribute.selector)))});
   }
+  for (const std::string& name : command.left_out)
+    warnings.push_back({"TEN3001W", name + " is for z/OS, and was left out."});
   if (!kind.no_effect.empty()) {
     if (!after.name().starts_with("SYSTEM.")) {
       warnings.push_back({"TEN3001W", fmt::format("{} {} is kept, but has no effect: {}.", type_label(kind),

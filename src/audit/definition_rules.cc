@@ -106,6 +106,7 @@ void check_backout(Auditor& auditor, const Held& held) {
 void check_transmission_queue(Auditor& auditor, const Held& held) {
   const Object& queue = *held.object;
   if (!is_transmission_queue(queue) || !auditor.estate().senders(queue).empty()) return;
+  if (auditor.estate().bridge_from(queue) != nullptr) return;
   // Cluster senders are made as they are needed.
   if (queue.name().starts_with("SYSTEM.CLUSTER.TRANSMIT.") || !queue.text(MQCA_CLUS_CHL_NAME).empty()) return;
   const std::string channel = ("TO." + queue.name()).substr(0, MQ_CHANNEL_NAME_LENGTH);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "catalog/bridges.h"
+
 namespace tenace::audit {
 
 std::vector<std::string_view> clusters_of(const Site& site, const Object& object) {
@@ -18,6 +20,13 @@ Estate::Estate(std::vector<Site> sites) : sites_(std::move(sites)) {
   for (const Site& site : sites_) {
     memberships_[&site];
     index_channels(site);
+    index_bridges(site);
+    for (const ObjectType type : {ObjectType::kQueue, ObjectType::kChannel}) {
+      for (const auto& [name, object] : site.catalog.all(type)) {
+        if (!object.text(MQCA_CLUSTER_NAME).empty() || !object.text(MQCA_CLUSTER_NAMELIST).empty())
+          clustered_.insert(&site);
+      }
+    }
     if (site.live) continue;
     const std::string& repository = site.catalog.queue_manager().text(MQCA_REPOSITORY_NAME);
     if (!repository.empty()) memberships_[&site].push_back({repository, nullptr});
@@ -41,6 +50,23 @@ void Estate::index_channels(const Site& site) {
       }
     }
   }
+}
+
+void Estate::index_bridges(const Site& site) {
+  for (const BridgeLane& lane : bridge_lanes(site.catalog)) {
+    const Site* from = lane.outbound() ? &site : find(lane.from);
+    if (from == nullptr || (from == &site && !lane.outbound())) continue;
+    for (const auto& [source, target] : lane.queues) {
+      const Object* queue = from->catalog.find(ObjectType::kQueue, source);
+      if (queue == nullptr) continue;
+      bridges_[queue] = {lane.name, lane.to, is_transmission_queue(*queue) && source == target ? "" : target};
+    }
+  }
+}
+
+const Bridged* Estate::bridge_from(const Object& queue) const {
+  const auto found = bridges_.find(&queue);
+  return found == bridges_.end() ? nullptr : &found->second;
 }
 
 const Site* Estate::find(std::string_view name) const {

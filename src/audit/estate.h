@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +18,13 @@ struct Held {
   const Object* object = nullptr;
 };
 
+// What a bridge does with the messages of one queue.
+struct Bridged {
+  std::string lane;
+  std::string queue_manager;  // Where they go.
+  std::string target;         // Empty if their transmission headers say.
+};
+
 // Several queue managers, indexed by what joins them: channel names and clusters.
 class Estate {
  public:
@@ -30,6 +38,8 @@ class Estate {
 
   // The SDR and SVR channels that read a transmission queue.
   std::span<const Object* const> senders(const Object& transmission_queue) const;
+  // Null if no bridge reads the queue.
+  const Bridged* bridge_from(const Object& queue) const;
   // The RCVR and RQSTR channels of this name.
   std::span<const Held> receivers(std::string_view channel) const;
 
@@ -38,6 +48,8 @@ class Estate {
   // Those of this name that `site` can reach at other queue managers.
   std::vector<Held> cluster_instances(const Site& site, std::string_view name) const;
   bool in_a_cluster(const Site& site) const { return !memberships_.at(&site).empty(); }
+  // Whether any of its definitions names one. The files may be only a part of what it has.
+  bool shows_a_cluster(const Site& site) const { return clustered_.contains(&site); }
   bool share_a_cluster(const Site& one, const Site& other) const;
   // The channel by which `to` receives from a cluster that `from` is in; null if there is none.
   const Object* cluster_receiver(const Site& from, const Site& to) const;
@@ -48,12 +60,15 @@ class Estate {
     const Object* receiver;  // Null if the membership is known another way.
   };
   void index_channels(const Site& site);
+  void index_bridges(const Site& site);
   bool is_member(const Site& site, std::string_view cluster) const;
 
   std::vector<Site> sites_;
   std::unordered_map<const Object*, std::vector<const Object*>> senders_;
+  std::unordered_map<const Object*, Bridged> bridges_;
   Index receivers_;
   Index cluster_queues_;
+  std::set<const Site*> clustered_;
   std::unordered_map<const Site*, std::vector<Membership>> memberships_;
 };
 

@@ -43,6 +43,8 @@ Json path_json(const Journey& journey, bool can_decide) {
     if (const Object* channel = journey.legs[visit.leg].onward.channel(); ends_leg && channel != nullptr) {
       step.set("channel", channel->name());
     }
+    if (const Bridged* bridge = journey.legs[visit.leg].onward.bridge; ends_leg && bridge != nullptr)
+      step.set("bridge", bridge->lane);
     path.push(std::move(step));
   }
   return path;

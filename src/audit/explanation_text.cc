@@ -99,6 +99,8 @@ class PathTree {
 
   void add_crossing(const Journey& journey, size_t leg) {
     const Crossing& crossing = journey.legs[leg].onward;
+    if (const Bridged* bridge = crossing.bridge)
+      return add({{"the bridge " + bridge->lane + " to " + bridge->queue_manager}}, false);
     if (crossing.channel() == nullptr && !crossing.by_cluster) return;
     std::string text = crossing.channel() != nullptr ? label(*crossing.channel()) : "the cluster";
     if (leg + 1 < journey.legs.size()) text += " to " + journey.legs[leg + 1].site->name();

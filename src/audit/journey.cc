@@ -98,7 +98,20 @@ class Tracer {
     }
     if (route.status.reason() == MQRC_UNKNOWN_OBJECT_NAME && route.queue == kAnyQueue) return std::nullopt;
     if (!route.status.ok()) return end(Ending::kBroken, route.status.error());
+    const Bridged* bridge = route.path.empty() ? nullptr : estate_.bridge_from(route.last());
+    if (bridge != nullptr && route.remote == bridge->target.empty()) return over_bridge(*bridge);
     return route.remote ? over_channel() : std::nullopt;
+  }
+
+  std::optional<Address> over_bridge(const Bridged& bridge) {
+    leg().onward.bridge = &bridge;
+    const Site* other = estate_.find(bridge.queue_manager);
+    if (other == nullptr || other == leg().site) {
+      return end(Ending::kNotChecked, {MQRC_NONE, fmt::format("{}, at the other end of {}, was not given",
+                                                              bridge.queue_manager, bridge.lane)});
+    }
+    if (!bridge.target.empty()) return Address{other, bridge.target, {}};
+    return Address{other, leg().route.queue, leg().route.queue_manager};
   }
 
   std::optional<Address> over_channel() {

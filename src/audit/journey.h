@@ -21,6 +21,7 @@ struct Crossing {
   const Object* sender = nullptr;    // Null within a cluster.
   const Object* receiver = nullptr;  // Null if it is not among the definitions given.
   bool by_cluster = false;
+  const Bridged* bridge = nullptr;
 
   const Object* channel() const { return sender != nullptr ? sender : receiver; }
   // As far as is known: it takes FAST at both ends.

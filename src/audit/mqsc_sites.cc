@@ -31,10 +31,8 @@ std::string stem_of(const std::string& path) {
 Result<std::vector<Assembly>> group_by_name(const std::vector<MqscFile>& files) {
   std::vector<Assembly> assemblies;
   for (const MqscFile& file : files) {
-    std::string name =
-        file.queue_manager.empty() ? dumped_queue_manager_name(file.bytes) : file.queue_manager;
-    const bool from_stem = name.empty();
-    if (from_stem) name = stem_of(file.path);
+    const std::string name = queue_manager_of(file);
+    const bool from_stem = file.queue_manager.empty() && dumped_queue_manager_name(file.bytes).empty();
     auto assembly = std::ranges::find(assemblies, name, &Assembly::name);
     if (assembly == assemblies.end()) {
       assembly = assemblies.insert(assembly, Assembly{.name = name});
@@ -116,6 +114,12 @@ Status assemble(Assembly& assembly) {
 }
 
 }  // namespace
+
+std::string queue_manager_of(const MqscFile& file) {
+  const std::string name =
+      file.queue_manager.empty() ? dumped_queue_manager_name(file.bytes) : file.queue_manager;
+  return name.empty() ? stem_of(file.path) : name;
+}
 
 Result<std::vector<Site>> load_sites(const std::vector<MqscFile>& files) {
   TENACE_ASSIGN(std::vector<Assembly> assemblies, group_by_name(files));

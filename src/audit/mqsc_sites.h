@@ -15,6 +15,8 @@ struct MqscFile {
   std::string bytes;
 };
 
+std::string queue_manager_of(const MqscFile& file);
+
 // Files that were given one name apply in order, to a new queue manager. Fails if two files would get one
 // name by inference, or if a file is not MQSC at all.
 Result<std::vector<Site>> load_sites(const std::vector<MqscFile>& files);

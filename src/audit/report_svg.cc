@@ -213,6 +213,9 @@ class Drawing {
       width += std::max(pixels(channel->name(), kSmallAdvance), pixels(speed, kSmallAdvance));
       text(x_ + 10, middle - 7, "channel", channel->name());
       text(x_ + 10, middle + 15, "channel", speed);
+    } else if (crossing != nullptr && crossing->bridge != nullptr) {
+      width += pixels("bridge", kSmallAdvance);
+      text(x_ + 10, middle - 7, "channel", "bridge");
     }
     body_ +=
         fmt::format("<path d=\"M{} {}h{}\" class=\"arrow\"/><path d=\"M{} {}l-8 -4v8z\" class=\"head\"/>\n",

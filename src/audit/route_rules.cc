@@ -37,6 +37,12 @@ void check_ending(Auditor& auditor, const Held& start, const Journey& journey) {
   const Site& last = *journey.legs.back().site;
   const std::string reason = describe_reason(journey.problem.reason);
   std::string fix = cure_of(journey.problem);
+  if (fix.starts_with("DEFINE QLOCAL") && auditor.estate().shows_a_cluster(last)) {
+    fix =
+        "* A cluster may have this name, and then a local queue of that name would keep its messages here.\n"
+        "* If so, leave this route on IBM MQ, or give it a remote definition. If not: " +
+        fix;
+  }
   std::string message = fmt::format("The route from {} breaks with {}: {}.", label(*start.object), reason,
                                     cause_of(journey.problem));
   if (!journey.open_fails()) {

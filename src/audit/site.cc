@@ -84,10 +84,11 @@ std::string_view persistence_word(const Object& object) {
 
 std::string_view keyword(const Object& object) { return object.kind().noun; }
 
-std::string label(const Object& object) {
-  const std::string& name = object.name();
+std::string label(const Object& object) { return label(keyword(object), object.name()); }
+
+std::string label(std::string_view noun, const std::string& name) {
   const bool bare = is_object_name(name) && to_upper(name) == name;
-  return std::string(keyword(object)) + "(" + (bare ? name : quote_mqsc(name)) + ")";
+  return std::string(noun) + "(" + (bare ? name : quote_mqsc(name)) + ")";
 }
 
 std::string alter(const Object& object) {

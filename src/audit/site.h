@@ -109,6 +109,7 @@ std::string_view persistence_word(const Object& object);  // "YES", "NO" or "ASP
 std::string_view keyword(const Object& object);
 // "QALIAS(PAY)" or "CHANNEL('to.b')", as MQSC would read it.
 std::string label(const Object& object);
+std::string label(std::string_view noun, const std::string& name);
 // The start of a command that changes it, such as "ALTER CHANNEL(A.B) CHLTYPE(SDR)".
 std::string alter(const Object& object);
 

@@ -99,7 +99,8 @@ inline constexpr Word kChannelTypes[] = {
     {"RQSTR", MQCHT_REQUESTER}, {"SVRCONN", MQCHT_SVRCONN},   {"CLNTCONN", MQCHT_CLNTCONN},
     {"CLUSSDR", MQCHT_CLUSSDR}, {"CLUSRCVR", MQCHT_CLUSRCVR}, {"AMQP", MQCHT_AMQP}};
 inline constexpr Word kSpeeds[] = {{"FAST", MQNPMS_FAST}, {"NORMAL", MQNPMS_NORMAL}};
-inline constexpr Word kTransports[] = {{"TCP", MQXPT_TCP}, {"LU62", MQXPT_LU62}};
+inline constexpr Word kTransports[] = {
+    {"TCP", MQXPT_TCP}, {"LU62", MQXPT_LU62}, {"NETBIOS", MQXPT_NETBIOS}, {"SPX", MQXPT_SPX}};
 
 // The parts of the attribute table.
 std::span<const Row> queue_manager_rows();

@@ -4,7 +4,7 @@ namespace tenace {
 namespace {
 
 constexpr std::string_view kNoClusters = "Tenace has no clusters";
-constexpr std::string_view kNoRevocation = "Tenace does not check certificate revocation";
+constexpr std::string_view kNoRevocation = "Tenace takes revocation lists only from the key repository";
 
 constexpr Kind kKindTable[] = {
     {kinds::kQmgr, ObjectType::kQueueManager, 0, "QMGR"},
@@ -18,7 +18,7 @@ constexpr Kind kKindTable[] = {
     {kinds::kRqstr, ObjectType::kChannel, MQCHT_REQUESTER, "CHANNEL", "RQSTR", "SYSTEM.DEF.REQUESTER"},
     {kinds::kSvrconn, ObjectType::kChannel, MQCHT_SVRCONN, "CHANNEL", "SVRCONN", "SYSTEM.DEF.SVRCONN"},
     {kinds::kClntconn, ObjectType::kClientChannel, MQCHT_CLNTCONN, "CHANNEL", "CLNTCONN",
-     "SYSTEM.DEF.CLNTCONN", "Tenace writes no client channel table"},
+     "SYSTEM.DEF.CLNTCONN", "a queue manager writes no channel table; runmqsc -n does"},
     {kinds::kClussdr, ObjectType::kChannel, MQCHT_CLUSSDR, "CHANNEL", "CLUSSDR", "SYSTEM.DEF.CLUSSDR",
      kNoClusters},
     {kinds::kClusrcvr, ObjectType::kChannel, MQCHT_CLUSRCVR, "CHANNEL", "CLUSRCVR", "SYSTEM.DEF.CLUSRCVR",

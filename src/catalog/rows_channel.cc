@@ -37,7 +37,7 @@ constexpr Row kChannelRows[] = {
     count("BATCHINT", MQIACH_BATCH_INTERVAL, kSending),
     number("BATCHLIM", MQIACH_BATCH_DATA_LIMIT, kSending, 0, kSixNines, 5000),
     number("BATCHSZ", MQIACH_BATCH_SIZE, kMoving, 1, 9999, 50),
-    text("CERTLABL", MQCA_CERT_LABEL, kChannels, 64).no_effect(),
+    text("CERTLABL", MQCA_CERT_LABEL, kChannels, 64),
     choice("CLEARPWD", kClearPasswords, kSvrconn, kClearPasswordWords),
     number("CLNTWGHT", MQIACH_CLIENT_CHANNEL_WEIGHT, kClntconn, 0, 99, 0),
     object_name("CLUSNL", MQCA_CLUSTER_NAMELIST, kClustered),
@@ -113,7 +113,15 @@ constexpr Row kChannelRows[] = {
     text("DESCR", MQCACH_LISTENER_DESC, kListener, 64),
     text("IPADDR", MQCACH_IP_ADDRESS, kListener, MQ_CONN_NAME_LENGTH),
     number("PORT", MQIACH_PORT, kListener, 0, 65535, 0),
-    choice("TRPTYPE", MQIACH_XMIT_PROTOCOL_TYPE, kListener, std::span(kTransports).first(1)),
+    choice("TRPTYPE", MQIACH_XMIT_PROTOCOL_TYPE, kListener, kTransports),
+    // For the transports of Windows.
+    count("ADAPTER", MQIACH_ADAPTER, kListener).no_effect(),
+    count("COMMANDS", MQIACH_COMMAND_COUNT, kListener).no_effect(),
+    text("LOCLNAME", MQCACH_LOCAL_NAME, kListener, 48).no_effect(),
+    count("NTBNAMES", MQIACH_NAME_COUNT, kListener).no_effect(),
+    count("SESSIONS", MQIACH_SESSION_COUNT, kListener).no_effect(),
+    count("SOCKET", MQIACH_SOCKET, kListener).no_effect(),
+    text("TPNAME", MQCACH_TP_NAME, kListener, 64).no_effect(),
 };
 
 }  // namespace

@@ -16,10 +16,11 @@ ControlReply refusal_of(const Error& error) { return {error.reason, error.text, 
 void add_dead_letter_verbs(const admin::QueueManager& manager, ControlVerbs& verbs) {
   verbs.add(admin::kRetryDeadLetterVerb, [&manager](const ControlRequest& request, const ControlDone& done) {
     std::vector<std::string> args = request.args;
-    args.resize(3);
-    admin::retry_dead_letter(
-        manager, request.principal, args[0], token_from(args[1]), args[2],
-        [done](const Status& moved) { done(moved.ok() ? ControlReply() : refusal_of(moved.error())); });
+    args.resize(6);
+    admin::retry_dead_letter(manager, request.principal, args[0], token_from(args[1]),
+                             {args[2], args[3], args[4] == "1", args[5] == "1"}, [done](const Status& moved) {
+                               done(moved.ok() ? ControlReply() : refusal_of(moved.error()));
+                             });
   });
   verbs.add(
       admin::kDiscardDeadLettersVerb, [&manager](const ControlRequest& request, const ControlDone& done) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "admin/group_status.h"
 #include "server/services.h"
 
 namespace tenace {
@@ -28,6 +29,7 @@ Parts::Parts(const Foundation& foundation, const DoorLimits& limits, const Token
   doors_.offer_tls_with([this](std::unique_ptr<Stream> stream) { return tls_.offer(std::move(stream)); });
 
   controls_.group = group;
+  add_bridges_verb(manager_, verbs_);
   add_snapshot_verb(manager_, verbs_);
   add_status_verb(manager_, verbs_);
   add(make_administration(manager_, verbs_));

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "engine/engine.h"
 #include "server/runtime/spawn.h"
 #include "server/services.h"
@@ -104,14 +105,10 @@ class ServicePrograms final : public Service, public ServiceControl {
         {"+QMNAME+", paths_.name},
         {"+MQ_SERVICE_NAME+", service.name()},
         {"+MQ_SERVER_PID+", server == children_.end() ? "" : std::to_string(server->process_id)},
-        {"+MQ_Q_MGR_DATA_PATH+", paths_.folder},
-        {"+MQ_DATA_PATH+", home_folder()},
-        {"+MQ_INSTALL_PATH+", installation_folder()}};
-    for (const auto& [token, value] : inserts) {
-      for (size_t at = text.find(token); at != std::string::npos; at = text.find(token, at + value.size())) {
-        text.replace(at, token.size(), value);
-      }
-    }
+        {"+MQ_Q_MGR_DATA_PATH+", paths_.folder + "/"},
+        {"+MQ_DATA_PATH+", home_folder() + "/"},
+        {"+MQ_INSTALL_PATH+", installation_folder() + "/"}};
+    for (const auto& [token, value] : inserts) text = replace_all(std::move(text), token, value);
     return text;
   }
 

@@ -20,6 +20,7 @@ class ChannelTls;
 class Doors;
 class EventLoop;
 
+void add_bridges_verb(const admin::QueueManager& manager, ControlVerbs& verbs);
 void add_snapshot_verb(const admin::QueueManager& manager, ControlVerbs& verbs);
 void add_status_verb(const admin::QueueManager& manager, ControlVerbs& verbs);
 std::unique_ptr<Service> make_administration(const admin::QueueManager& manager, ControlVerbs& verbs);

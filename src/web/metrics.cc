@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/bridge_status.h"
 #include "admin/command.h"
 #include "admin/group_status.h"
 #include "base/reason.h"
@@ -156,6 +157,18 @@ void expose_channels(Exposition& out, const std::vector<ChannelSummary>& channel
     out.sample(channel.in_doubt ? 1 : 0, {{"channel", channel.definition->name()}});
 }
 
+void expose_bridges(Exposition& out, const std::vector<admin::BridgeStatus>& bridges) {
+  out.family("bridge_connected", "1 while this direction of a bridge is connected to both ends.");
+  for (const admin::BridgeStatus& one : bridges)
+    out.sample(one.connected ? 1 : 0, {{"bridge", one.lane.name}});
+  out.family("bridge_batches_total", "Batches that it has begun.");
+  for (const admin::BridgeStatus& one : bridges) out.sample(one.batches, {{"bridge", one.lane.name}});
+  out.family("bridge_waiting_messages", "Messages here that it has yet to send.");
+  for (const admin::BridgeStatus& one : bridges) {
+    if (one.waiting) out.sample(*one.waiting, {{"bridge", one.lane.name}});
+  }
+}
+
 // A lone queue manager has the families, and no samples.
 void expose_group(Exposition& out, const GroupControl* control) {
   const GroupStatus group = control != nullptr ? control->status() : GroupStatus();
@@ -205,6 +218,7 @@ void finish_metrics(const Portal& portal, const Principal& principal, std::deque
   expose_store(out, portal.backend.store.stats());
   expose_loop(out, portal.backend.loop.turn_times());
   expose_channels(out, summarise_channels(manager, principal));
+  expose_bridges(out, admin::bridge_statuses(manager.engine, principal));
   const size_t items = queues.size();
   auto add_queues = [out = std::move(out), queues = std::move(queues), now_ms = manager.clock.wall_ms(),
                      dead_letters = catalog.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME)]() mutable {

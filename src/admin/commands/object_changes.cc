@@ -113,7 +113,10 @@ Result<Reply> define_object(const Request& request) {
 
   TENACE_ASSIGN(Change change, plan_define(catalog, command));
   for (const Selector selector : required_attributes(*command.kind)) {
-    if (command.names(selector) || !change.after->text(selector).empty()) continue;
+    // The default objects are never run, and a dump repeats them with their blanks left out.
+    if (command.names(selector) || !change.after->text(selector).empty() ||
+        command.name == command.kind->default_object)
+      continue;
     return Error{selector == MQCACH_CONNECTION_NAME ? MQRCCF_MISSING_CONN_NAME : MQRCCF_XMIT_Q_NAME_ERROR,
                  fmt::format("A {} channel needs {}.", command.kind->subtype_word,
                              find_attribute(*command.kind, selector)->name)};

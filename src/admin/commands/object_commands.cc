@@ -23,7 +23,11 @@ constexpr Word kAnyChannelType[] = {
     {"RCVR", MQCHT_RECEIVER},     {"RQSTR", MQCHT_REQUESTER}, {"SVRCONN", MQCHT_SVRCONN},
     {"CLNTCONN", MQCHT_CLNTCONN}, {"CLUSSDR", MQCHT_CLUSSDR}, {"CLUSRCVR", MQCHT_CLUSRCVR},
     {"AMQP", MQCHT_AMQP},         {"MQTT", MQCHT_MQTT}};
-constexpr Word kAnyTransport[] = {{"ALL", MQXPT_ALL}, {"TCP", MQXPT_TCP}};
+constexpr Word kAnyTransport[] = {{"ALL", MQXPT_ALL},
+                                  {"TCP", MQXPT_TCP},
+                                  {"LU62", MQXPT_LU62},
+                                  {"NETBIOS", MQXPT_NETBIOS},
+                                  {"SPX", MQXPT_SPX}};
 constexpr Word kAnyTopicType[] = {{"ALL", MQTOPT_ALL}, {"LOCAL", MQTOPT_LOCAL}, {"CLUSTER", MQTOPT_CLUSTER}};
 constexpr Word kAnyDurability[] = {
     {"ALL", MQSUB_DURABLE_ALL}, {"YES", MQSUB_DURABLE_YES}, {"NO", MQSUB_DURABLE_NO}};

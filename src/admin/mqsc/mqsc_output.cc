@@ -64,7 +64,7 @@ std::string format_reply(const Reply& reply) {
 std::string format_help(std::string_view verb) {
   std::set<std::string_view> verbs{"END"}, nouns;
   for (const CommandSpec& spec : command_table()) {
-    if (spec.verb.empty()) continue;
+    if (spec.verb.empty() || !spec.unbuilt.empty()) continue;
     verbs.insert(spec.verb);
     if (spec.verb == verb) nouns.insert(spec.noun);
   }

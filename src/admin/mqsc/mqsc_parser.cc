@@ -19,6 +19,15 @@ constexpr Synonym kNounSynonyms[] = {{"Q", "QUEUE"},      {"QL", "QLOCAL"},   {"
                                      {"NL", "NAMELIST"},  {"PRO", "PROCESS"}, {"SEC", "SECURITY"}};
 constexpr Synonym kKeywordSynonyms[] = {{"TARGQ", "TARGET"}, {"QTYPE", "TYPE"}};
 
+// CMDSCOPE is not among them: unless blank, it would have the command run at another queue manager.
+constexpr std::string_view kMainframeAttributes[] = {
+    "ACTCHL",   "ADOPTCHK", "ADOPTMCA", "CFCONLOS", "CFSTRUCT", "CHIADAPS", "CHIDISPS", "CHISERVP",
+    "DEFCDISP", "DNSGROUP", "DNSWLM",   "EXPRYINT", "GROUPUR",  "IGQ",      "IGQAUT",   "IGQUSER",
+    "INDXTYPE", "LSTRTMR",  "LU62ARM",  "LU62CHL",  "LUGROUP",  "LUNAME",   "MAXCHL",   "NLTYPE",
+    "OPORTMAX", "OPORTMIN", "QSGDISP",  "RCVTIME",  "RCVTMIN",  "RCVTTYPE", "SCYCASE",  "SPLPROT",
+    "SQQMNAME", "SSLTASKS", "STGCLASS", "TCPCHL",   "TCPKEEP",  "TCPNAME",  "TCPSTACK", "TRAXSTR",
+    "TRAXTBL",  "BRIDGEEV", "CERTQSGL"};
+
 constexpr Word kComparisons[] = {
     {"EQ", MQCFOP_EQUAL},    {"NE", MQCFOP_NOT_EQUAL},     {"LT", MQCFOP_LESS},
     {"GT", MQCFOP_GREATER},  {"LE", MQCFOP_NOT_GREATER},   {"GE", MQCFOP_NOT_LESS},
@@ -46,6 +55,7 @@ class Parser {
   bool identify() { return check(find_spec()); }
 
   void read_rest() {
+    if (!spec().unbuilt.empty()) return;
     const auto noun_and_after = std::span(terms_).subspan(1);
     if (!check(read_name(terms_[1])) || !check(read_subtype())) return;
     for (const Term& term : noun_and_after.subspan(1)) {
@@ -82,6 +92,7 @@ class Parser {
   Error unknown_command(std::string_view verb, std::string_view noun) {
     std::vector<std::string_view> verbs, nouns;
     for (const CommandSpec& candidate : command_table()) {
+      if (!candidate.unbuilt.empty()) continue;
       verbs.push_back(candidate.verb);
       if (candidate.verb == verb) nouns.push_back(candidate.noun);
     }
@@ -151,6 +162,13 @@ class Parser {
     }
     if (settable) return read_into(command_.attributes, *attribute, term);
     if (attribute && attribute->role == Role::kSubtype && subtype_term_) return repeated(term);
+    const bool is_this_scope =
+        word == "CMDSCOPE" && term.items.size() == 1 && trim(term.items[0].text).empty();
+    if (!attribute && spec().sets_attributes &&
+        (is_this_scope || std::ranges::count(kMainframeAttributes, word) > 0)) {
+      command_.left_out.emplace_back(word);
+      return {};
+    }
     if (attribute) return mistake(fmt::format("{} can be displayed, but not set.", word));
     return unknown_keyword(term.word);
   }

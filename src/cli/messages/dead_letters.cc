@@ -1,6 +1,5 @@
 #include "cli/messages/dead_letters.h"
 
-#include "admin/dead_letters.h"
 #include "base/byte_io.h"
 #include "base/text.h"
 
@@ -33,26 +32,35 @@ Result<DeadLetterQueue> DeadLetterQueue::open(const std::string& queue_manager, 
   return DeadLetterQueue(std::move(client), std::move(queue), handle);
 }
 
+Result<std::optional<DeadLetterEntry>> DeadLetterQueue::browse(bool first, int32_t wait_ms) {
+  GetCall got;
+  got.handle = handle_;
+  got.length = sizeof(MQDLH);
+  got.gmo.Version = MQGMO_VERSION_3;
+  got.gmo.Options = (first ? MQGMO_BROWSE_FIRST : MQGMO_BROWSE_NEXT) | (wait_ms > 0 ? MQGMO_WAIT : 0) |
+                    MQGMO_ACCEPT_TRUNCATED_MSG | MQGMO_FAIL_IF_QUIESCING;
+  got.gmo.WaitInterval = wait_ms;
+  got.gmo.MatchOptions = MQMO_NONE;
+  const Status status = client_.call(got);
+  if (status.reason() == MQRC_NO_MSG_AVAILABLE) return std::optional<DeadLetterEntry>();
+  TENACE_TRY(status);
+  const Result<UnwrappedDeadLetter> header = unwrap_dead_letter(got.md, got.data);
+  return std::optional(DeadLetterEntry{got.md, ByteReader(bytes_of(got.gmo.MsgToken)).u64(), got.length,
+                                       header.ok() ? std::optional(*header) : std::nullopt});
+}
+
 Result<std::vector<DeadLetterEntry>> DeadLetterQueue::list() {
-  std::vector<DeadLetterEntry> entries;
-  while (true) {
-    GetCall got;
-    got.handle = handle_;
-    got.length = sizeof(MQDLH);
-    got.gmo.Version = MQGMO_VERSION_3;
-    got.gmo.Options = MQGMO_BROWSE_NEXT | MQGMO_ACCEPT_TRUNCATED_MSG;
-    got.gmo.MatchOptions = MQMO_NONE;
-    const Status status = client_.call(got);
-    if (status.reason() == MQRC_NO_MSG_AVAILABLE) return entries;
-    TENACE_TRY(status);
-    const Result<UnwrappedDeadLetter> header = unwrap_dead_letter(got.md, got.data);
-    entries.push_back({got.md, ByteReader(bytes_of(got.gmo.MsgToken)).u64(), got.length,
-                       header.ok() ? std::optional(*header) : std::nullopt});
+  for (std::vector<DeadLetterEntry> entries;;) {
+    TENACE_ASSIGN(std::optional<DeadLetterEntry> entry, browse(entries.empty()));
+    if (!entry) return entries;
+    entries.push_back(std::move(*entry));
   }
 }
 
-Status DeadLetterQueue::retry(const DeadLetterEntry& entry, const std::string& other_queue) {
-  return ask(admin::kRetryDeadLetterVerb, {name_, std::to_string(entry.token), other_queue}).status();
+Status DeadLetterQueue::retry(const DeadLetterEntry& entry, const admin::Forwarding& to) {
+  return ask(admin::kRetryDeadLetterVerb, {name_, std::to_string(entry.token), to.queue, to.queue_manager,
+                                           to.keeps_header ? "1" : "", to.needs_sender_authority ? "1" : ""})
+      .status();
 }
 
 Result<size_t> DeadLetterQueue::discard(std::span<const DeadLetterEntry> entries) {

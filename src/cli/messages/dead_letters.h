@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "admin/dead_letters.h"
 #include "message/dead_letter.h"
 #include "mqi/connection/client.h"
 
@@ -27,10 +28,13 @@ class DeadLetterQueue {
   static Result<DeadLetterQueue> open(const std::string& queue_manager, std::string queue);
 
   const std::string& name() const { return name_; }
+  const std::string& queue_manager() const { return client_.queue_manager(); }
+  // The first or the next. None if there is none.
+  Result<std::optional<DeadLetterEntry>> browse(bool first, int32_t wait_ms = 0);
   // What is there now, so that a retried message that comes back is not met again.
   Result<std::vector<DeadLetterEntry>> list();
   // See admin/dead_letters.h. After a failure the messages are still on the dead-letter queue.
-  Status retry(const DeadLetterEntry& entry, const std::string& other_queue);
+  Status retry(const DeadLetterEntry& entry, const admin::Forwarding& to);
   Result<size_t> discard(std::span<const DeadLetterEntry> entries);
 
  private:

@@ -147,7 +147,7 @@ int run_dlq_retry(Arguments& arguments) {
     return arguments.reject("--to takes a queue name");
   size_t retried = 0;
   for (const DeadLetterEntry& entry : choice.entries) {
-    const Status status = choice.queue->retry(entry, other_queue);
+    const Status status = choice.queue->retry(entry, {other_queue});
     retried += status.ok() ? 1 : 0;
     if (status.ok()) continue;
     print_error(fmt::format("Message {} was not retried: {}; reason {}", to_hex(bytes_of(entry.md.MsgId)),

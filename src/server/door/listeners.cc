@@ -54,6 +54,8 @@ class Listeners final : public Service, private ListenerControl {
   };
 
   void start(const Object& listener, Completion done) override {
+    if (listener.number(MQIACH_XMIT_PROTOCOL_TYPE) != MQXPT_TCP)
+      return report(listener, Error{MQRCCF_LISTENER_NOT_STARTED, "Tenace speaks only TRPTYPE(TCP)"}, done);
     const Endpoint address{listener.text(MQCACH_IP_ADDRESS)};
     if (address.host.empty() || is_loopback_host(address.host) ||
         resolve_endpoint(address, AI_NUMERICHOST).ok())

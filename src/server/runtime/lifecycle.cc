@@ -100,7 +100,8 @@ Status create_queue_manager(const QueueManagerPaths& paths, const NewQueueManage
     } else {
       TENACE_TRY(fill_instance(draft, wanted));
     }
-    if (!wanted.start_scripts.empty()) TENACE_TRY(configure_scripts(draft, wanted.start_scripts));
+    if (!wanted.start_scripts.empty())
+      TENACE_TRY(configure_scripts(draft, wanted.start_scripts, wanted.variables));
     log.info("AMQ8001", "Tenace queue manager '" + paths.name + "' created.");
     return {};
   });

@@ -21,6 +21,7 @@ struct NewQueueManager {
   // The text of qm.ini for an instance of a group; otherwise empty. Its store starts blank, and the objects
   // count only if it is the first to lead.
   std::string group_ini;
+  std::vector<std::string> variables;  // NAME=VALUE, for the scripts.
 };
 Status create_queue_manager(const QueueManagerPaths& paths, const NewQueueManager& wanted);
 

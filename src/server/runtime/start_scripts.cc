@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <ranges>
+
 #include <climits>
 
 #include "admin/mqsc/mqsc_parser.h"
@@ -37,7 +39,9 @@ Status apply_scripts(const StartingManager& starting, const std::vector<StartScr
     if (first_failure.ok()) first_failure = Error{reason, text};
   };
   for (const StartScript& script : scripts) {
-    admin::for_each_statement(script.text, [&](const admin::Statement& statement) {
+    admin::for_each_statement(script.text, [&](admin::Statement statement) {
+      for (const auto& [name, value] : script.inserts)
+        statement.text = replace_all(statement.text, name, value);
       const std::string place =
           script.origin.empty() ? "" : script.origin + ":" + std::to_string(statement.first_line()) + ": ";
       const admin::Parsed parsed = admin::parse_mqsc(statement);
@@ -56,18 +60,30 @@ Status apply_scripts(const StartingManager& starting, const std::vector<StartScr
   return first_failure;
 }
 
-Status configure_scripts(const QueueManagerPaths& paths, const std::string& path) {
+Status configure_scripts(const QueueManagerPaths& paths, const std::string& path,
+                         const std::vector<std::string>& variables) {
   char current[PATH_MAX];
   if (!path.starts_with('/') && getcwd(current, sizeof current) == nullptr) return path_error("find", path);
-  const std::string absolute = path.starts_with('/') ? path : current + ("/" + path);
-  return replace_plain_file(paths.start_scripts(), absolute, Sync::kYes);
+  std::string text = path.starts_with('/') ? path : current + ("/" + path);
+  for (const std::string& variable : variables) text += "\n" + variable;
+  return replace_plain_file(paths.start_scripts(), text, Sync::kYes);
 }
 
 Status apply_configured_scripts(const StartingManager& starting, const QueueManagerPaths& paths) {
   const std::string file = paths.start_scripts();
   if (access(file.c_str(), F_OK) != 0) return {};
-  TENACE_ASSIGN(const std::string path, read_plain_file(file, PATH_MAX));
-  TENACE_ASSIGN(const auto scripts, read_scripts(std::string(trim(path))));
+  TENACE_ASSIGN(const std::string text, read_plain_file(file, kMaxStartScriptBytes));
+  const std::vector<std::string_view> lines = split(trim(text), '\n');
+  TENACE_ASSIGN(auto scripts, read_scripts(std::string(trim(lines.front()))));
+  for (StartScript& script : scripts) {
+    script.inserts = {{"+QMNAME+", paths.name}};
+    for (const std::string_view line : lines | std::views::drop(1)) {
+      const size_t equals = line.find('=');
+      if (equals != std::string_view::npos)
+        script.inserts.emplace_back("+" + std::string(line.substr(0, equals)) + "+",
+                                    trim(line.substr(equals + 1)));
+    }
+  }
   return apply_scripts(starting, scripts);
 }
 

@@ -15,6 +15,7 @@ inline constexpr size_t kMaxStartScriptBytes = size_t{16} << 20;
 struct StartScript {
   std::string origin;  // Its path, for errors.
   std::string text;
+  std::vector<std::pair<std::string, std::string>> inserts;  // Each +NAME+, and what it stands for.
 };
 
 // A queue manager whose parts have started, and whose loop does not run yet.
@@ -32,7 +33,9 @@ Result<std::vector<StartScript>> read_scripts(const std::string& path);
 Status apply_scripts(const StartingManager& starting, const std::vector<StartScript>& scripts);
 
 // crtmqm -ic: the path is read anew at every start.
-Status configure_scripts(const QueueManagerPaths& paths, const std::string& path);
+// In those scripts, +QMNAME+ and the +NAME+ of each variable NAME=VALUE are replaced.
+Status configure_scripts(const QueueManagerPaths& paths, const std::string& path,
+                         const std::vector<std::string>& variables);
 Status apply_configured_scripts(const StartingManager& starting, const QueueManagerPaths& paths);
 
 }  // namespace tenace

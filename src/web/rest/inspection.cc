@@ -161,7 +161,7 @@ Status inspect_message(const CallPtr& call) {
 Status retry_dead_letter(const CallPtr& call) {
   TENACE_ASSIGN(const uint64_t token, parse_token(call->token));
   admin::retry_dead_letter(
-      call->manager(), call->principal, call->name, token, call->request().parameter_or_empty("to"),
+      call->manager(), call->principal, call->name, token, {call->request().parameter_or_empty("to")},
       [call](const Status& moved) { moved.ok() ? call->reply({.status = 204}) : call->fail(moved.error()); });
   return {};
 }

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "auth/authority.h"
 #include "auth/rights.h"
+#include "catalog/bridges.h"
 #include "engine/engine.h"
 #include "server/door/calls/call_rules.h"
 #include "server/door/session.h"
@@ -86,6 +88,9 @@ Status ConnectCalls::connect_as(Principal principal, ConnectCall& call) {
   const Peer& peer = session.peer();
   TENACE_TRY(check_quiescing(session, true));
   TENACE_TRY(reserve_connection(session));
+  // A bridge puts wherever a foreign sender says, so it must not have its operator's rights.
+  if (call.application == kBridgeApplication && is_administrator(attachment_.engine().catalog(), principal))
+    principal = {.user = principal.user, .channel_agent = true};
   const auto on_ended = [this, weak = std::weak_ptr(responder_.hold())] {
     const auto held = weak.lock();
     if (!held || !responder_.attached()) return;
