@@ -7,6 +7,8 @@ set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 set(generated ${PROJECT_BINARY_DIR}/packaging)
 
 configure_file(${packaging}/container/runmqdevserver ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} COPYONLY)
+configure_file(${packaging}/container/runmqserver ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} COPYONLY)
+configure_file(${packaging}/setmqenv ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} COPYONLY)
 foreach(name chkmqhealthy chkmqready chkmqstarted)
   configure_file(${packaging}/container/chkmq ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} COPYONLY)
 endforeach()

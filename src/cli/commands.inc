@@ -25,6 +25,7 @@ TENACE_COMMAND("dlq list", run_dlq_list, "Show the dead letters, and why each is
 TENACE_COMMAND("dlq retry", run_dlq_retry, "Put dead letters to where they were going")
 TENACE_COMMAND("dlq discard", run_dlq_discard, "Throw dead letters away")
 
+
 // The store
 TENACE_COMMAND("verify", run_verify, "Check a stopped queue manager's store, or a backup, for damage")
 TENACE_COMMAND("backup", run_backup, "Copy a queue manager's definitions and persistent messages, even while it runs")
@@ -46,8 +47,19 @@ IBM_COMMAND("dltmqm", run_dltmqm, 39, "Delete a queue manager, with all its mess
 IBM_COMMAND("dspmq", run_dspmq, 36, "List queue managers and their states")
 IBM_COMMAND("dspmqver", run_dspmqver, 20, "Show the version")
 IBM_COMMAND("runmqtrm", run_runmqtrm, 20, "Start programs when their queues have messages")
+IBM_COMMAND("runmqlsr", run_runmqlsr, 20, "Run a listener")
+IBM_COMMAND("endmqlsr", run_endmqlsr, 20, "End all listeners")
+IBM_COMMAND("runmqchl", run_runmqchl, 20, "Run a channel")
+IBM_COMMAND("runmqchi", run_runmqchi, 20, "Say that no channel initiator is needed")
+IBM_COMMAND("strmqcsv", run_strmqcsv, 20, "Say that the command server runs")
+IBM_COMMAND("dspmqcsv", run_dspmqcsv, 20, "Show the command server's state")
+IBM_COMMAND("amqsstop", run_amqsstop, 20, "End the connections of a process")
+IBM_COMMAND("dspmqinf", run_dspmqinf, 39, "Show where a queue manager lives")
+IBM_COMMAND("mqlicense", run_mqlicense, 20, "Say that there is no licence to accept")
+IBM_COMMAND("setmqinst", run_setmqinst, 20, "Say that there is no primary installation")
 
 // IBM's administration commands
+IBM_COMMAND("mqrc", run_mqrc, 2, "Give a reason code's name or number")
 IBM_COMMAND("runmqsc", run_runmqsc, 20, "Run MQSC commands")
 IBM_COMMAND("dmpmqcfg", run_dmpmqcfg, 20, "Write the definitions as an MQSC script")
 
@@ -58,6 +70,12 @@ IBM_COMMAND("amqsbcg", run_amqsbcg, 4, "Browse messages, with their descriptors"
 IBM_COMMAND("amqsputc", run_amqsput, 99, "amqsput as a client")
 IBM_COMMAND("amqsgetc", run_amqsget, 99, "amqsget as a client")
 IBM_COMMAND("amqsbcgc", run_amqsbcg, 4, "amqsbcg as a client")
+IBM_COMMAND("amqspub", run_amqspub, 99, "Publish each line of standard input")
+IBM_COMMAND("amqssub", run_amqssub, 99, "Subscribe, and print the publications")
+IBM_COMMAND("amqspubc", run_amqspub, 99, "amqspub as a client")
+IBM_COMMAND("amqssubc", run_amqssub, 99, "amqssub as a client")
+IBM_COMMAND("amqsphac", run_amqsphac, 99, "Put numbered messages as a client that reconnects")
+IBM_COMMAND("amqsghac", run_amqsghac, 99, "Get messages as a client that reconnects")
 
 // Access control
 TENACE_COMMAND("user add", run_user_add, "Add a user, or set its password")

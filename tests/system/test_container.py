@@ -39,11 +39,9 @@ class Container:
         as_mapped = [] if ROOT_USER else ["--user", "--preserve-credentials"]
         return ["nsenter", f"--target={network.pid}", "--net", *as_mapped, *DEMOTE]
 
-    def start(self, awaited):
+    def start(self, awaited, entry_point="runmqdevserver"):
         with self.log_file.open("w") as log:
-            self.process = self.home.spawn(
-                *self.enter, "runmqdevserver", env=self.env, stdout=log, stderr=log
-            )
+            self.process = self.home.spawn(*self.enter, entry_point, env=self.env, stdout=log, stderr=log)
         wait_until(lambda: awaited in self.log() or self.process.poll() is not None, awaited)
         assert awaited in self.log()
 
@@ -91,6 +89,20 @@ def test_it_stands_in_for_the_developer_image(home):
     assert [box.curl("-u", login, f"https://{message}").stdout for login in ("admin:admin", "app:app")] == [
         "transfer"
     ] * 2
+
+
+@pytest.mark.parametrize("stop", ["STOP LISTENER(SYSTEM.LISTENER.TCP.1)\n", ""])
+def test_a_script_can_put_its_own_listener_in_the_place_of_the_images(home, stop):
+    box = Container(home)
+    box.env |= {"MQ_QMGR_NAME": "QM1", "MQ_ENABLE_EMBEDDED_WEB_SERVER": "false"}
+    (box.config / "own.mqsc").write_text(
+        f"{stop}ALTER LISTENER(SYSTEM.LISTENER.TCP.1) TRPTYPE(TCP) CONTROL(MANUAL)\n"
+        "DEFINE LISTENER(OWN) TRPTYPE(TCP) PORT(1414) CONTROL(QMGR) REPLACE\nSTART LISTENER(OWN)\n"
+    )
+    box.start("QM1 is running", "runmqserver")
+    assert "TEN5009E" not in box.log()
+    shown = box.run("runmqsc", "QM1", input="DISPLAY LSSTATUS(*)\nDISPLAY QUEUE(DEV.*)\n", check=False).stdout
+    assert "LISTENER(OWN)" in shown and "TCP.1" not in shown and "AMQ8147" in shown
 
 
 def test_without_dev_objects_web_server_or_name(home):

@@ -77,9 +77,9 @@ def test_dspmq_layout_and_flags(home):
 
 
 def test_dspmqver_and_help(home):
-    version = home.run("dspmqver", "-b", "-f", "2").stdout
-    assert home.run("tenace", "--version").stdout == f"tenace {version}"
-    assert f"Version:     {version}" in home.run("dspmqver").stdout
+    version = home.run("dspmqver", "-b", "-f", "4").stdout
+    assert home.run("tenace", "--version").stdout == version.replace("-", " ")
+    assert f"Level:       {version}" in home.run("dspmqver").stdout
     assert outcome(home, "tenace", "nonsense") == (2, "")
     commands = [
         line[2:].split("  ")[0]

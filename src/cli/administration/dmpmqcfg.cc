@@ -27,7 +27,7 @@ int run_dmpmqcfg(Arguments& arguments) {
   MqscTarget target;
   std::string client, name = "*", type = "all", records = "all", format = "mqsc";
   bool defaults = false, quiet = false, portable = false;
-  arguments.option("-m", "QMGR", target.queue_manager, "The queue manager; without it, the default one");
+  arguments.option("-m,-M", "QMGR", target.queue_manager, "The queue manager; without it, the default one");
   arguments.flag("-a", defaults, "Write every attribute, also those at their default");
   arguments.option("-n", "NAME", name, "Only objects of this name, which may end in *");
   arguments.option("-t", "TYPE", type, "Only objects of this type")

@@ -11,6 +11,7 @@
 #include "admin/mqsc/mqsc_output.h"
 #include "cli/administration/mqsc_link.h"
 #include "cli/administration/mqsc_terminal.h"
+#include "cli/administration/table_editor.h"
 #include "cli/commands.h"
 
 namespace tenace {
@@ -26,8 +27,8 @@ std::string counted(size_t count, std::string_view none, std::string_view one, s
 
 class MqscRun {
  public:
-  // With no link, commands are only checked.
-  MqscRun(MqscLink* link, bool echo) : link_(link), echo_(echo) {}
+  // With neither a link nor a table, commands are only checked.
+  MqscRun(MqscLink* link, TableEditor* table, bool echo) : link_(link), table_(table), echo_(echo) {}
 
   void take_line(std::string_view line, bool too_long = false) {
     if (ended_) return;
@@ -67,7 +68,7 @@ class MqscRun {
     print_line(counted(read_, "No MQSC commands read.", "One MQSC command read.", "MQSC commands read."));
     print_line(counted(malformed_, "No commands have a syntax error.", "One command has a syntax error.",
                        "commands have a syntax error."));
-    if (link_) {
+    if (link_ || table_) {
       print_line(counted(failed_, "All valid MQSC commands were processed.",
                          "One valid MQSC command could not be processed.",
                          "valid MQSC commands could not be processed."));
@@ -90,8 +91,9 @@ class MqscRun {
     if (parsed.error) {
       ++malformed_;
       print(admin::format_syntax_error(statement, parsed));
-    } else if (link_) {
-      const Result<admin::MqscAnswer> answer = link_->run(statement.text);
+    } else if (link_ || table_) {
+      const Result<admin::MqscAnswer> answer =
+          link_ ? link_->run(statement.text) : table_->run(parsed.command);
       failed_ += !answer.ok() || answer->reason != MQRC_NONE;
       answer.ok() ? print(answer->output) : give_up(describe_link_error(answer.error()));
     }
@@ -104,6 +106,7 @@ class MqscRun {
   }
 
   MqscLink* link_;
+  TableEditor* table_;
   bool echo_;
   admin::StatementReader reader_;
   size_t read_ = 0, malformed_ = 0, failed_ = 0;
@@ -120,12 +123,15 @@ int report_no_run(const std::string& why) {
 int run_runmqsc(Arguments& arguments) {
   MqscTarget target;
   std::string file;
-  bool verify = false, quiet = false;
+  bool verify = false, quiet = false, for_table = false;
   arguments.positional("QMGR", target.queue_manager, "The queue manager; without it, the default one");
   arguments.flag("-v", verify, "Check the commands without running them; needs no queue manager");
   arguments.flag("-e", quiet, "Do not echo the commands");
   arguments.option("-f", "FILE", file, "Read the commands from FILE, not from standard input");
   arguments.flag("-c", target.client, "Connect as a client, through MQSERVER or a channel table");
+  arguments.flag("-n", for_table, "Edit the JSON channel table that MQCHLLIB and MQCHLTAB name")
+      .excludes("-c")
+      .excludes("QMGR");
   target.declare_options(arguments);
   arguments.option("-m", "LOCAL", target.via,
                    "The queue manager to send the commands from; with -w, the default one");
@@ -140,18 +146,24 @@ int run_runmqsc(Arguments& arguments) {
   if (input < 0)
     return report_no_run(fmt::format("TEN3004E: Cannot read {}: {}.", printable(file), std::strerror(errno)));
   std::optional<MqscLink> link;
-  if (!verify) {
+  std::optional<TableEditor> table;
+  if (for_table && !verify) {
+    Result<TableEditor> opened = TableEditor::open();
+    if (!opened.ok()) return report_no_run("TEN3004E: " + printable(opened.error().text) + ".");
+    table.emplace(std::move(*opened));
+  } else if (!verify) {
     Result<MqscLink> connected = MqscLink::connect(target);
     if (!connected.ok()) return report_no_run(describe_link_error(connected.error()));
     link.emplace(std::move(*connected));
   }
   const std::string name = link ? link->queue_manager() : target.queue_manager;
-  print_line(name.empty() ? "Starting MQSC.\n\n"
-                          : "Starting MQSC for queue manager " + printable(name) + ".\n\n");
+  print_line(table          ? "Starting local MQSC for '" + printable(table->path()) + "'.\n\n"
+             : name.empty() ? "Starting MQSC.\n\n"
+                            : "Starting MQSC for queue manager " + printable(name) + ".\n\n");
   std::fflush(stdout);
 
   const bool interactive = file.empty() && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
-  MqscRun run(link ? &*link : nullptr, !quiet && !interactive);
+  MqscRun run(link ? &*link : nullptr, table ? &*table : nullptr, !quiet && !interactive);
   interactive ? run.read_terminal() : run.read_stream(input);
   return run.finish();
 }

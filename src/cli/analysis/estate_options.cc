@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "audit/mqsc_sites.h"
 #include "audit/snapshot.h"
 #include "base/text.h"
 #include "base/whole_file.h"
@@ -53,12 +52,17 @@ void declare_mqsc_option(Arguments& arguments, std::vector<std::string>& files) 
       "order. '-' is standard input");
 }
 
-Result<audit::Estate> load_estate(const std::vector<std::string>& files,
-                                  const std::vector<std::string>& running) {
+Result<std::vector<audit::MqscFile>> read_mqsc_arguments(const std::vector<std::string>& files) {
   std::vector<audit::MqscFile> scripts;
   for (const std::string& argument : files) {
     TENACE_ASSIGN(scripts.emplace_back(), read_mqsc_argument(argument));
   }
+  return scripts;
+}
+
+Result<audit::Estate> load_estate(const std::vector<std::string>& files,
+                                  const std::vector<std::string>& running) {
+  TENACE_ASSIGN(const std::vector<audit::MqscFile> scripts, read_mqsc_arguments(files));
   TENACE_ASSIGN(std::vector<audit::Site> sites, audit::load_sites(scripts));
   for (const std::string& name : running) {
     TENACE_ASSIGN(audit::Site site, take_snapshot(name));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "audit/estate.h"
+#include "audit/mqsc_sites.h"
 #include "cli/support/arguments.h"
 
 // What `tenace explain` and `tenace audit` share.
@@ -13,6 +14,8 @@ inline constexpr int kExitCouldNotRun = 2;
 inline constexpr size_t kMaxAuditedFileBytes = size_t{1} << 30;
 
 void declare_mqsc_option(Arguments& arguments, std::vector<std::string>& files);
+
+Result<std::vector<audit::MqscFile>> read_mqsc_arguments(const std::vector<std::string>& files);
 
 // The queue managers in `files` ([NAME=]FILE), and a snapshot of each in `running`.
 Result<audit::Estate> load_estate(const std::vector<std::string>& files,

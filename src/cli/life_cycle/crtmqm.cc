@@ -37,6 +37,7 @@ constexpr IdleFlag kIdleFlags[] = {
 
 struct CreateFlags {
   std::string name, start_scripts;
+  std::vector<std::string> variables;
   std::optional<std::string> description, transmission_queue, dead_letter_queue, group, instance;
   std::optional<int64_t> max_handles, max_uncommitted, trigger_interval, port;
   bool make_default = false, quiet = false;
@@ -59,6 +60,7 @@ void declare_create_flags(Arguments& arguments, CreateFlags& flags) {
   arguments.option("-p", "PORT", flags.port, "Define a listener that starts with it").range(1, 65535);
   arguments.option("-a", "GROUP", flags.group, "A group whose members may use it (ADMGROUP)");
   arguments.option("-ic", "PATH", flags.start_scripts, "An MQSC file or folder to apply at every start");
+  arguments.option("-iv", "NAME=VALUE", flags.variables, "In the MQSC of -ic, +NAME+ stands for VALUE");
   arguments.option("-lr", "INSTANCE", flags.instance,
                    "Make it the instance of this name in a replicated group");
   arguments.flag("-z", flags.quiet, "Print nothing");
@@ -86,6 +88,12 @@ std::string problem_with_create_flags(const CreateFlags& flags) {
     return "-a: there is no group '" + *flags.group + "'";
   if (flags.instance && !is_instance_name(*flags.instance))
     return "-lr takes 1 to 48 characters from A-Z a-z 0-9 . _ - / %";
+  for (const std::string& variable : flags.variables) {
+    const size_t equals = variable.find('=');
+    if (equals == std::string::npos || !is_object_name(variable.substr(0, equals)) ||
+        printable(variable) != variable)
+      return "-iv takes NAME=VALUE";
+  }
   if (flags.start_scripts.empty()) return "";
   const auto scripts = read_scripts(flags.start_scripts);
   return scripts.ok() ? "" : "-ic: " + scripts.error().text;
@@ -133,7 +141,7 @@ int run_crtmqm(Arguments& arguments) {
   }
 
   const NewQueueManager wanted{objects_for(flags), flags.start_scripts,
-                               flags.instance ? local_instance_stanza(*flags.instance) : ""};
+                               flags.instance ? local_instance_stanza(*flags.instance) : "", flags.variables};
   if (const Status created = create_queue_manager(*paths, wanted); !created.ok()) {
     const int exit_code = report_control_error(created.error());
     return exit_code == kExitNotAuthorized ? kExitUnexpected : exit_code;

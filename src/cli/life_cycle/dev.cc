@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/mqsc/mqsc_parser.h"
 #include "cli/commands.h"
 #include "cli/life_cycle/service_options.h"
 #include "cli/support/control_support.h"
@@ -22,9 +23,9 @@ namespace {
 
 constexpr int64_t kDeveloperPort = 1414;
 
-std::string developer_listener(const std::string& address, int64_t port) {
+std::string developer_listener(const std::string& name, const std::string& address, int64_t port) {
   if (port == 0) return "";
-  return "DEFINE LISTENER(DEV.LISTENER.TCP) TRPTYPE(TCP) IPADDR(" + quote_mqsc(address) + ") PORT(" +
+  return "DEFINE LISTENER(" + quote_mqsc(name) + ") TRPTYPE(TCP) IPADDR(" + quote_mqsc(address) + ") PORT(" +
          std::to_string(port) + ") CONTROL(MANUAL) REPLACE\n";
 }
 
@@ -56,8 +57,26 @@ Result<std::string> adopt_keys(const std::string& keys, DeveloperSettings& setti
          ")\n";
 }
 
-Status start_developer_listener(const StartingManager& starting) {
-  const Status started = apply_scripts(starting, {{"", "START LISTENER(DEV.LISTENER.TCP) IGNSTATE(YES)\n"}});
+bool stops_listener(const std::vector<StartScript>& scripts, const std::string& name) {
+  bool stops = false;
+  for (const StartScript& script : scripts) {
+    admin::for_each_statement(script.text, [&](const admin::Statement& statement) {
+      const admin::Command command = admin::parse_mqsc(statement).command;
+      stops |=
+          command.spec && command.spec->pcf_command == MQCMD_STOP_CHANNEL_LISTENER && command.name == name;
+    });
+  }
+  return stops;
+}
+
+// A script may have put a listener of its own in this one's place.
+Status start_developer_listener(const StartingManager& starting, const std::string& name) {
+  const Object* listener = starting.manager.engine.catalog().find(ObjectType::kListener, name);
+  if (listener == nullptr || std::ranges::count(starting.manager.controls.listeners->statuses(),
+                                                listener->number(MQIACH_PORT), &ListenerStatus::port) > 0)
+    return {};
+  const Status started =
+      apply_scripts(starting, {{"", "START LISTENER(" + quote_mqsc(name) + ") IGNSTATE(YES)\n"}});
   if (started.ok()) return {};
   return Error{MQRC_UNEXPECTED_ERROR, started.error().text + " Choose another port with --port."};
 }
@@ -111,7 +130,7 @@ int run_dev(Arguments& arguments) {
   std::string name = "QM1";
   int64_t port = kDeveloperPort;
   std::string address = "127.0.0.1";
-  std::string keys;
+  std::string keys, listener = "DEV.LISTENER.TCP";
   bool bare = false;
   std::vector<std::string> script_paths, ini_paths;
   arguments.positional("QMGR", name, "Its name (default QM1)");
@@ -119,6 +138,7 @@ int run_dev(Arguments& arguments) {
   ServeOptions options;
   arguments.flag("--allow-services", options.allow_services, kAllowServicesHelp);
   arguments.option("--address", "ADDRESS", address, "The address that it listens on (default 127.0.0.1)");
+  arguments.option("--listener", "NAME", listener, "The name of its listener (default DEV.LISTENER.TCP)");
   arguments.option("--keys", "PATH", keys, "Its key repository. With a key there, the DEV channels need TLS");
   arguments.flag("--no-dev-objects", bare, "Make no DEV queue, channel, user or rule");
   arguments.option("--mqsc", "FILE", script_paths,
@@ -156,12 +176,15 @@ int run_dev(Arguments& arguments) {
 
   options.after_start = [&](const StartingManager& starting) -> Status {
     if (!bare) TENACE_TRY(set_up_for_developers(starting, settings));
-    TENACE_TRY(apply_scripts(starting, {{"", *keys_script + developer_listener(address, port)}}));
+    TENACE_TRY(apply_scripts(starting, {{"", *keys_script + developer_listener(listener, address, port)}}));
+    // Otherwise nothing listens until the scripts are through.
+    const bool starts_first = port != 0 && stops_listener(scripts, listener);
+    if (starts_first) TENACE_TRY(start_developer_listener(starting, listener));
     // As in IBM's image, a script that fails in part, such as on its second run, does not stop the start.
     if (!apply_scripts(starting, scripts).ok())
       print_error("tenace dev: some MQSC commands failed; see above.");
     if (!bare) warn_of_open_channel(starting);
-    return port == 0 ? Status() : start_developer_listener(starting);
+    return port == 0 || starts_first ? Status() : start_developer_listener(starting, listener);
   };
   options.on_ready = [&](const auto&) { print_what_to_try(name, port, services.console_url()); };
   return serve_and_report(*paths, options);

@@ -1,5 +1,8 @@
 #include <sys/utsname.h>
 
+#include <fmt/core.h>
+
+#include "catalog/object.h"
 #include "cli/commands.h"
 #include "cli/support/control_support.h"
 
@@ -21,6 +24,7 @@ int run_dspmqver(Arguments& arguments) {
   arguments.flag("-v", ignored, "No effect");
   if (const auto exit_code = arguments.parse()) return *exit_code;
 
+  const int level = Object(ObjectType::kQueueManager, 0, "").number(MQIA_COMMAND_LEVEL);
   utsname system{};
   uname(&system);
   const struct {
@@ -28,7 +32,8 @@ int run_dspmqver(Arguments& arguments) {
     std::string title, value;
   } rows[] = {
       {1, "Name:", "Tenace"},
-      {2, "Version:", TENACE_VERSION},
+      // Scripts compare this with the release of IBM MQ that they need.
+      {2, "Version:", fmt::format("{}.{}.{}.0", level / 100, level / 10 % 10, level % 10)},
       {4, "Level:", "tenace-" TENACE_VERSION},
 #ifdef __OPTIMIZE__
       {8, "BuildType:", "Production"},
@@ -41,7 +46,7 @@ int run_dspmqver(Arguments& arguments) {
       {512, "InstName:", "Tenace"},
       {128, "InstPath:", installation_folder()},
       {4096, "DataPath:", home_folder()},
-      {1024, "MaxCmdLevel:", std::to_string(MQCMDL_CURRENT_LEVEL)},
+      {1024, "MaxCmdLevel:", std::to_string(level)},
   };
   constexpr size_t kTitleWidth = 13;
   for (const auto& row : rows) {

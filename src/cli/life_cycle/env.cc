@@ -25,6 +25,7 @@ int run_env(Arguments& arguments) {
   prepend("PATH", prefix + "/bin");
   prepend("LD_LIBRARY_PATH", libraries);
   set("MQ_INSTALLATION_PATH", prefix);
+  set("MQ_DATA_PATH", home_folder());
   set("MQ_FILE_PATH", prefix);  // Python.
   set("MQIJS_NOREDIST", "1");   // Node.js: download no client, and load no bundled one.
   set("MQIJS_PREFER_INSTALLED_LIBRARY", "1");

@@ -111,6 +111,8 @@ int run_strmqm(Arguments& arguments) {
   arguments.flag("-ns", no_services, "Start no listener or channel");
   arguments.flag("--allow-services", checked.allow_services, kAllowServicesHelp);
   arguments.flag("-x", standby, "No effect: there are no standby instances");
+  bool for_backup = false;
+  arguments.flag("-a,-r", for_backup, "No effect, and it stays stopped: a restored backup is ready as it is");
   arguments.flag("-z", quiet, "Print nothing");
   const BodyCacheOption body_cache(arguments);
   arguments.footer(
@@ -122,6 +124,11 @@ int run_strmqm(Arguments& arguments) {
   const Located found = locate_queue_manager(name);
   if (!found.paths) return found.exit_code;
   if (defaults) return restore_defaults(*found.paths);
+  if (for_backup) {
+    print_line(
+        "TEN5001W: -a and -r have no effect: a queue manager from 'tenace restore' is ready to start.");
+    return 0;
+  }
   if (standby && configured_instance(*found.paths).empty())
     print_error("TEN5001W: -x has no effect: Tenace has no standby instances.");
 

@@ -1,3 +1,4 @@
+#include "admin/bridge_status.h"
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/support/control_support.h"
@@ -11,7 +12,22 @@ Result<Json> fetch_live_status(const std::string& name) {
   TENACE_ASSIGN(Client client, Client::connect_for_control(name));
   TENACE_ASSIGN(const ControlAnswer answer, client.control("status"));
   if (answer.reason != MQRC_NONE) return Error{answer.reason, answer.text};
-  return Json::parse(answer.text);
+  TENACE_ASSIGN(Json live, Json::parse(answer.text));
+  TENACE_ASSIGN(const ControlAnswer told, client.control(admin::kBridgesVerb));
+  const Result<Json> bridges = Json::parse(told.text);
+  return live.set("bridges", bridges.ok() ? *bridges : Json::array());
+}
+
+void print_bridges(const Json& bridges) {
+  if (bridges.items().empty()) return;
+  std::vector<std::vector<std::string>> rows = {{"BRIDGE", "FROM", "TO", "STATE", "BATCHES", "WAITING"}};
+  for (const Json& lane : bridges.items()) {
+    rows.push_back({lane["name"].text(), lane["from"].text(), lane["to"].text(),
+                    lane["connected"].boolean() ? "connected" : "not connected", lane["batches"].dump(),
+                    lane["waiting"].is_null() ? "" : lane["waiting"].dump()});
+  }
+  print_line();
+  print_table(rows);
 }
 
 void print_census(const Census& census) {
@@ -32,6 +48,7 @@ void print_live_status(const Census& census, const Json& live) {
   print_census(census);
   print_line("\nA clean stop would lose " + count_of(census.lost_by_clean_stop(), "message") +
              ". A crash would lose " + count_of(census.lost_by_crash(), "message") + ".");
+  print_bridges(live["bridges"]);
   if (live["failed_calls"].items().empty()) return;
   std::vector<std::vector<std::string>> rows = {{"FAILED CALLS", "REASON", ""}};
   for (const Json& failure : live["failed_calls"].items()) {
@@ -107,6 +124,7 @@ int run_status(Arguments& arguments) {
     for (const auto& [key, value] : counts.members()) json.set(key, value);
     if (live.ok())
       json.set("connections", (*live)["connections"]).set("failed_calls", (*live)["failed_calls"]);
+    if (live.ok()) json.set("bridges", (*live)["bridges"]);
     if (group.ok()) json.set("group", group_to_json(*group));
     print_line(json.dump(2));
   } else if (live.ok()) {

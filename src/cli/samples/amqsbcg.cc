@@ -145,8 +145,8 @@ int run_amqsbcg(Arguments& arguments) {
     return MQCC_FAILED;
 
   MQOD od = {MQOD_DEFAULT};
-  set_field(od.ObjectName, given.queue);
-  print(" \n MQOPEN - '" + given.queue + "'\n");
+  set_field(od.ObjectName, given.object);
+  print(" \n MQOPEN - '" + given.object + "'\n");
   MQHOBJ queue = MQHO_UNUSABLE_HOBJ;
   CallResult outcome =
       report_browser("MQOPEN", mq_open(connection, &od, MQOO_BROWSE | MQOO_FAIL_IF_QUIESCING, &queue));
