@@ -13,7 +13,7 @@ include(cmake/headers.cmake)
 include(cmake/layer.cmake)
 
 # Each layer depends only on layers above it in this list.
-foreach(layer base message wire net log store replica catalog auth engine admin audit channel server web mqi cli)
+foreach(layer base message wire net log store replica catalog auth engine admin audit channel server web mqi transfer cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()

@@ -1,8 +1,8 @@
 tenace_layer(cli
   USES
     edit
-    tenace_mqi
     tenace_server
+    tenace_transfer
     tenace_web
   ALONE
     support/arguments_parse.cc

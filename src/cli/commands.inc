@@ -24,7 +24,12 @@ TENACE_COMMAND("audit", run_audit, "Find routes that can lose messages, live or 
 TENACE_COMMAND("dlq list", run_dlq_list, "Show the dead letters, and why each is one")
 TENACE_COMMAND("dlq retry", run_dlq_retry, "Put dead letters to where they were going")
 TENACE_COMMAND("dlq discard", run_dlq_discard, "Throw dead letters away")
+IBM_COMMAND("runmqdlq", run_runmqdlq, 20, "Handle dead letters by a table of rules")
 
+// Moving from IBM MQ
+TENACE_COMMAND("migrate", run_migrate, "Say which definitions of IBM queue managers work here, and what the others need")
+TENACE_COMMAND("bridge", run_bridge, "Carry messages to and from a foreign queue manager")
+IBM_COMMAND("dmpmqmsg", run_dmpmqmsg, 2, "Unload, load, copy or move messages")
 
 // The store
 TENACE_COMMAND("verify", run_verify, "Check a stopped queue manager's store, or a backup, for damage")

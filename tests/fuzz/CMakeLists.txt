@@ -1,4 +1,4 @@
-tenace_layer(fuzz USES tenace_mqi tenace_server tenace_web tenace_replica tenace_support EXCEPT main.cc)
+tenace_layer(fuzz USES tenace_transfer tenace_server tenace_web tenace_replica tenace_support EXCEPT main.cc)
 
 # One program for all targets. scripts/fuzz builds and runs it.
 if(TENACE_SANITIZE MATCHES fuzzer)

@@ -1,0 +1,344 @@
+#include "transfer/bridge/lane.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/random.h"
+#include "base/text.h"
+#include "message/charset.h"
+#include "transfer/bridge/courier.h"
+#include "transfer/bridge/ledger.h"
+
+namespace tenace::bridge {
+namespace {
+
+constexpr size_t kBatchBytes = size_t{5} << 20;
+constexpr int32_t kIdleRoundMs = 1000;
+constexpr int64_t kFullQueuePauseMs = 1000;
+constexpr int64_t kFirstPauseMs = 20;
+constexpr int64_t kLongestPauseMs = 5000;
+constexpr int32_t kOpenAsSource = MQOO_BROWSE | MQOO_INQUIRE;
+
+// What outlasts a connection.
+struct LaneProgress {
+  uint64_t& carried;
+  bool copy_again;
+  bool was_connected = false;
+  int64_t pause_ms = kFirstPauseMs;
+  std::string last_trouble;
+};
+
+struct LaneEnd {
+  static Result<LaneEnd> connect(const MqiAddress& address, const std::string& ledger_queue) {
+    TENACE_ASSIGN(auto connection, MqiConnection::connect(address));
+    TENACE_ASSIGN(Ledger ledger, Ledger::open(*connection, ledger_queue));
+    Courier courier(*connection);
+    return LaneEnd{std::move(connection), std::move(ledger), std::move(courier)};
+  }
+
+  std::unique_ptr<MqiConnection> connection;
+  Ledger ledger;
+  Courier courier;
+};
+
+struct SourceQueue {
+  MqiConnection::Queue queue;
+  std::string target;
+  bool transmits;
+};
+
+bool may_pass_soon(Reason reason) { return reason == MQRC_Q_FULL || reason == MQRC_PUT_INHIBITED; }
+
+// These would be the same for any message, so they say nothing against this one's descriptor.
+bool is_about_the_queue(Reason reason) {
+  return may_pass_soon(reason) || reason == MQRC_NOT_AUTHORIZED || reason == MQRC_UNKNOWN_OBJECT_NAME ||
+         reason == MQRC_MSG_TOO_BIG_FOR_Q || reason == MQRC_MSG_TOO_BIG_FOR_Q_MGR ||
+         reason == MQRC_DATA_LENGTH_ERROR || is_outage(reason);
+}
+
+// The outer descriptor is the one that the transmission queue went by.
+Result<Transmission> unwrap_transmission(const Parcel& parcel) {
+  if (bytes_of(parcel.md.Format) != MQFMT_XMIT_Q_HEADER) return Error{MQRC_XQH_ERROR, "it has no MQXQH"};
+  TENACE_ASSIGN(Transmission message, decode_transmission(parcel.data));
+  message.md.Persistence = parcel.md.Persistence;
+  if (message.md.Priority == MQPRI_PRIORITY_AS_Q_DEF) message.md.Priority = parcel.md.Priority;
+  if (parcel.md.Expiry != MQEI_UNLIMITED) message.md.Expiry = parcel.md.Expiry;
+  return message;
+}
+
+// A lane for as long as both of its connections last. After an error it is of no more use.
+class ConnectedLane {
+ public:
+  ConnectedLane(const LaneSettings& settings, const LaneHost& host, LaneProgress& progress, LaneEnd from,
+                LaneEnd to)
+      : settings_(settings), host_(host), progress_(progress), from_(std::move(from)), to_(std::move(to)) {}
+
+  Status run() {
+    TENACE_TRY(settle());
+    TENACE_TRY(choose_batch_size());
+    std::vector<SourceQueue> sources;
+    for (const BridgedQueue& queue : settings_.route.queues) {
+      TENACE_ASSIGN(sources.emplace_back(), open_source(queue));
+    }
+    if (!std::exchange(progress_.was_connected, true) && !drains()) host_.log("running");
+    if (copies()) TENACE_TRY(pass_what_was_copied(sources.front()));
+    const int32_t wait_ms = drains() ? 0 : kIdleRoundMs / static_cast<int32_t>(sources.size());
+    for (size_t taken = 0; host_.pause(0);) {
+      const bool was_busy = std::exchange(taken, 0) > 0;
+      for (SourceQueue& source : sources) {
+        TENACE_ASSIGN(const size_t count, carry_batch(source, was_busy || taken > 0 ? 0 : wait_ms));
+        taken += count;
+      }
+      progress_.pause_ms = kFirstPauseMs;
+      if (!std::exchange(progress_.last_trouble, {}).empty()) host_.log("running");
+      if (taken > 0) continue;
+      if (drains()) return {};
+      if (was_busy) continue;
+      from_.courier.close_queues();
+      to_.courier.close_queues();
+      TENACE_TRY(to_.ledger.read());  // It tells if that end has gone, or waits for this connection to end.
+    }
+    return drains() ? Error{MQRC_CONNECTION_STOPPED, "it was stopped before the end"} : Status();
+  }
+
+ private:
+  // How the batch goes on after one message.
+  enum class Next : uint8_t { kGoOn, kEnd, kRedoWithoutIt };
+
+  bool copies() const { return settings_.mode == LaneMode::kCopy; }
+  bool drains() const { return settings_.mode != LaneMode::kServe; }
+
+  static Status commit_record(LaneEnd& end, const BatchRecord& record) {
+    TENACE_TRY(end.ledger.replace(record));
+    return end.connection->commit();
+  }
+
+  Status settle() {
+    TENACE_ASSIGN(const std::optional<BatchRecord> sent, from_.ledger.read());
+    TENACE_ASSIGN(std::optional<BatchRecord> received, to_.ledger.read());
+    if (!sent && !received) TENACE_TRY(commit_record(to_, received.emplace(system_random().next())));
+    if (!sent && received->sequence == 0) {
+      last_ = *received;
+      return commit_record(from_, {last_.pairing});
+    }
+    if (!sent || !received || sent->pairing != received->pairing || received->sequence - sent->sequence > 1) {
+      const auto told = [](const auto& record) { return record ? std::to_string(record->sequence) : "none"; };
+      return Error{
+          MQRC_INCONSISTENT_UOW,
+          fmt::format("the ends disagree on the last batch: {} at {}, and {} at {}. One was restored, "
+                      "cleared or replaced. See what would be missing or doubled, then run CLEAR "
+                      "QLOCAL({}) at both while the bridge is stopped",
+                      told(sent), settings_.route.from, told(received), settings_.route.to,
+                      quote_mqsc(settings_.route.name))};
+    }
+    last_ = *received;
+    return sent->sequence == last_.sequence ? Status() : remove_what_arrived();
+  }
+
+  Status remove_what_arrived() {
+    MqiConnection& connection = *from_.connection;
+    TENACE_ASSIGN(auto queue, connection.open(last_.source, MQOO_BROWSE | MQOO_INPUT_EXCLUSIVE));
+    size_t removed = 0;
+    for (const Fingerprint& arrived : last_.moved) {
+      MqiConnection::Get search{MQGMO_BROWSE_FIRST, 0, MQMO_MATCH_MSG_ID | MQMO_MATCH_CORREL_ID};
+      std::ranges::copy(arrived.message_id, search.md.MsgId);
+      std::ranges::copy(arrived.correlation_id, search.md.CorrelId);
+      // It can be gone: it expired, or it was not persistent.
+      for (;; search.options = MQGMO_BROWSE_NEXT) {
+        TENACE_ASSIGN(const std::optional<Parcel> found, connection.get(queue, search));
+        if (!found) break;
+        if (Fingerprint::of(*found).digest != arrived.digest) continue;
+        TENACE_TRY(connection.get(queue, {MQGMO_MSG_UNDER_CURSOR | MQGMO_SYNCPOINT}));
+        ++removed;
+        break;
+      }
+    }
+    TENACE_TRY(commit_record(from_, {last_.pairing, last_.sequence}));
+    connection.close(queue);
+    host_.log(fmt::format("batch {} had arrived; {} of its {} messages were still on {}, and are now removed",
+                          last_.sequence, removed, last_.moved.size(), last_.source));
+    return {};
+  }
+
+  // A message can take a dead letter and a report, and the record takes a put and a get.
+  Status choose_batch_size() {
+    batch_size_ = settings_.batch_size;
+    for (LaneEnd* end : {&from_, &to_}) {
+      TENACE_ASSIGN(const int32_t most, end->connection->own_number(MQIA_MAX_UNCOMMITTED_MSGS));
+      batch_size_ = std::clamp<int64_t>((most - 2) / 2, 1, batch_size_);
+    }
+    return {};
+  }
+
+  Result<SourceQueue> open_source(const BridgedQueue& wanted) {
+    MqiConnection& connection = *from_.connection;
+    TENACE_ASSIGN(auto queue,
+                  connection.open(wanted.source, kOpenAsSource | (copies() ? 0 : MQOO_INPUT_EXCLUSIVE)));
+    TENACE_ASSIGN(const int32_t usage, connection.number(queue, MQIA_USAGE));
+    const bool transmits = usage == MQUS_TRANSMISSION && wanted.source == wanted.target;
+    TENACE_ASSIGN(const int32_t ccsid, connection.own_number(MQIA_CODED_CHAR_SET_ID));
+    if (transmits && is_ebcdic(ccsid)) {
+      return Error{MQRC_SOURCE_CCSID_ERROR,
+                   fmt::format("{} writes transmission headers in EBCDIC, which the bridge does not read. "
+                               "Bridge to a queue manager that has a channel to it",
+                               connection.name())};
+    }
+    if (transmits && copies())
+      return Error{MQRC_Q_TYPE_ERROR, "a copy of a transmission queue would be delivered twice"};
+    return SourceQueue{std::move(queue), wanted.target, transmits};
+  }
+
+  // Leaves the browse cursor on the last message that was copied.
+  Status pass_what_was_copied(const SourceQueue& source) {
+    if (progress_.copy_again || last_.source != source.queue.name) last_ = {last_.pairing, last_.sequence};
+    std::string digest;
+    for (uint64_t i = 0; i < last_.copied; ++i) {
+      TENACE_ASSIGN(const auto found, from_.connection->get(source.queue, {MQGMO_BROWSE_NEXT}));
+      if (!found) break;
+      digest = sha256({digest, Fingerprint::of(*found).digest});
+    }
+    if (digest == last_.copied_digest) return {};
+    return Error{MQRC_INCONSISTENT_BROWSE,
+                 fmt::format("{} no longer starts with the {} messages that were copied from it. To copy "
+                             "all that it holds now, add --again",
+                             source.queue.name, last_.copied)};
+  }
+
+  // Returns how many messages it took.
+  Result<size_t> carry_batch(SourceQueue& source, int32_t wait_ms, size_t most = SIZE_MAX) {
+    BatchRecord record{last_.pairing, last_.sequence + (copies() ? 0 : 1), source.queue.name};
+    if (copies()) std::tie(record.copied, record.copied_digest) = std::tie(last_.copied, last_.copied_digest);
+    most = std::min<size_t>(most, batch_size_);
+    notes_.clear();
+    size_t count = 0;
+    Next next = Next::kGoOn;
+    for (size_t bytes = 0; next == Next::kGoOn && count < most && bytes < kBatchBytes; ++count) {
+      TENACE_ASSIGN(const std::optional<Parcel> parcel,
+                    from_.connection->get(source.queue, {copies() ? MQGMO_BROWSE_NEXT : MQGMO_SYNCPOINT,
+                                                         count == 0 ? wait_ms : 0}));
+      if (!parcel) break;
+      // From here on, a successor cannot read the record until the messages are back in their places.
+      if (count == 0 && !copies()) TENACE_TRY(from_.ledger.replace({record.pairing, record.sequence}));
+      bytes += parcel->data.size();
+      TENACE_ASSIGN(next, source.transmits ? transmit(source, *parcel, count == 0, record)
+                                           : move(source, *parcel, count == 0, record));
+      if (next != Next::kRedoWithoutIt) continue;
+      TENACE_TRY(back_out(source));
+      return carry_batch(source, 0, count);
+    }
+    if (count == 0) return count;
+    TENACE_TRY(commit_record(to_, record));
+    progress_.carried += count;
+    progress_.copy_again = false;
+    for (const std::string& note : notes_) host_.log(note);
+    if (!copies()) TENACE_TRY(from_.connection->commit());
+    last_ = std::move(record);
+    return count;
+  }
+
+  Status back_out(SourceQueue& source) {
+    for (LaneEnd* end : {&to_, &from_}) {
+      TENACE_TRY(end->connection->back_out());
+      TENACE_TRY(end->ledger.read());
+    }
+    if (!copies()) return {};
+    // Only a new handle has its browse cursor before the first message.
+    from_.connection->close(source.queue);
+    TENACE_ASSIGN(source.queue, from_.connection->open(source.queue.name, kOpenAsSource));
+    return pass_what_was_copied(source);
+  }
+
+  // A message from an ordinary queue is never dead-lettered: it waits where it is.
+  Result<Next> move(const SourceQueue& source, const Parcel& parcel, bool is_first, BatchRecord& record) {
+    const Status put = to_.courier.deliver({source.target, "", parcel.md, parcel.data});
+    if (!put.ok() && (is_first || is_outage(put.reason()))) return stays(source, parcel, put.error());
+    if (!put.ok()) return Next::kRedoWithoutIt;
+    if (copies()) {
+      ++record.copied;
+      record.copied_digest = sha256({record.copied_digest, Fingerprint::of(parcel).digest});
+    } else {
+      record.moved.push_back(Fingerprint::of(parcel));
+    }
+    return Next::kGoOn;
+  }
+
+  // Trouble is dealt with only at the start of a batch, so that it does not hold up the messages before it.
+  Result<Next> transmit(const SourceQueue& source, const Parcel& parcel, bool is_first, BatchRecord& record) {
+    const Result<Transmission> message = unwrap_transmission(parcel);
+    Status put = message.ok() ? to_.courier.deliver(*message) : message.status();
+    const bool went_at_once = put.ok();
+    if (!put.ok() && !is_first && !is_outage(put.reason())) return Next::kRedoWithoutIt;
+    if (!message.ok()) return set_aside(source, parcel, message.error());
+    for (int64_t left = settings_.full_queue_retries; left > 0 && may_pass_soon(put.reason()); --left) {
+      if (!host_.pause(kFullQueuePauseMs)) return put.error();
+      put = to_.courier.deliver(*message);
+    }
+    if (is_outage(put.reason())) return put.error();
+    if (!put.ok()) {
+      const Result<std::string> disposal = to_.courier.dispose(*message, put.reason());
+      if (disposal.reason() == put.reason() && !is_about_the_queue(put.reason()))
+        return set_aside(source, parcel, put.error());
+      if (!disposal.ok())
+        return stays(source, parcel,
+                     {disposal.reason(), put.error().text + "; and " + disposal.error().text});
+      notes_.push_back(fmt::format("message {}: {}. {}", to_hex(bytes_of(message->md.MsgId)),
+                                   put.error().text, *disposal));
+    }
+    record.moved.push_back(Fingerprint::of(parcel));
+    return went_at_once ? Next::kGoOn : Next::kEnd;
+  }
+
+  // For what no queue at the other end would take. It is not in the record, since it never gets there.
+  Result<Next> set_aside(const SourceQueue& source, const Parcel& parcel, const Error& cause) {
+    const Status kept = from_.courier.dead_letter(
+        {source.queue.name, settings_.route.from, parcel.md, parcel.data}, MQFB_XMIT_Q_MSG_ERROR);
+    if (!kept.ok()) return stays(source, parcel, {kept.reason(), cause.text + "; and " + kept.error().text});
+    notes_.push_back(fmt::format("message {}: {}. It is on the dead-letter queue of {}",
+                                 to_hex(bytes_of(parcel.md.MsgId)), cause.text, settings_.route.from));
+    return Next::kEnd;
+  }
+
+  static Error stays(const SourceQueue& source, const Parcel& parcel, const Error& cause) {
+    return {cause.reason, fmt::format("{}. Message {} stays on {}", cause.text,
+                                      to_hex(bytes_of(parcel.md.MsgId)), source.queue.name)};
+  }
+
+  const LaneSettings& settings_;
+  const LaneHost& host_;
+  LaneProgress& progress_;
+  LaneEnd from_, to_;
+  BatchRecord last_;  // As the receiving end has committed it.
+  int64_t batch_size_ = 1;
+  std::vector<std::string> notes_;  // For the log, once the batch has arrived.
+};
+
+Status connect_and_run(const LaneSettings& settings, const LaneHost& host, LaneProgress& progress) {
+  // Tenace's end comes last, since its open queue is what shows the lane as running.
+  const bool outbound = settings.route.outbound();
+  TENACE_ASSIGN(LaneEnd foreign,
+                LaneEnd::connect(outbound ? settings.to : settings.from, settings.route.name));
+  TENACE_ASSIGN(LaneEnd own, LaneEnd::connect(outbound ? settings.from : settings.to, settings.route.name));
+  return ConnectedLane(settings, host, progress, std::move(outbound ? own : foreign),
+                       std::move(outbound ? foreign : own))
+      .run();
+}
+
+}  // namespace
+
+Status run_lane(const LaneSettings& settings, const LaneHost& host, uint64_t& carried) {
+  LaneProgress progress{carried, settings.copy_again};
+  while (true) {
+    Status ended = connect_and_run(settings, host, progress);
+    if (ended.ok()) return ended;
+    const bool serves = settings.mode == LaneMode::kServe;
+    const bool passes = is_outage(ended.reason()) || ended.reason() == MQRC_OBJECT_IN_USE;
+    if (!serves && !(passes && progress.was_connected)) return ended;
+    if (std::exchange(progress.last_trouble, ended.error().text) != ended.error().text)
+      host.log(ended.error().text + ". Retrying");
+    if (!host.pause(progress.pause_ms)) return serves ? Status() : ended;
+    progress.pause_ms = std::min(progress.pause_ms * 3 / 2, kLongestPauseMs);
+  }
+}
+
+}  // namespace tenace::bridge
