@@ -95,6 +95,16 @@ public class Branches extends JmsScenarios {
     expectCode(XAException.XAER_NOTA, () -> resource.commit(xid, false));
   }
 
+  public void aCommitOnABrokenSocketLeavesTheBranch() throws Exception {
+    Xid xid = work("broken", () -> put(xa, "payment", DeliveryMode.PERSISTENT));
+    expect(XA_OK, resource.prepare(xid));
+    crash();
+    expectCode(XAException.XAER_RMFAIL, () -> resource.commit(xid, false));
+    expectCode(XAException.XAER_RMERR, () -> resource.commit(xid, false));
+    open().getXAResource().commit(xid, false);
+    expect(List.of("payment"), waiting());
+  }
+
   public void aRollbackAfterACrashCountsOnce() throws Exception {
     send(queue(), "order");
     Xid xid = work("counted", () -> xa.createConsumer(xa.createQueue(queueName)).receive(PATIENCE_MS));

@@ -14,7 +14,7 @@ from contextlib import closing
 from itertools import product
 
 import pytest
-from harness import PATIENCE, wait_until
+from harness import PATIENCE
 from test_java import QUICK_JVM, class_path
 
 import mqi
@@ -58,7 +58,7 @@ class Program:
         self.home, self.arguments = home, arguments
         self.errors = home.path / "program.log"
         self.lines = queue.Queue()
-        self.recovered = Counter()
+        self.seen = Counter()
 
     def start(self):
         with open(self.errors, "a") as errors:
@@ -72,8 +72,8 @@ class Program:
 
     def _read(self, output):
         for line in map(str.strip, output):
-            if line.startswith("recovered "):
-                self.recovered[line.removeprefix("recovered ")] += 1
+            if line.startswith("saw "):
+                self.seen[line.removeprefix("saw ")] += 1
             elif line in ("armed", "held"):
                 self.lines.put(line)
 
@@ -89,7 +89,9 @@ class Program:
 
     def close(self):
         self.kill()
-        print(f"--- The program\n{self.errors.read_text()[-5000:]}")  # Shown only if the test failed.
+        print(
+            f"--- The program\n{self.seen}\n{self.errors.read_text()[-5000:]}"
+        )  # Shown only if the test failed.
 
 
 def feed(servers, database, numbers):
@@ -103,20 +105,26 @@ def feed(servers, database, numbers):
         conn.commit()
 
 
-def is_finished(servers, database):
-    time.sleep(0.5)
-    waiting = "SELECT count(*) FROM orders UNION ALL SELECT count(*) FROM pg_prepared_xacts"
-    if any(database.numbers(waiting)):
-        return False
+def unfinished(servers, database):
+    """Orders, prepared transactions, incoming messages, and the uncommitted work of both queues."""
     active = servers.active()
-    is_empty = {"CURDEPTH(0)", "UNCOM(NO)"} <= set(
-        active.mqsc("DISPLAY QSTATUS(INCOMING) CURDEPTH UNCOM").split()
-    )
     return (
-        is_empty
-        and active.attribute("QSTATUS(OUTGOING)", "UNCOM") == "NO"
-        and not any(database.numbers(waiting))
+        *database.numbers("SELECT count(*) FROM orders UNION ALL SELECT count(*) FROM pg_prepared_xacts"),
+        active.depth("INCOMING"),
+        *(active.attribute(f"QSTATUS({name})", "UNCOM") != "NO" for name in ("INCOMING", "OUTGOING")),
     )
+
+
+def await_recovery(servers, database):
+    """Patient for as long as transfers move. The counts are not taken at one instant, so it needs two."""
+    fewest, deadline, quiet_looks = TRANSFERS + 1, 0, 0
+    while quiet_looks < 2:
+        time.sleep(0.5)
+        orders, _, incoming, *_ = state = unfinished(servers, database)
+        quiet_looks = 0 if any(state) else quiet_looks + 1
+        if orders + incoming < fewest:
+            fewest, deadline = orders + incoming, time.monotonic() + PATIENCE
+        assert time.monotonic() < deadline, f"recovery is stuck at {state}"
 
 
 @pytest.fixture
@@ -141,7 +149,7 @@ def test_every_transfer_ends_in_exactly_one_place(home, servers, database, manag
         for at, (victim, step) in enumerate(kills):
             batch = range(TRANSFERS * at // len(kills), TRANSFERS * (at + 1) // len(kills))
             target = {"queue manager": servers.settled(), "program": program, "database": database}[victim]
-            program.tell(f"{step} {chance.randint(1, len(batch) // 2)}")
+            program.tell(f"{step} {chance.randint(len(batch) * 3 // 4, len(batch) * 9 // 10)}")
             program.expect("armed")
             feed(servers, database, batch)
             program.expect("held")
@@ -151,15 +159,13 @@ def test_every_transfer_ends_in_exactly_one_place(home, servers, database, manag
             if victim == "queue manager" and not isinstance(servers, Lone):
                 servers.active()  # Another instance takes over before this one is back.
             target.start()
-        wait_until(lambda: is_finished(servers, database), "recovery", timeout=3 * PATIENCE)
+        await_recovery(servers, database)
 
     assert database.numbers("SELECT id FROM booked ORDER BY id") == list(range(0, TRANSFERS, 2))
     with mqi.connect("QM1", channel="APP", port=servers.port) as conn:
         sent = [int(message.text) for message in conn.browse("OUTGOING", mqi.MQGMO_NO_PROPERTIES)]
         assert sorted(sent) == list(range(1, TRANSFERS, 2))
         assert conn.depth("INCOMING") == 0
-    assert program.recovered["queue commit"] + program.recovered["queue rollback"] > 0
+    assert program.seen["queue commit by recovery"] + program.seen["queue rollback by recovery"] > 0
     assert not list(home.path.glob("FFDC/*")), "the client recorded an internal failure"
-    print(
-        f"{request.node.name}: {TRANSFERS} transfers, {len(kills)} kills, recovered {dict(program.recovered)}"
-    )
+    print(f"{request.node.name}: {TRANSFERS} transfers, {len(kills)} kills, {dict(program.seen)}")

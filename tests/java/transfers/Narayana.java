@@ -58,6 +58,7 @@ final class Narayana implements Transfers.Manager, XAResourceRecoveryHelper {
   Narayana(XAConnectionFactory queues, XADataSource tables) {
     queueFactory = queues;
     tableSource = tables;
+    Trap.mendsCode = true;  // Or it takes the commit for a heuristic outcome, and leaves the branch to an operator.
     // Nothing else shares the log, so no socket is needed to tell processes apart or to ask them.
     arjPropertyManager.getCoreEnvironmentBean()
         .setProcessImplementationClassName("com.arjuna.ats.internal.arjuna.utils.UuidProcessId");

@@ -13,13 +13,14 @@ import javax.transaction.xa.Xid;
 /**
  * Stands between a transaction manager and a resource, and holds a transfer at one step of its commit, so that the
  * test can kill something just there. "STEP N" on standard input sets it for the Nth transfer to come by. It then
- * prints "held", and waits for "go". It also prints each branch that recovery finishes.
+ * prints "held", and waits for "go". It also prints each branch that recovery finishes, and each failure to finish one.
  */
 final class Trap implements XAResource {
   private static final ThreadLocal<Boolean> working = ThreadLocal.withInitial(() -> false);
   private static final Semaphore released = new Semaphore(0);
   private static String armedStep = "";
   private static int passesLeft;
+  static boolean mendsCode;
 
   private final XAResource target;
   private final String name;
@@ -75,8 +76,20 @@ final class Trap implements XAResource {
     released.acquireUninterruptibly();
   }
 
-  private void finished(String verb) {
-    if (!started) System.out.println("recovered " + name + " " + verb);
+  private interface Call {
+    void run() throws XAException;
+  }
+
+  private void finish(String verb, Call call) throws XAException {
+    try {
+      call.run();
+    } catch (XAException failure) {
+      System.out.println("saw " + name + " " + verb + " fail with " + failure.errorCode);
+      // IBM's client says this by itself after a call has failed on a broken socket: see docs/transactions.md.
+      boolean isOnlyBroken = name.equals("queue") && failure.errorCode == XAException.XAER_RMERR;
+      throw isOnlyBroken && mendsCode ? new XAException(XAException.XAER_RMFAIL) : failure;
+    }
+    if (!started) System.out.println("saw " + name + " " + verb + " by recovery");
   }
 
   public void start(Xid xid, int flags) throws XAException {
@@ -98,14 +111,12 @@ final class Trap implements XAResource {
 
   public void commit(Xid xid, boolean onePhase) throws XAException {
     pass("before-" + name + "-commit");
-    target.commit(xid, onePhase);
+    finish("commit", () -> target.commit(xid, onePhase));
     pass("after-" + name + "-commit");
-    finished("commit");
   }
 
   public void rollback(Xid xid) throws XAException {
-    target.rollback(xid);
-    finished("rollback");
+    finish("rollback", () -> target.rollback(xid));
   }
 
   public void forget(Xid xid) throws XAException {
