@@ -1,5 +1,7 @@
 #include "sim/mqi/producers.h"
 
+#include <iterator>
+
 #include "base/reason.h"
 
 namespace tenace::sim::mqi {
@@ -37,6 +39,15 @@ bool crosses_a_channel(const Producers::Put& put) {
   return put.queue != nullptr && std::ranges::any_of(put.entry->copies, [](const Copy* copy) {
            return copy->travels && !is_report(copy->role);
          });
+}
+
+std::vector<Copy*> copies_of(const Producers::Replay& replay) {
+  std::vector<Copy*> copies;
+  for (Entry* entry : replay.unit->entries) {
+    std::ranges::copy_if(entry->copies, std::back_inserter(copies),
+                         [&](const Copy* copy) { return copy->put == replay.asked; });
+  }
+  return copies;
 }
 
 // The queue manager has had the put by now.
@@ -277,11 +288,7 @@ void Producers::review() {
     const Subscription& subscription = *replay.subscription;
     for (Queue* destination : subscription.destinations) {
       replay.may_fail = replay.may_fail || book_.may_refuse(*destination, {.data = data_for(0, 4096)});
-      for (Entry* entry : replay.unit->entries) {
-        for (Copy* copy : entry->copies) {
-          if (copy->put == replay.asked) book_.add_place(*copy, *destination);
-        }
-      }
+      for (Copy* copy : copies_of(replay)) book_.add_place(*copy, *destination);
     }
     replay.may_fail = replay.may_fail || book_.short_of_space(subscription.node);
   }
@@ -298,10 +305,8 @@ void Producers::retain(const Put& put) {
     if (replay.subscription->node != put.node) continue;
     offer(replay, retained, false);
     if (!wants(*replay.subscription, put.node, put.entry->letter)) replay.certain[topic] = false;
-    for (Entry* entry : replay.unit->entries) {
-      for (Copy* copy : entry->copies) {
-        if (copy->put == replay.asked && entry->letter.topic == topic) book_.doubt(*copy);
-      }
+    for (Copy* copy : copies_of(replay)) {
+      if (copy->letter().topic == topic) book_.doubt(*copy);
     }
   }
 }
@@ -377,7 +382,10 @@ void Producers::answer(Replay& replay, bool succeeded, std::optional<int32_t> co
   replays_.remove_if([&](const Replay& other) { return &other == &replay; });
 }
 
-void Producers::abandon(Replay& replay) { replay.abandoned = true; }
+void Producers::abandon(Replay& replay) {
+  replay.abandoned = true;
+  for (Copy* copy : copies_of(replay)) book_.doubt(*copy);
+}
 
 void Producers::doubt_topic(int node, int topic) {
   for (Retained& retained : retained_) {
