@@ -48,7 +48,16 @@ def test_a_c_program_runs_under_each_name(local_site, library):
 
 
 def test_a_c_program_links_the_static_library(local_site, tmp_path):
-    libraries = [LIB / "libmqic_r.a", "-lfmt", "-lssl", "-lcrypto", "-lz", "-pthread", "-Wl,--gc-sections"]
+    libraries = [
+        LIB / "libmqic_r.a",
+        "-lfmt",
+        "-lssl",
+        "-lcrypto",
+        "-lz",
+        "-linih",
+        "-pthread",
+        "-Wl,--gc-sections",
+    ]
     local_site.home.run("c++", f"-I{INC}", "-xc", PROGRAM, "-xnone", *libraries, "-o", tmp_path / "program")
     result = local_site.home.run(
         tmp_path / "program", "QM1", local_site.define(), env={"MQSERVER": local_site.mqserver}
