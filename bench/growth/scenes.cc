@@ -141,7 +141,9 @@ void selectors(Trial& trial) {
   trial.measure(
       {"1,000 puts and gets beside ten waiting selectors", kConstant, repeated(kRepeats, [&](uint64_t) {
          program.send();
-         program.take();
+         MQMD md = descriptor();
+         require(program.get(program.queue(), md, 0, 0, kSmallBytes + PaddingBytes).has_value(),
+                 "a message is missing");
        })});
   program.load(kWaiting, headed, coloured("blue"));
 }
