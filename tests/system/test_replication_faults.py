@@ -132,7 +132,7 @@ class Client:
     def __init__(self, home, command, env=None):
         self.output = home.path / f"history{len(list(home.path.glob('history*')))}"
         with self.output.open("w") as output:
-            self.process = home.spawn(*command, env=env, stdin=subprocess.PIPE, stdout=output)
+            self.process = home.spawn(*command, env=env, cwd=home.path, stdin=subprocess.PIPE, stdout=output)
 
     def lines(self):
         assert self.process.poll() in (None, 0), f"{self.process.args} failed"
