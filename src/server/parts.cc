@@ -22,10 +22,11 @@ Parts::Parts(const Foundation& foundation, const DoorLimits& limits, const Token
       admission_(foundation.engine, accounts_, passwords_, tokens_, trouble_),
       tls_(foundation.engine, foundation.paths, executor_),
       doors_({foundation.engine, admission_, verbs_, trouble_, alarms_, foundation.clock, foundation.random,
-              foundation.group != nullptr ? static_cast<uint32_t>(foundation.group->status().term) : 0},
+              foundation.group != nullptr ? static_cast<uint32_t>(foundation.group->status().term) : 0,
+              foundation.deposed},
              limits) {
-  const auto& [paths, loop, engine, store, executor, clock, random, logger, automatic, allowed, group] =
-      foundation_;
+  const auto& [paths, loop, engine, store, executor, clock, random, logger, automatic, allowed, group,
+               deposed] = foundation_;
   doors_.offer_tls_with([this](std::unique_ptr<Stream> stream) { return tls_.offer(std::move(stream)); });
 
   controls_.group = group;

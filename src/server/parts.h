@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -35,6 +36,7 @@ struct Foundation {
   bool start_services = true;   // False for strmqm -ns: listeners and channels do not start by themselves.
   bool allow_services = false;  // Whether SERVICE objects may run their programs.
   const GroupControl* group = nullptr;
+  std::function<bool()> deposed = {};  // As in DoorServices.
 };
 
 // All that serves an engine: doors, access control, administration and channels. It wires them together and

@@ -8,7 +8,7 @@ import socket
 import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 
 import pcf
@@ -488,6 +488,22 @@ def test_a_client_leaves_a_leader_that_hangs(group, call):
         else:
             put(group, "transfer")
             assert pending.result().text == "transfer"
+
+
+def test_a_leader_that_wakes_up_deposed_answers_no_call(group):
+    """Its refusal would reach the program, which would not then reconnect."""
+    active, replicas = group.active(), group.replicas()
+    with ExitStack() as stack, ThreadPoolExecutor(8) as pool:
+        queues = [stack.enter_context(group.connect(options=RECONNECT)).open("Q") for _ in range(8)]
+        os.kill(active.pid, signal.SIGSTOP)
+        puts = [pool.submit(queue.put, "enquiry", Persistence=0) for queue in queues[:4]]
+        successor = group.active(among=replicas)
+        puts += [pool.submit(queue.put, "enquiry", Persistence=0) for queue in queues[4:]]
+        os.kill(active.pid, signal.SIGCONT)
+        active.wait_for_log("no longer the active one")
+        listener = f"LISTENER(L) TRPTYPE(TCP) IPADDR('127.0.0.1') PORT({group.port})"
+        successor.mqsc(f"DEFINE {listener}\nSTART LISTENER(L)", check=False)
+        assert [each.exception() for each in puts] == [None] * 8
 
 
 def three_free_ports():

@@ -43,6 +43,8 @@ struct DoorServices {
   const Clock& clock;
   Random& random;
   uint32_t term = 0;  // In a replicated group: that of this instance's election.
+  // In a replicated group: whether this instance has lost its place, and is about to close its doors.
+  std::function<bool()> deposed = {};
 };
 
 // The sessions of all applications. It has no socket, thread or clock of its own, so it runs alike in the

@@ -134,7 +134,8 @@ void SocketSession::write(std::string bytes) {
 
 void SocketSession::send_call(const SegmentHeader& header, size_t expected,
                               const std::function<void(std::string&)>& encode) {
-  if (!stream_) return;
+  // A deposed instance's refusal would reach the program. A closed connection makes its client reconnect.
+  if (!stream_ || (services().deposed && services().deposed())) return;
   const auto append = [&](std::string& out) {
     const size_t start = out.size();
     encode(out.append(header.size(), '\0'));

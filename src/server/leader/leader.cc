@@ -42,9 +42,11 @@ Result<std::vector<ReportLine>> Leader::recover(const std::vector<Object>& initi
 
 Status Leader::start(const std::function<void(ControlVerbs&)>& add_verbs) {
   TENACE_ASSIGN(const DoorLimits limits, door_limits(raise_descriptor_limit()));
+  std::function<bool()> deposed;
+  if (node_.group() != nullptr) deposed = [this] { return !node_.replica().serving(); };
   parts_.emplace(Foundation{node_.paths(), node_.loop(), leading_.engine(), leading_.store(),
                             node_.executor(), system_clock(), system_random(), node_.logger(),
-                            options_.start_services, options_.allow_services, node_.group()},
+                            options_.start_services, options_.allow_services, node_.group(), deposed},
                  limits, options_.token_issuers);
   add_verbs(parts_->verbs());
   for (const auto& factory : options_.more_services) parts_->add(factory(*parts_));
