@@ -26,20 +26,47 @@ type unit struct {
 	numbers []string
 }
 
+// A stretch of a list that only grows. The search keeps every state, so they share lists where they can.
+type contents struct {
+	list     *[]string
+	from, to int
+}
+
+func (queue contents) numbers() []string { return (*queue.list)[queue.from:queue.to] }
+
+func (queue contents) with(numbers []string) contents {
+	if later := (*queue.list)[queue.to:]; len(later) == 0 {
+		*queue.list = append(*queue.list, numbers...)
+	} else if !startsWith(later, numbers) {
+		own := append(append([]string{}, queue.numbers()...), numbers...)
+		return contents{&own, 0, len(own)}
+	}
+	queue.to += len(numbers)
+	return queue
+}
+
+func startsWith(list, start []string) bool {
+	return len(start) <= len(list) && reflect.DeepEqual(list[:len(start)], start)
+}
+
+func equal(left, right interface{}) bool {
+	one, other := left.(contents), right.(contents)
+	return one == other || reflect.DeepEqual(one.numbers(), other.numbers())
+}
+
 // The states that a queue can be in after the unit.
 func step(state, input, _ interface{}) []interface{} {
-	queue, work := state.([]string), input.(unit)
+	queue, work := state.(contents), input.(unit)
 	var next []interface{}
 	if !work.known {
 		next = append(next, queue)
 	}
-	size := len(work.numbers)
 	switch {
 	case work.verb == "put":
-		next = append(next, append(queue[:len(queue):len(queue)], work.numbers...))
-	case work.verb == "get" && size <= len(queue) && reflect.DeepEqual(queue[:size], work.numbers):
-		next = append(next, queue[size:])
-	case work.verb == "end" && len(queue) == 0:
+		next = append(next, queue.with(work.numbers))
+	case work.verb == "get" && startsWith(queue.numbers(), work.numbers):
+		next = append(next, contents{queue.list, queue.from + len(work.numbers), queue.to})
+	case work.verb == "end" && queue.from == queue.to:
 		next = append(next, queue)
 	}
 	return next
@@ -87,15 +114,43 @@ func complete(history []porcupine.Operation) []porcupine.Operation {
 	return append(history, porcupine.Operation{Input: unit{verb: "end", known: true}, Call: end + 1, Return: end + 2})
 }
 
+// Since the queue ends empty, an unknown put took effect if and only if a get saw some of it. Left open, each one
+// that waits in a deep queue would double the states.
+func decidePuts(history []porcupine.Operation) []porcupine.Operation {
+	seen := map[string]bool{}
+	for _, operation := range history {
+		if work := operation.Input.(unit); work.verb == "get" {
+			for _, number := range work.numbers {
+				seen[number] = true
+			}
+		}
+	}
+	var decided []porcupine.Operation
+	for _, operation := range history {
+		work := operation.Input.(unit)
+		if work.verb == "put" {
+			for _, number := range work.numbers {
+				work.known = work.known || seen[number]
+			}
+			if !work.known {
+				continue
+			}
+			operation.Input = work
+		}
+		decided = append(decided, operation)
+	}
+	return decided
+}
+
 func main() {
 	queue := porcupine.NondeterministicModel{
-		Init:  func() []interface{} { return []interface{}{[]string{}} },
+		Init:  func() []interface{} { return []interface{}{contents{list: &[]string{}}} },
 		Step:  step,
-		Equal: func(left, right interface{}) bool { return reflect.DeepEqual(left, right) },
+		Equal: equal,
 	}
 	status := 0
 	for name, history := range readHistories() {
-		verdict := porcupine.CheckOperationsTimeout(queue.ToModel(), complete(history), patience)
+		verdict := porcupine.CheckOperationsTimeout(queue.ToModel(), decidePuts(complete(history)), patience)
 		fmt.Println(name, len(history), "units of work:", verdict)
 		if verdict != porcupine.Ok {
 			status = 1
