@@ -23,6 +23,7 @@ void GroupReplica::apply() {
 
 void GroupReplica::poll() {
   poll_due_ = false;
+  leader_.forget_engine();
   if (silent()) {
     consensus_.stop();
     leader_.follow_consensus();
@@ -137,6 +138,7 @@ void GroupReplica::stop() {
 }
 
 Status GroupReplica::close() {
+  leader_.forget_engine();
   consensus_.stop();
   leader_.follow_consensus();
   return store_->disk().close({});

@@ -51,7 +51,11 @@ void LeaderStore::attach() {
 void LeaderStore::detach() {
   if (!std::exchange(attached_, false)) return;
   resign();
-  member_.store.detach();
+  engine_is_leaving_ = true;
+}
+
+void LeaderStore::forget_engine() {
+  if (std::exchange(engine_is_leaving_, false)) member_.store.detach();
 }
 
 Status LeaderStore::recover(RecoveryVisitor& visitor) {

@@ -37,7 +37,10 @@ class LeaderStore final : public DiskStore {
 
   bool serving() const;
   void attach();
+  // The engine's slots keep their numbers until forget_engine(), since it looks them up while it is
+  // destroyed.
   void detach();
+  void forget_engine();
 
   Status recover(RecoveryVisitor& visitor) override;
   Result<Slot> add(Persistence persistence, std::string_view summary, SharedBytes payload) override;
@@ -85,6 +88,7 @@ class LeaderStore final : public DiskStore {
   Repairer& repairer_;
   std::optional<Reign> reign_;
   bool attached_ = false;
+  bool engine_is_leaving_ = false;
   uint64_t commits_ = 0;
   uint64_t reads_ = 0;
 };

@@ -324,7 +324,10 @@ TEST(LeaderStore, NoCallbackOfAnEngineRunsOrLivesAfterItIsDetached) {
   store.commit({.backouts = {slot}}, [calls] { ++*calls; });
   store.commit({}, [calls] { ++*calls; });
   store.when_drained([calls] { ++*calls; });
+  const Slot uncommitted = *store.add(Persistence::kNotPersistent, "", SharedBytes(std::string("x")));
+  const MessageNumber number = store.number(uncommitted);
   leader.demote();
+  EXPECT_EQ(store.number(uncommitted), number) << "an engine looks its messages up while it is destroyed";
   EXPECT_EQ(calls.use_count(), 1);
   timeline.run_for(2000);
   EXPECT_EQ(*calls, 0);
