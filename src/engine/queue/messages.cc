@@ -50,7 +50,7 @@ Result<Slot> Messages::stage(Queue& queue, Summary summary, SharedBytes payload,
 }
 
 void Messages::restore_stored(Queue& queue, Slot slot, const Summary& summary, Slot body) {
-  queues_.note_occupied(queue);
+  if (queue.messages.counts().all == 0) queues_.note_occupied(queue);
   queue.messages.append(slot, summary);
   if (summary.entry.shares_body) body_of_.claim(slot) = body;
   if (body != kNoSlot) ++copies_.claim(body);
