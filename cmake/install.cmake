@@ -15,8 +15,8 @@ endforeach()
 
 # The folders bring the links and scripts, and the targets what may be stripped.
 install(DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/lib64 ${PROJECT_BINARY_DIR}/inc
-        DESTINATION . USE_SOURCE_PERMISSIONS REGEX "/(tenace|libmqm_r\\.so|libmqmcb\\.so)$" EXCLUDE)
-install(TARGETS tenace mqm_r mqmcb RUNTIME DESTINATION bin LIBRARY DESTINATION lib64)
+        DESTINATION . USE_SOURCE_PERMISSIONS REGEX "/(tenace|libmqm(xa|xa64)?_r\\.so|libmqmcb\\.so)$" EXCLUDE)
+install(TARGETS tenace mqm_r mqmcb mqmxa_r mqmxa64_r RUNTIME DESTINATION bin LIBRARY DESTINATION lib64)
 
 # One for the prefix, and one that the .deb puts where pkg-config looks.
 set(pc_to_prefix ../..)

@@ -24,7 +24,7 @@ def test_it_exports_the_mqi_and_nothing_else():
     }
     for name in NAMES:
         symbols = subprocess.check_output(["nm", "-D", "--defined-only", LIB / f"lib{name}.so"], text=True)
-        assert set(re.findall(r"\S+$", symbols, re.MULTILINE)) == declared
+        assert set(re.findall(r"\S+$", symbols, re.MULTILINE)) == declared | {"tenace_call_switch"}
 
 
 @pytest.mark.parametrize(

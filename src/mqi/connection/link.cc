@@ -1,5 +1,7 @@
 #include "mqi/connection/link.h"
 
+#include <algorithm>
+
 #include "mqi/connection/dial.h"
 
 namespace tenace {
@@ -17,6 +19,20 @@ Link::Link(std::unique_ptr<BlockingStream> stream)
       outbox_(std::make_unique<Outbox>(*stream_)),
       silence_limit_ms_(connect_timeout_ms()),
       input_(kLinkInputBytes) {}
+
+Result<xa::Reply> Link::exchange_xa(const XaCall& call) {
+  const xa::Request& request = call.request;
+  const SegmentHeader header{.type = segment_type_of(request.verb)};
+  output_.assign(header.size(), '\0').append(encode_xa_request(call, kOrder));
+  TENACE_TRY(send_output(header, false));
+  TENACE_ASSIGN(const Call answer, receive_reply(header.type, false));
+  Result<xa::Reply> reply = decode_xa_reply(request.verb, answer.body, answer.header.order);
+  if (reply.ok() && std::ssize(reply->xids) <= request.room &&
+      std::ranges::all_of(reply->xids, &xa::Xid::valid)) {
+    return reply;
+  }
+  return fail(protocol_error("the queue manager's reply is malformed"));
+}
 
 void Link::interject(SegmentType type) {
   std::string bytes;
@@ -55,6 +71,15 @@ Status Link::send_bytes(std::string_view bytes, bool may_gather) {
   // The queue manager may have said why before it closed.
   for (auto segment = poll_segment(0); segment.ok() && segment->has_value();) segment = poll_segment(0);
   return fail(sent.error());
+}
+
+Result<Call> Link::receive_reply(SegmentType request, bool kept) {
+  // An exception or a cancelled thread must not leave this reply to be taken for the next call's.
+  std::unique_ptr<Link, void (*)(Link*)> unless_received(
+      this, [](Link* link) { link->fail({MQRC_CONNECTION_BROKEN}); });
+  Result<Call> reply = receive_call(reply_to(request), kept);
+  (void)unless_received.release();
+  return reply;
 }
 
 Result<Call> Link::receive_call(SegmentType type, bool kept) {

@@ -11,6 +11,7 @@
 #include "wire/calls.h"
 #include "wire/flows.h"
 #include "wire/initial_data.h"
+#include "wire/xa_flows.h"
 
 namespace tenace {
 
@@ -43,11 +44,7 @@ class Link {
   // With another `type`, a BareCall reads just the outcome of that reply.
   template <typename AnyCall>
   Status receive(AnyCall& call, SegmentType type = AnyCall::kType) {
-    // An exception or a cancelled thread must not leave this reply to be taken for the next call's.
-    std::unique_ptr<Link, void (*)(Link*)> unless_received(
-        this, [](Link* link) { link->fail({MQRC_CONNECTION_BROKEN}); });
-    TENACE_ASSIGN(const Call reply, receive_call(reply_to(type), std::same_as<AnyCall, GetCall>));
-    (void)unless_received.release();
+    TENACE_ASSIGN(const Call reply, receive_reply(type, std::same_as<AnyCall, GetCall>));
     const Status decoded = decode_reply(reply.body, reply.header.order, call);
     return decoded.ok() ? decoded : fail(protocol_error("the queue manager's reply is malformed"));
   }
@@ -56,6 +53,7 @@ class Link {
     TENACE_TRY(send(call));
     return receive(call);
   }
+  Result<xa::Reply> exchange_xa(const XaCall& call);
 
   // From any thread: sends a segment that has no body and gets no reply.
   void interject(SegmentType type);
@@ -94,6 +92,7 @@ class Link {
   Status send_output(const SegmentHeader& header, bool may_gather);
   Status send_bytes(std::string_view bytes, bool may_gather = false);
   // Unless it is `kept`, the body lasts only until the next operation.
+  Result<Call> receive_reply(SegmentType request, bool kept);
   Result<Call> receive_call(SegmentType type, bool kept);
   // Deals with heartbeats and farewells. None if nothing else came in `timeout_ms`.
   Result<std::optional<Segment>> poll_segment(int64_t timeout_ms);

@@ -23,6 +23,7 @@ class AsyncPuts {
 
   // Whether the channel refused a put that the open unit of work needs. Asking ends that unit of work.
   bool take_work_spoiled() { return std::exchange(work_spoiled_, false); }
+  bool has_spoiled_work() const { return work_spoiled_; }
   // The counts and the first error since the last call.
   MQSTS take_status();
 

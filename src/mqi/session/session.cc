@@ -54,6 +54,13 @@ MqiSession::MqiSession(MQHCONN handle, ConnectPlan plan, std::unique_ptr<Link> l
       reconnect_(reconnect),
       queue_manager_id_(link_->agreed().queue_manager_id) {}
 
+bool MqiSession::is_usable() {
+  if (!gate_.enter().ok()) return true;  // Its callbacks are running.
+  const bool alive = async_puts_.settle(*link_).ok() && link_->alive();
+  gate_.leave();
+  return alive;
+}
+
 Result<std::shared_ptr<OpenObject>> MqiSession::find_object(MQHOBJ handle) {
   const auto found = objects_.find(handle);
   if (found == objects_.end()) return Error{MQRC_HOBJ_ERROR};
@@ -76,6 +83,7 @@ CallResult MqiSession::perform(CallEffect effect, const std::function<Status()>&
     if (effect == CallEffect::kFinal && reconnects() && async_puts_.settle(*link_).ok()) link_->alive();
     TENACE_TRY(ensure_connected());
     if (effect == CallEffect::kJoinsWork && work_lost_) return Error{MQRC_BACKED_OUT};
+    if (effect == CallEffect::kJoinsWork) TENACE_TRY(register_work());
     if (attempt().ok()) return reply;
     if (effect == CallEffect::kFinal) {
       TENACE_TRY(ensure_connected());
@@ -91,6 +99,7 @@ bool MqiSession::take_work_doomed() {
 }
 
 CallResult MqiSession::begin() {
+  if (coordination_) return Error{MQRC_ENVIRONMENT_ERROR};
   if (!link_->agreed().channel.empty()) return Error{MQRC_ENVIRONMENT_ERROR};  // As IBM MQ's client.
   if (async_puts_.settle(*link_).ok()) link_->alive();
   TENACE_TRY(ensure_connected());
@@ -99,6 +108,7 @@ CallResult MqiSession::begin() {
 }
 
 CallResult MqiSession::commit() {
+  if (is_in_branch()) return Error{MQRC_ENVIRONMENT_ERROR};
   if (async_puts_.settle(*link_).ok() && reconnects()) link_->alive();
   TENACE_TRY(ensure_connected());
   const bool had_work = work_open_;
@@ -114,6 +124,7 @@ CallResult MqiSession::commit() {
 }
 
 CallResult MqiSession::backout() {
+  if (is_in_branch()) return Error{MQRC_ENVIRONMENT_ERROR};
   BackoutCall request;
   CallResult completion = call(request);
   take_work_doomed();

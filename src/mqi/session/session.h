@@ -9,6 +9,7 @@
 #include "mqi/session/consumers.h"
 #include "mqi/session/gate.h"
 #include "mqi/session/read_ahead.h"
+#include "mqi/xa/switch_call.h"
 
 namespace tenace {
 
@@ -30,6 +31,14 @@ enum class CallEffect : uint8_t {
   kFinal,      // Once sent, it may have happened: a commit, or a persistent put outside syncpoint.
 };
 
+// A transaction manager's hold on a connection, from xa_open to xa_close.
+struct Coordination {
+  int manager_id = 0;
+  std::optional<Registry> registry;  // For dynamic registration.
+  bool has_application = false;      // Between its MQCONN and its MQDISC.
+  std::optional<xa::Xid> branch;     // The one that calls under syncpoint now join.
+};
+
 // The state behind an MQHCONN. Only the thread that is inside the gate may use the rest.
 class MqiSession {
  public:
@@ -38,6 +47,8 @@ class MqiSession {
   MQHCONN handle() const { return handle_; }
   const ConnectPlan& plan() const { return plan_; }
   bool reconnects() const { return reconnect_ != Reconnect::kNever; }
+  // Whether the link is alive. The thread need not be inside the gate.
+  bool is_usable();
   Gate& gate() { return gate_; }
   Link& link() { return *link_; }
   AsyncPuts& async_puts() { return async_puts_; }
@@ -69,6 +80,12 @@ class MqiSession {
   CallResult backout();
   CallResult disconnect();
 
+  // Only the thread that made the connection may use these, and the last two only while it is coordinated.
+  std::optional<Coordination>& coordination() { return coordination_; }
+  xa::Reply xa(xa::Request request);
+  // MQDISC, which closes the application's objects and leaves the connection to the transaction manager.
+  CallResult dismiss_application();
+
   // How the latest reconnection stands, for MQSTAT.
   Reason reconnection_state() const { return reconnection_state_; }
   Reason reconnection_error() const { return reconnection_error_; }
@@ -79,6 +96,9 @@ class MqiSession {
   Status try_to_reconnect(int64_t reach_ms);
   // Whether the unit of work can only be backed out. Asking ends it.
   bool take_work_doomed();
+  bool is_in_branch() const { return coordination_ && coordination_->branch; }
+  // With dynamic registration, starts the transaction manager's branch unless that is done.
+  Status register_work();
 
   const MQHCONN handle_;
   const ConnectPlan plan_;
@@ -87,8 +107,9 @@ class MqiSession {
   std::map<MQHOBJ, std::shared_ptr<OpenObject>> objects_;
   AsyncPuts async_puts_;
   Consumers consumers_{*this};
+  std::optional<Coordination> coordination_;
 
-  const Reconnect reconnect_;
+  Reconnect reconnect_;
   const std::string queue_manager_id_;
   bool work_open_ = false;
   bool work_lost_ = false;

@@ -32,15 +32,7 @@ void forget_parents_sessions() {
 }
 
 void end_this_threads_sessions(void* /*key_value*/) {
-  SessionTable& table = session_table();
-  std::vector<std::shared_ptr<MqiSession>> ended;
-  {
-    const std::lock_guard lock(table.mutex);
-    for (const auto& [handle, session] : table.sessions) {
-      if (session->gate().belongs_to_this_thread()) ended.push_back(session);
-    }
-  }
-  for (const auto& session : ended) {
+  for (const auto& session : own_sessions()) {
     (void)session->gate().stop();
     remove_session(session->handle());
   }
@@ -87,13 +79,21 @@ Result<std::shared_ptr<MqiSession>> find_session(MQHCONN handle) {
   return found->second;
 }
 
-std::shared_ptr<MqiSession> find_own_session(const std::string& destination) {
+std::vector<std::shared_ptr<MqiSession>> own_sessions() {
   SessionTable& table = session_table();
   const std::lock_guard lock(table.mutex);
-  std::shared_ptr<MqiSession> newest;
+  std::vector<std::shared_ptr<MqiSession>> own;
   for (const auto& [handle, session] : table.sessions) {
-    if (!session->gate().belongs_to_this_thread() || session->plan().destination != destination) continue;
-    if (!newest || handle > newest->handle()) newest = session;
+    if (session->gate().belongs_to_this_thread()) own.push_back(session);
+  }
+  return own;
+}
+
+std::shared_ptr<MqiSession> find_own_session(const std::string& destination) {
+  std::shared_ptr<MqiSession> newest;
+  for (const auto& session : own_sessions()) {
+    if (session->plan().destination != destination) continue;
+    if (!newest || session->handle() > newest->handle()) newest = session;
   }
   return newest;
 }

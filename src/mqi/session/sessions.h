@@ -11,6 +11,8 @@ namespace tenace {
 std::shared_ptr<MqiSession> add_session(ConnectPlan plan, std::unique_ptr<Link> link, Reconnect reconnect);
 void remove_session(MQHCONN handle);
 Result<std::shared_ptr<MqiSession>> find_session(MQHCONN handle);
+// This thread's unshared connections.
+std::vector<std::shared_ptr<MqiSession>> own_sessions();
 // This thread's unshared connection to that destination, if it has one.
 std::shared_ptr<MqiSession> find_own_session(const std::string& destination);
 

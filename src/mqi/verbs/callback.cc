@@ -50,6 +50,8 @@ CallResult start_delivery(const std::shared_ptr<MqiSession>& session, const MQCT
   if (session->gate().in_callback()) return Error{MQRC_ENVIRONMENT_ERROR};
   {
     TENACE_ASSIGN(const auto entered, EnteredSession::enter(session->handle()));
+    // A branch belongs to the thread that started it.
+    if (!on_this_thread && session->coordination()) return Error{MQRC_ASYNC_XA_CONFLICT};
     if (!session->consumers().any_registered()) return Error{MQRC_NO_CALLBACKS_ACTIVE};
     TENACE_TRY(session->gate().start());
     session->consumers().set_control_options(options);

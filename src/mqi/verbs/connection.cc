@@ -4,20 +4,14 @@
 #include "mqi/arguments/caller_memory.h"
 #include "mqi/session/sessions.h"
 #include "mqi/verbs.h"
+#include "mqi/xa/managed_connections.h"
 
 namespace tenace {
 namespace {
 
-bool is_usable(MqiSession& session) {
-  if (!session.gate().enter().ok()) return true;  // Its callbacks are running.
-  const bool alive = session.async_puts().settle(session.link()).ok() && session.link().alive();
-  session.gate().leave();
-  return alive;
-}
-
-void report_connection(void* options, const Connected& connected) {
+void report_connection(void* options, const Link& link) {
   MQCNO cno = *load_structure<MQCNO>(options);
-  const std::string& id = connected.link->connection_id();
+  const std::string& id = link.connection_id();
   if (has_option(cno.Options, MQCNO_GENERATE_CONN_TAG)) {
     const std::string tag = "MQCT" + to_hex(id);
     std::ranges::fill(cno.ConnTag, 0);
@@ -46,20 +40,38 @@ void report_channel(void* options, const ClientChannel& channel) {
   store_structure(definition, *cd);
 }
 
+// A shared connection belongs to no one thread, and so never to a transaction manager.
+bool may_be_managed(const void* options) {
+  if (options == nullptr) return true;
+  const Result<MQCNO> cno = load_structure<MQCNO>(options);
+  return cno.ok() && !has_option(cno->Options, MQCNO_HANDLE_SHARE_BLOCK | MQCNO_HANDLE_SHARE_NO_BLOCK);
+}
+
 CallResult connect_session(const char* queue_manager, void* options, MQHCONN* connection) {
   if (connection == nullptr) return Error{MQRC_HCONN_ERROR};
   *connection = MQHC_UNUSABLE_HCONN;
   if (queue_manager == nullptr) return Error{MQRC_Q_MGR_NAME_ERROR};
-  TENACE_ASSIGN(ConnectPlan plan, plan_connection(load_name(queue_manager, MQ_Q_MGR_NAME_LENGTH), options));
+  const std::string name = load_name(queue_manager, MQ_Q_MGR_NAME_LENGTH);
+  if (may_be_managed(options)) {
+    TENACE_ASSIGN(const auto managed, find_managed_session(name));
+    if (managed) {
+      *connection = managed->handle();
+      if (std::exchange(managed->coordination()->has_application, true))
+        return CallResult::warning(MQRC_ALREADY_CONNECTED);
+      if (options != nullptr) report_connection(options, managed->link());
+      return {};
+    }
+  }
+  TENACE_ASSIGN(ConnectPlan plan, plan_connection(name, options));
   if (plan.sharing == Sharing::kNone) {
-    if (const auto existing = find_own_session(plan.destination); existing && is_usable(*existing)) {
+    if (const auto existing = find_own_session(plan.destination); existing && existing->is_usable()) {
       *connection = existing->handle();
       return CallResult::warning(MQRC_ALREADY_CONNECTED);
     }
   }
   TENACE_ASSIGN(Connected connected, follow_plan(plan));
   if (options != nullptr) {
-    report_connection(options, connected);
+    report_connection(options, *connected.link);
     if (connected.target->channel) report_channel(options, *connected.target->channel);
   }
   const Reconnect reconnect = reconnect_policy(*connected.target);
@@ -85,10 +97,11 @@ CallResult mq_disc(MQHCONN* connection) {
   TENACE_TRY(found->gate().stop());
   TENACE_ASSIGN(const auto session, EnteredSession::enter(*connection));
   session->consumers().remove_all();
+  *connection = MQHC_UNUSABLE_HCONN;
+  if (session->coordination()) return session->dismiss_application();
   CallResult completion = session->disconnect();
   session->gate().close();
   remove_session(session->handle());
-  *connection = MQHC_UNUSABLE_HCONN;
   return completion;
 }
 
