@@ -41,6 +41,11 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.qmgr }} has {{ $value }} dead letters. See 'tenace dlq list'."}
 
+      - alert: TenaceTransactionInDoubt
+        expr: tenace_queue_in_doubt_age_seconds > 300 or on(instance) tenace_xa_in_doubt_age_seconds > 300
+        labels: {severity: warning}
+        annotations: {summary: "An XA transaction on {{ $labels.qmgr }} has been in doubt for {{ $value | humanizeDuration }}{{ with $labels.queue }}, and holds messages of {{ . }}{{ end }}. See 'dspmqtrn -q'."}
+
       - alert: TenaceChannelRetrying
         expr: tenace_channel_state{state="retrying"} == 1
         for: 5m

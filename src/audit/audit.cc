@@ -72,6 +72,7 @@ Report run_rules(const Estate& estate, std::vector<const Site*> sites) {
   for (const Site& site : estate.sites()) {
     check_definitions(auditor, site);
     if (site.live) check_depths(auditor, site, *site.live);
+    if (site.live) check_waiting_work(auditor, site, *site.live);
     for (const RefusedCommand& command : site.reading.refused) auditor.add_refusal(site, command);
   }
   check_cluster_queues(auditor);

@@ -28,6 +28,13 @@ Json definition_json(const Held& held) {
                             {"qmgr", held.site->name()},
                             {"defpsist", persistence_word(object)}});
   if (const int32_t cap = own_expiry_cap(object); cap != MQEI_UNLIMITED) json.set("capexpry", cap);
+  if (const admin::QueueDoubt* doubt = held.site->doubt_on(object)) {
+    json.set("in_doubt", Json::object({{"transactions", doubt->transactions},
+                                       {"puts", doubt->puts},
+                                       {"gets", doubt->gets},
+                                       {"non_persistent", doubt->non_persistent},
+                                       {"oldest_seconds", doubt->oldest_seconds}}));
+  }
   add_place(json, held.site->places.of(object, persistence_selector(object)));
   return json;
 }

@@ -192,6 +192,15 @@ void write_copies(Page& page, const Journey& journey) {
   }
 }
 
+void write_doubts(Page& page, const Journey& journey) {
+  for (const Visit& visit : journey.visits) {
+    const admin::QueueDoubt* doubt = visit.site->doubt_on(*visit.object);
+    if (doubt == nullptr) continue;
+    page.blank();
+    page.paragraph(0, describe_doubt(label_from(*journey.legs.front().site, visit), *doubt), Tone::kCaution);
+  }
+}
+
 std::string cap_sentence(std::string_view subject, const ExpiryCap& cap, const Site& viewpoint) {
   return fmt::format("{} expires within {}, persistent or not: {} has CAPEXPRY({}).", subject, cap.seconds(),
                      label_from(viewpoint, cap.set_by), cap.tenths);
@@ -272,6 +281,7 @@ std::string explanation_text(const Estate& estate, const Question& question, con
                    fate_row(journey, "MQPER_NOT_PERSISTENT", MQPER_NOT_PERSISTENT)});
     write_advice(page, journey, subscribers(estate, journey));
     write_copies(page, journey);
+    write_doubts(page, journey);
     write_caps_and_streams(page, journey);
   }
   if (journey.ending == Ending::kBroken) {

@@ -40,6 +40,9 @@ const std::vector<Rule>& all_rules() {
        "Non-persistent messages on DEFPSIST(YES) queues",
        "DEFPSIST is a default for puts, not a promise about the queue. 'tenace browse' shows who decided for "
        "each message."},
+      {"held-in-doubt", Level::kWarning, true, "Messages that XA transactions hold in doubt",
+       "No application can get them until the transaction ends. A restart purges the non-persistent ones, "
+       "and the commit then succeeds without them."},
       {"npmclass-for-persistence", Level::kWarning, false, "NPMCLASS(HIGH) stands in for persistence",
        "It keeps non-persistent messages over a clean stop only. That passes every test, and then a crash "
        "loses them."},
@@ -70,6 +73,9 @@ const std::vector<Rule>& all_rules() {
        "Each message that arrives is copied with its persistence, and without its expiry or report options."},
       {"expiry-capped", Level::kInfo, false, "Where CAPEXPRY limits a message's life",
        "A message that is not got in time expires, persistent or not, whatever the application asked for."},
+      {"non-persistent-delayed", Level::kInfo, true, "Non-persistent messages that wait out a delivery delay",
+       "A delayed message has the persistence that it was sent with. The longer it waits, the likelier a "
+       "restart is."},
   };
   return kRules;
 }

@@ -24,6 +24,7 @@ enum class RuleId : uint8_t {
   kChoiceLeftToInfrastructure,
   kRestPutWithoutPersistence,
   kNonPersistentOnPersistentQueue,
+  kHeldInDoubt,
   kNpmClassForPersistence,
   kDefaultChanged,
   kNoChannel,
@@ -36,6 +37,7 @@ enum class RuleId : uint8_t {
   kFastChannel,
   kStreamCopy,
   kExpiryCapped,
+  kNonPersistentDelayed,
 };
 
 struct Rule {

@@ -255,6 +255,11 @@ Journey with_copy(const Estate& estate, Journey journey, std::vector<const Objec
 }
 
 Status accept_on(const Route& route, const ResolvedPersistence& persistence) {
+  if (!route.path.empty() && route.last().is_queue(MQQT_LOCAL) && route.last().name() == kDelayQueue) {
+    return Error{
+        MQRC_PUT_INHIBITED,
+        "only the queue manager puts there. A delayed message takes its persistence from its destination"};
+  }
   TENACE_TRY(check_required_persistence(route, persistence));
   if (!persistence.persistent() || route.path.empty() || !is_temporary(route.last())) return {};
   return Error{MQRC_PERSISTENT_NOT_ALLOWED, "a temporary dynamic queue takes no persistent message"};

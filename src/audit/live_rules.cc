@@ -69,4 +69,23 @@ void check_depths(Auditor& auditor, const Site& site, const LiveFacts& facts) {
   }
 }
 
+void check_waiting_work(Auditor& auditor, const Site& site, const LiveFacts& facts) {
+  for (const auto& [name, doubt] : facts.doubts) {
+    const Object* queue = site.catalog.find(ObjectType::kQueue, name);
+    if (queue == nullptr) continue;
+    auditor.add(RuleId::kHeldInDoubt, {&site, queue}, 0, describe_doubt(label(*queue), doubt),
+                "Start the transaction manager, so that it recovers. If it is gone for good, see dspmqtrn "
+                "and rsvmqtrn.");
+  }
+  const auto delayed = facts.non_persistent_depths.find(std::string(kDelayQueue));
+  const Object* queue = site.catalog.find(ObjectType::kQueue, kDelayQueue);
+  if (delayed == facts.non_persistent_depths.end() || queue == nullptr) return;
+  const bool kept = facts.instances == 1 && queue->number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
+  auditor.add(RuleId::kNonPersistentDelayed, {&site, queue}, 0,
+              fmt::format("A {} would lose {}.", kept ? "crash" : "restart",
+                          counted(delayed->second, "delayed message")),
+              "Send those that matter with DeliveryMode.PERSISTENT. 'tenace browse' of that queue shows "
+              "where each one goes.");
+}
+
 }  // namespace tenace::audit

@@ -45,5 +45,6 @@ void check_cluster_queues(Auditor& auditor);
 void check_defaulted_puts(Auditor& auditor, const Site& site, const LiveFacts& facts);
 void check_unstated_puts(Auditor& auditor, const Site& site, const LiveFacts& facts);
 void check_depths(Auditor& auditor, const Site& site, const LiveFacts& facts);
+void check_waiting_work(Auditor& auditor, const Site& site, const LiveFacts& facts);
 
 }  // namespace tenace::audit

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
+#include "audit/layout.h"
 #include "base/text.h"
 #include "catalog/kinds.h"
 #include "catalog/resolve.h"
@@ -28,6 +31,12 @@ Place Places::of(const Object& object, Selector selector) const {
   const auto changed = std::ranges::find(found->second, selector, &Mark::selector);
   const Mark& mark = changed != found->second.end() ? *changed : found->second.front();
   return {files_[mark.file], mark.line};
+}
+
+const admin::QueueDoubt* Site::doubt_on(const Object& object) const {
+  if (!live || !object.is_queue(MQQT_LOCAL)) return nullptr;
+  const auto found = live->doubts.find(object.name());
+  return found == live->doubts.end() ? nullptr : &found->second;
 }
 
 bool Site::answers_to(std::string_view other) const {
@@ -96,6 +105,15 @@ std::string alter(const Object& object) {
   std::string command = "ALTER " + label(object);
   if (object.type() != ObjectType::kChannel) return command;
   return command + " CHLTYPE(" + std::string(object.kind().subtype_word) + ")";
+}
+
+std::string describe_doubt(const std::string& queue_label, const admin::QueueDoubt& doubt) {
+  std::string text = fmt::format("{} has {} in doubt, held by {} for up to {} s.", queue_label,
+                                 admin::describe_held(doubt.puts, doubt.gets),
+                                 counted(doubt.transactions, "XA transaction"), doubt.oldest_seconds);
+  if (doubt.non_persistent > 0)
+    text += fmt::format(" A restart would lose {} of these messages.", doubt.non_persistent);
+  return text;
 }
 
 }  // namespace tenace::audit

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "admin/transactions.h"
 #include "catalog/catalog.h"
 
 namespace tenace::audit {
@@ -51,6 +52,8 @@ struct LiveFacts {
   std::map<std::pair<std::string, std::string>, uint64_t> defaulted_puts;
   // REST puts without a persistence header since the start, by user and queue.
   std::map<std::pair<std::string, std::string>, uint64_t> unstated_puts;
+  // Of the XA branches that have lost their connections, or are in doubt for longer than a commit takes.
+  admin::QueueDoubts doubts;
   // Of its replicated group; 1 for a lone queue manager.
   uint32_t instances = 1;
   uint32_t instances_in_sync = 1;
@@ -85,6 +88,8 @@ struct Site {
   bool named_after_file = false;
 
   const std::string& name() const { return catalog.name(); }
+  // Null if nothing of that local queue is in doubt.
+  const admin::QueueDoubt* doubt_on(const Object& object) const;
   // A name taken from a file may be in the wrong case.
   bool answers_to(std::string_view other) const;
 };
@@ -112,5 +117,8 @@ std::string label(const Object& object);
 std::string label(std::string_view noun, const std::string& name);
 // The start of a command that changes it, such as "ALTER CHANNEL(A.B) CHLTYPE(SDR)".
 std::string alter(const Object& object);
+
+// One or two sentences on what is in doubt on a queue.
+std::string describe_doubt(const std::string& queue_label, const admin::QueueDoubt& doubt);
 
 }  // namespace tenace::audit

@@ -26,6 +26,13 @@ std::string encode_facts(const LiveFacts& facts) {
   }
   out.u32(facts.instances);
   out.u32(facts.instances_in_sync);
+  out.u64(facts.doubts.size());
+  for (const auto& [queue, doubt] : facts.doubts) {
+    out.counted(queue);
+    for (const uint64_t count :
+         {doubt.transactions, doubt.puts, doubt.gets, doubt.non_persistent, doubt.oldest_seconds})
+      out.u64(count);
+  }
   return bytes;
 }
 
@@ -45,6 +52,10 @@ std::optional<LiveFacts> decode_facts(std::string_view bytes) {
   }
   facts.instances = in.u32();
   facts.instances_in_sync = in.u32();
+  for (uint64_t left = in.u64(); left > 0 && in.ok(); --left) {
+    const std::string queue(in.counted());
+    facts.doubts[queue] = {in.u64(), in.u64(), in.u64(), in.u64(), in.u64()};
+  }
   return in.ok() ? std::optional(std::move(facts)) : std::nullopt;
 }
 

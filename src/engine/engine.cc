@@ -30,7 +30,8 @@ QueueStatus status_of(const core::Queue& queue, core::Messages& messages) {
                      .last_get_wall_ms = queue.statistics.last_get_wall_ms,
                      .puts = queue.statistics.puts,
                      .gets = queue.statistics.gets,
-                     .temporary = queue.temporary};
+                     .temporary = queue.temporary,
+                     .non_persistent_in_doubt = queue.non_persistent_in_doubt};
   for (int priority = 0; priority <= core::kMaxPriority; ++priority) {
     const Slot first = queue.messages.first(priority);
     if (first == kNoSlot) continue;
@@ -170,10 +171,12 @@ void Engine::xa(ConnectionId connection, const xa::Request& request, std::functi
   parts_->xa_calls.call(connection, request, std::move(done));
 }
 
-std::vector<BranchStatus> Engine::branches() const {
+std::vector<BranchStatus> Engine::branches(WhichBranches which) const {
   std::vector<BranchStatus> statuses;
-  for (const auto& [xid, branch] : parts_->branches.all())
-    statuses.push_back(parts_->branches.status_of(branch));
+  for (const auto& [xid, branch] : parts_->branches.all()) {
+    if (which == WhichBranches::kAll || branch.status.state != BranchState::kActive)
+      statuses.push_back(parts_->branches.status_of(branch));
+  }
   return statuses;
 }
 

@@ -82,7 +82,7 @@ class Engine {
 
   void xa(ConnectionId connection, const xa::Request& request, std::function<void(xa::Reply)> done);
   // By XID. Go through when_durable() before telling anyone.
-  std::vector<BranchStatus> branches() const;
+  std::vector<BranchStatus> branches(WhichBranches which = WhichBranches::kAll) const;
   // An operator's decision on a branch; `cause` is as for remove(). The caller checks the authority, and goes
   // through when_durable(). Fails with 2085 if there is none, and with 2128 if it is in the wrong state.
   Status resolve_branch(const std::string& number, Resolution resolution, std::string_view cause);

@@ -35,7 +35,7 @@ struct Parts {
   Disposal disposal{queues, messages, timers, budget};
   Definitions definitions{catalog, queues, messages, disposal, completions, ids, store, clock, logger};
   Guard guard{catalog, refusals};
-  WorkTable work{catalog, messages, store, budget, timers};
+  WorkTable work{catalog, messages, store, budget, timers, clock};
   Branches branches{work, messages, clock, logger};
 
   Origin origin{catalog, ids, clock};

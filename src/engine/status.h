@@ -4,12 +4,17 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/calls.h"
 
 // What the engine tells administration about itself.
 namespace tenace {
+
+// Where delayed messages wait. Only the engine adds to it, since they are delivered with no further check of
+// authority.
+inline constexpr std::string_view kDelayQueue = "SYSTEM.DDELAY.LOCAL.QUEUE";
 
 struct QueueStatus {
   std::string name;
@@ -26,6 +31,7 @@ struct QueueStatus {
   uint64_t puts = 0;
   uint64_t gets = 0;
   bool temporary = false;
+  uint64_t non_persistent_in_doubt = 0;  // Put or got by prepared work. Not even NPMCLASS(HIGH) keeps them.
 };
 
 // kOccupied is for those that have messages. The others then cost nothing.
@@ -49,6 +55,7 @@ struct BranchStatus {
     std::string name;
     uint64_t puts = 0;
     uint64_t gets = 0;
+    uint64_t non_persistent = 0;  // Of those.
   };
 
   xa::Xid xid;
@@ -58,8 +65,12 @@ struct BranchStatus {
   std::string application;
   int64_t started_wall_ms = 0;
   int64_t prepared_wall_ms = 0;
-  std::vector<QueueUse> queues;  // What it holds, by name.
+  std::vector<QueueUse> queues;           // What it holds, by name.
+  std::vector<ConnectionId> connections;  // Those that have worked in it, and are still there.
 };
+
+// kPrepared leaves out the active ones, whose messages would have to be counted.
+enum class WhichBranches : uint8_t { kAll, kPrepared };
 
 struct ConnectionStatus {
   ConnectionId id;
@@ -67,6 +78,7 @@ struct ConnectionStatus {
   uint64_t uncommitted;
   std::vector<HandleStatus> handles;
   std::optional<BranchStatus> branch;  // The newest that it has worked in and that is not finished.
+  int64_t work_started_wall_ms = 0;    // Of its own unit of work, if it has one.
 };
 
 struct SubscriptionStatus {

@@ -23,6 +23,7 @@ class EventLoop;
 void add_bridges_verb(const admin::QueueManager& manager, ControlVerbs& verbs);
 void add_snapshot_verb(const admin::QueueManager& manager, ControlVerbs& verbs);
 void add_status_verb(const admin::QueueManager& manager, ControlVerbs& verbs);
+void add_transaction_verbs(const admin::QueueManager& manager, ControlVerbs& verbs);
 std::unique_ptr<Service> make_administration(const admin::QueueManager& manager, ControlVerbs& verbs);
 
 std::unique_ptr<Service> make_local_door(Doors& doors, EventLoop& loop, const QueueManagerPaths& paths);

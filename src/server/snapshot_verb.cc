@@ -1,5 +1,6 @@
 // The verb behind `tenace explain` and `tenace audit`.
 #include "admin/group_status.h"
+#include "admin/transactions.h"
 #include "audit/snapshot.h"
 #include "auth/rights.h"
 #include "catalog/walk.h"
@@ -9,17 +10,30 @@
 namespace tenace {
 namespace {
 
+// Every commit is in doubt for a moment.
+constexpr int64_t kUsualDoubtSeconds = 60;
+
+admin::QueueDoubts lasting_doubts(const Engine& engine, int64_t now_wall_ms) {
+  std::vector<BranchStatus> branches = engine.branches(WhichBranches::kPrepared);
+  std::erase_if(branches, [&](const BranchStatus& branch) {
+    return branch.state == BranchState::kPrepared && !branch.connections.empty() &&
+           admin::doubt_seconds(branch, now_wall_ms) < kUsualDoubtSeconds;
+  });
+  return admin::doubts_by_queue(branches, now_wall_ms);
+}
+
 // Takes a snapshot, one object at each step.
 class SnapshotTaker {
  public:
-  SnapshotTaker(Engine& engine, const GroupControl* group, Principal principal, ControlDone done)
-      : engine_(engine),
+  SnapshotTaker(const admin::QueueManager& manager, Principal principal, ControlDone done)
+      : engine_(manager.engine),
         principal_(std::move(principal)),
         done_(std::move(done)),
-        walk_(engine.catalog(),
+        walk_(engine_.catalog(),
               {std::begin(audit::kTypesThatPlayAPart), std::end(audit::kTypesThatPlayAPart)}) {
-    if (group == nullptr) return;
-    const GroupStatus status = group->status();
+    facts_.doubts = lasting_doubts(engine_, manager.clock.wall_ms());
+    if (manager.controls.group == nullptr) return;
+    const GroupStatus status = manager.controls.group->status();
     facts_.instances = status.instances.size();
     facts_.instances_in_sync = status.in_sync_count();
   }
@@ -63,7 +77,7 @@ class SnapshotTaker {
 
 void add_snapshot_verb(const admin::QueueManager& manager, ControlVerbs& verbs) {
   verbs.add(audit::kSnapshotVerb, [&manager](const ControlRequest& request, const ControlDone& done) {
-    manager.slices.run(SnapshotTaker(manager.engine, manager.controls.group, request.principal, done));
+    manager.slices.run(SnapshotTaker(manager, request.principal, done));
   });
 }
 

@@ -31,6 +31,7 @@ Status audit_definitions(const CallPtr& call);
 // rest/overview.cc
 Status survey_queues(const CallPtr& call);
 Status survey_channels(const CallPtr& call);
+Status survey_transactions(const CallPtr& call);
 Status survey_group(const CallPtr& call);
 // rest/inspection.cc
 Status inspect_queue(const CallPtr& call);

@@ -8,6 +8,7 @@
 #include "admin/bridge_status.h"
 #include "admin/command.h"
 #include "admin/group_status.h"
+#include "admin/transactions.h"
 #include "base/reason.h"
 #include "catalog/kinds.h"
 #include "catalog/walk.h"
@@ -119,6 +120,21 @@ void expose_calls(Exposition& out, const Portal& portal, const Principal& princi
     out.sample(count, {{"code", std::to_string(status)}});
 }
 
+void expose_doubts(Exposition& out, const std::vector<BranchStatus>& branches, int64_t now_ms) {
+  const auto in_doubt = std::ranges::count(branches, BranchState::kPrepared, &BranchStatus::state);
+  const auto oldest = std::ranges::find(branches, BranchState::kPrepared, &BranchStatus::state);
+  out.family("xa_in_doubt_transactions", "XA branches that are prepared.").sample(in_doubt);
+  out.family("xa_in_doubt_age_seconds", "How long the oldest has been prepared; 0 if there is none.")
+      .sample(in_doubt == 0 ? 0 : admin::doubt_seconds(*oldest, now_ms));
+  out.family("xa_heuristic_transactions", "Those that an operator has ended, and that are not yet forgotten.")
+      .sample(std::ssize(branches) - in_doubt);
+  const admin::QueueDoubts doubts = admin::doubts_by_queue(branches, now_ms);
+  out.family("queue_in_doubt_messages", "Puts and gets that prepared XA branches hold.");
+  for (const auto& [queue, doubt] : doubts) out.sample(doubt.puts + doubt.gets, {{"queue", queue}});
+  out.family("queue_in_doubt_age_seconds", "How long the oldest of those branches has been prepared.");
+  for (const auto& [queue, doubt] : doubts) out.sample(doubt.oldest_seconds, {{"queue", queue}});
+}
+
 void expose_store(Exposition& out, const StoreStats& stats) {
   out.family("store_size_bytes", "The log on disk, with its reserve.").sample(stats.log_bytes);
   out.family("store_live_bytes", "What the log holds that is still needed.").sample(stats.live_bytes);
@@ -215,6 +231,8 @@ void finish_metrics(const Portal& portal, const Principal& principal, std::deque
   out.family("start_time_seconds", "When the queue manager started, since 1970.")
       .sample(manager.started_wall_ms / 1e3);
   expose_calls(out, portal, principal);
+  expose_doubts(out, admin::visible_branches(manager.engine, principal, WhichBranches::kPrepared),
+                manager.clock.wall_ms());
   expose_store(out, portal.backend.store.stats());
   expose_loop(out, portal.backend.loop.turn_times());
   expose_channels(out, summarise_channels(manager, principal));

@@ -86,6 +86,7 @@ constexpr WebRoute kRoutes[] = {
     {"GET", "tenace/v1/queues/{name}/messages/{token}", inspect_message},
     {"POST", "tenace/v1/queues/{name}/messages/{token}/retry", retry_dead_letter},
     {"GET", "tenace/v1/channels", survey_channels},
+    {"GET", "tenace/v1/transactions", survey_transactions},
     {"GET", "tenace/v1/group", survey_group},
 
     {"GET", "metrics", show_metrics},

@@ -8,7 +8,7 @@ from harness import PATIENCE
 import mqi
 
 ID, STATUS, HEARTBEAT, SOCKET_ACTION = 0x01, 0x05, 0x09, 0x0C
-CONNECT, OPEN, GET, PUT, COMMIT, CONTROL = 0x81, 0x83, 0x85, 0x86, 0x8A, 0xE1
+CONNECT, OPEN, GET, PUT, COMMIT, SPI, CONTROL = 0x81, 0x83, 0x85, 0x86, 0x8A, 0x8C, 0xE1
 CONFIRM, ERROR, FIRST, LAST = 0x01, 0x02, 0x10, 0x20
 SEGMENT_ROOM = 32000
 
@@ -108,3 +108,12 @@ class RawClient:
         )
         assert reason == 0
         return handle
+
+    def put_later(self, handle, data, delay_ms, persistence):
+        """With a delivery delay, as IBM's Java client asks for one."""
+        structures = (
+            bytes(mqi.MQMD(Persistence=persistence, Format=b"MQSTR   "))[:324] + bytes(mqi.MQPMO())[:128]
+        )
+        delay = struct.pack("<4s7i", b"SPPI", 3, 32 + len(data), 0, len(data), 0, 0, delay_ms)
+        preamble = struct.pack("<3i4s2i", 2, 1, 1024, b"SPPU", 1, 12 + len(structures))
+        assert self.call(SPI, preamble + structures + delay + data, handle)[0] == 0

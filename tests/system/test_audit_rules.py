@@ -175,6 +175,7 @@ CASES = {
     ],
 }
 LIVE_RULES = ["persistence-left-to-default", "non-persistent-on-yes-queue", "rest-put-without-persistence"]
+LIVE_RULES += ["held-in-doubt", "non-persistent-delayed"]  # In test_waiting_work.py.
 
 
 def found(report, rule):

@@ -4,7 +4,9 @@ import os
 import subprocess
 
 import pytest
+import xa
 from harness import PATIENCE, free_port
+from raw_client import RawClient
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver import ActionChains, Keys
@@ -139,6 +141,22 @@ def start_and_stop_a_channel(browser):
     browser.find(".badge", "stopped")
 
 
+def see_work_that_waits(browser, qmgr):
+    browser.press("nav a", "Transactions")
+    browser.find(".nothing", "No transaction is in doubt")
+    xa.leave_in_doubt("pay", "STATEMENTS", "PAYMENTS")
+    assert "PAYMENTS 1 put, 0 gets" in browser.find("tr", xa.listed(qmgr)["pay"]["number"]).text
+    browser.shoot("transactions")
+    qmgr.mqsc("DEFINE CHANNEL(APP) CHLTYPE(SVRCONN)")
+    with RawClient(qmgr.listen()) as client:
+        client.put_later(client.negotiate("APP").connect().open("PAYMENTS"), b"tomorrow", 86_400_000, 1)
+    browser.press("nav a", "Queues")
+    browser.press("a", "SYSTEM.DDELAY.LOCAL.QUEUE")
+    assert "PAYMENTS" in browser.find("tr", "tomorrow").text
+    browser.shoot("delayed")
+    qmgr.mqsc("CLEAR QLOCAL(SYSTEM.DDELAY.LOCAL.QUEUE)")
+
+
 def find_one_of_many_queues(browser, qmgr):
     count = int(os.environ.get("TENACE_CONSOLE_QUEUES", 120))
     qmgr.mqsc("\n".join(f"DEFINE QLOCAL(BRANCH.{number:04})" for number in range(count)))
@@ -176,6 +194,7 @@ def test_a_day_at_the_console(web, browser):
     browser.press("nav a", "Audit")
     browser.find(".findings pre", "ALTER QALIAS(PAY) DEFPSIST(YES)")
     browser.shoot("audit")
+    see_work_that_waits(browser, web.qmgr)
     find_one_of_many_queues(browser, web.qmgr)
     browser.press("button", "Log out")
     browser.find(".login")

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "admin/commands/connection_fields.h"
+#include "admin/transactions.h"
 #include "auth/rights.h"
+#include "base/byte_io.h"
 #include "engine/engine.h"
 
 namespace tenace::admin {
@@ -15,13 +17,20 @@ using namespace rows;
 constexpr Selector kConnectionNumber = -1;
 constexpr Selector kConnectionPrefix = -2;
 constexpr Selector kOpenOptionWords = -3;
+// MQSC shows these two as text, and PCF as bytes.
+constexpr Selector kExternalUnitText = -4;
+constexpr Selector kOwnUnitText = -5;
 constexpr size_t kPrefixLength = 16;
 
 constexpr Word kConnectionViews[] = {{"CONN", MQIACF_CONN_INFO_CONN},
                                      {"HANDLE", MQIACF_CONN_INFO_HANDLE},
                                      {"ALL", MQIACF_CONN_INFO_ALL},
                                      {"*", MQIACF_CONN_INFO_ALL}};
-constexpr Word kWorkStates[] = {{"NONE", MQUOWST_NONE}, {"ACTIVE", MQUOWST_ACTIVE}};
+constexpr Word kWorkStates[] = {{"NONE", MQUOWST_NONE},
+                                {"ACTIVE", MQUOWST_ACTIVE},
+                                {"PREPARED", MQUOWST_PREPARED},
+                                {"UNRESOLVED", MQUOWST_UNRESOLVED}};
+constexpr Word kWorkTypes[] = {{"QMGR", MQUOWT_Q_MGR}, {"XA", MQUOWT_XA}};
 constexpr Word kOpenedTypes[] = {{"QUEUE", MQOT_Q},
                                  {"QMGR", MQOT_Q_MGR},
                                  {"TOPIC", MQOT_TOPIC},
@@ -51,9 +60,8 @@ constexpr Row kConnectionOptions[] = {
 };
 
 constexpr std::string_view kUncollectedOfConnections[] = {
-    "APPLDESC", "ASTATE",   "CLIENTID", "CONNOPTS", "CONNTAG", "DEST",  "DESTQMGR",
-    "EXTURID",  "QMURID",   "READA",    "SUBID",    "SUBNAME", "TID",   "TOPICSTR",
-    "UOWLOG",   "UOWLOGDA", "UOWLOGTI", "UOWSTDA",  "UOWSTTI", "URTYPE"};
+    "APPLDESC", "ASTATE", "CLIENTID", "CONNOPTS", "CONNTAG",  "DEST",  "DESTQMGR",
+    "READA",    "SUBID",  "SUBNAME",  "TID",      "TOPICSTR", "UOWLOG"};
 
 constexpr Row kConnectionFields[] = {
     text("CONN", kConnectionNumber, kAny, 16),
@@ -66,6 +74,15 @@ constexpr Row kConnectionFields[] = {
     text("CHANNEL", MQCACH_CHANNEL_NAME, kAny, MQ_CHANNEL_NAME_LENGTH),
     text("CONNAME", MQCACH_CONNECTION_NAME, kAny, MQ_CONN_NAME_LENGTH),
     text("USERID", MQCACF_USER_IDENTIFIER, kAny, 64),
+    text("UOWSTDA", MQCACF_UOW_START_DATE, kAny, MQ_DATE_LENGTH),
+    text("UOWSTTI", MQCACF_UOW_START_TIME, kAny, MQ_TIME_LENGTH),
+    text("UOWLOGDA", MQCACF_UOW_LOG_START_DATE, kAny, MQ_DATE_LENGTH),
+    text("UOWLOGTI", MQCACF_UOW_LOG_START_TIME, kAny, MQ_TIME_LENGTH),
+    choice("URTYPE", MQIACF_UOW_TYPE, kAny, kWorkTypes),
+    text("EXTURID", kExternalUnitText, kAny, 2 * MQ_UOW_ID_LENGTH),
+    bytes("", MQBACF_EXTERNAL_UOW_ID, kAny, MQ_UOW_ID_LENGTH),
+    text("QMURID", kOwnUnitText, kAny, 48),
+    bytes("", MQBACF_Q_MGR_UOW_ID, kAny, 8),
     choice("UOWSTATE", MQIACF_UOW_STATE, kAny, kWorkStates),
     text("OBJNAME", MQCACF_OBJECT_NAME, kAny, MQ_OBJECT_NAME_LENGTH),
     choice("OBJTYPE", MQIACF_OBJECT_TYPE, kAny, kOpenedTypes),
@@ -86,12 +103,50 @@ RecordBuilder identify(const Engine& engine, ConnectionId id, int32_t view) {
   return record;
 }
 
+// As X/Open lays an XID out, with numbers of 32 bits.
+std::string packed_xid(const xa::Xid& xid) {
+  if (!xid.valid()) return {};
+  std::string packed;
+  ByteWriter out(packed);
+  out.i32(xid.format);
+  for (const std::string* part : {&xid.transaction, &xid.branch})
+    out.u32(static_cast<uint32_t>(part->size()));
+  return packed + xid.transaction + xid.branch;
+}
+
+std::string packed_unit_number(std::string_view number) {
+  std::string packed;
+  ByteWriter out(packed, ByteOrder::kBig);
+  for (const std::string_view part : split(number, ','))
+    out.u32(static_cast<uint32_t>(parse_integer(part).value_or(0)));
+  return packed;
+}
+
+void add_work_fields(RecordBuilder& record, const ConnectionStatus& connection) {
+  const std::optional<BranchStatus>& branch = connection.branch;
+  const bool is_external = branch && branch->state <= BranchState::kPrepared;
+  const bool has_work = is_external || connection.uncommitted > 0;
+  const BranchStatus unit =
+      is_external ? *branch
+                  : BranchStatus{.number = "0,0", .started_wall_ms = connection.work_started_wall_ms};
+  record.add_time(MQCACF_UOW_START_DATE, MQCACF_UOW_START_TIME, has_work ? unit.started_wall_ms : 0);
+  record.add_time(MQCACF_UOW_LOG_START_DATE, MQCACF_UOW_LOG_START_TIME, unit.prepared_wall_ms);
+  record.add(MQIACF_UOW_TYPE, is_external ? MQUOWT_XA : MQUOWT_Q_MGR);
+  record.add(kExternalUnitText, external_unit_id(unit.xid));
+  record.add(MQBACF_EXTERNAL_UOW_ID, packed_xid(unit.xid));
+  record.add(kOwnUnitText, own_unit_id(unit.number));
+  record.add(MQBACF_Q_MGR_UOW_ID, packed_unit_number(unit.number));
+  record.add(MQIACF_UOW_STATE, unit.state == BranchState::kPrepared ? MQUOWST_PREPARED
+                               : has_work                           ? MQUOWST_ACTIVE
+                                                                    : MQUOWST_NONE);
+}
+
 // The connection's own record, then one for each handle.
 std::vector<Record> describe_connection(const Engine& engine, const ConnectionStatus& connection,
                                         bool with_handles) {
   RecordBuilder own = identify(engine, connection.id, MQIACF_CONN_INFO_CONN);
   add_application_fields(own, connection.request);
-  own.add(MQIACF_UOW_STATE, connection.uncommitted > 0 ? MQUOWST_ACTIVE : MQUOWST_NONE);
+  add_work_fields(own, connection);
   std::vector<Record> records{own.take()};
   if (!with_handles) return records;
   for (const HandleStatus& handle : connection.handles) {

@@ -1,6 +1,7 @@
 #include "admin/bridge_status.h"
 #include "base/clock.h"
 #include "cli/commands.h"
+#include "cli/life_cycle/doubts.h"
 #include "cli/support/control_support.h"
 #include "mqi/connection/client.h"
 #include "server/node/status_socket.h"
@@ -34,10 +35,11 @@ void print_census(const Census& census) {
   std::vector<std::vector<std::string>> rows = {{"QUEUE", "PERSISTENT", "NON-PERSISTENT", ""}};
   for (const QueueCount& queue : census.queues) {
     std::string note = queue.temporary ? "temporary" : queue.kept ? "NPMCLASS(HIGH)" : "";
-    if (queue.held > 0) {
-      note += (note.empty() ? "" : "; ") + std::to_string(queue.held) +
-              " more non-persistent in uncommitted gets";
-    }
+    const auto add_note = [&](const std::string& text) { note += (note.empty() ? "" : "; ") + text; };
+    if (queue.name == kDelayQueue && !queue.empty())
+      add_note("delayed: 'tenace browse' shows for where and when");
+    if (queue.held > 0) add_note(std::to_string(queue.held) + " more non-persistent in uncommitted gets");
+    if (queue.in_doubt > 0) add_note(std::to_string(queue.in_doubt) + " non-persistent in doubt");
     rows.push_back(
         {queue.name, std::to_string(queue.persistent), std::to_string(queue.non_persistent), note});
   }
@@ -126,6 +128,7 @@ int run_status(Arguments& arguments) {
       json.set("connections", (*live)["connections"]).set("failed_calls", (*live)["failed_calls"]);
     if (live.ok()) json.set("bridges", (*live)["bridges"]);
     if (group.ok()) json.set("group", group_to_json(*group));
+    if (live.ok()) json.set("transactions", (*live)["transactions"]);
     print_line(json.dump(2));
   } else if (live.ok()) {
     print_line(found.paths->name + ": " + state + ", " +
@@ -135,6 +138,7 @@ int run_status(Arguments& arguments) {
       print_line();
     }
     print_live_status(*census, *live);
+    print_doubts((*live)["transactions"]);
   } else {
     print_line(found.paths->name + ": " + state + ". The last known counts were taken " +
                describe_moment(census->wall_ms, system_clock().wall_ms()) + ".\n");

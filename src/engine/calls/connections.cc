@@ -144,6 +144,7 @@ std::vector<ConnectionStatus> Connections::statuses() const {
     const UnitOfWork* work = connection.owner.current;
     ConnectionStatus& status =
         statuses.emplace_back(ConnectionStatus{id, connection.request, work != nullptr ? work->size() : 0});
+    status.work_started_wall_ms = connection.owner.started_wall_ms;
     const std::vector<const Branch*> branches = branches_.of(id);
     const auto newest = std::ranges::max_element(branches, {}, [&](const Branch* branch) {
       return std::pair(branch->work == work, branch->status.started_wall_ms);

@@ -1,11 +1,18 @@
 #include "engine/events/delayed_message.h"
 
 #include "base/byte_io.h"
+#include "base/text.h"
 
 namespace tenace::core {
 namespace {
 
 constexpr std::string_view kDelayFormat = "TNDELAY ";
+
+std::optional<int64_t> time_in_stamp(std::string_view correlation_id) {
+  ByteReader in(correlation_id);
+  if (in.bytes(kDelayFormat.size()) != kDelayFormat) return std::nullopt;
+  return static_cast<int64_t>(in.u64());
+}
 
 }  // namespace
 
@@ -53,9 +60,25 @@ std::optional<DelayedMessage> DelayedMessage::unwrap(const Message& message) {
 }
 
 std::optional<int64_t> DelayedMessage::due_wall_ms(const Entry& entry) {
-  ByteReader in(bytes_of(entry.correlation_id));
-  if (in.bytes(kDelayFormat.size()) != kDelayFormat) return std::nullopt;
-  return static_cast<int64_t>(in.u64());
+  return time_in_stamp(bytes_of(entry.correlation_id));
+}
+
+std::optional<DelayLabel> DelayLabel::read(const MQMD& md, std::string_view body) {
+  const std::optional<int64_t> due_ms = time_in_stamp(bytes_of(md.CorrelId));
+  DelayLabel label{.due_wall_ms = due_ms.value_or(0)};
+  ByteReader in(body);
+  for (std::string* name : {&label.queue, &label.queue_manager, &label.topic_string}) *name = in.counted();
+  return due_ms && in.ok() ? std::optional(std::move(label)) : std::nullopt;
+}
+
+std::string DelayLabel::destination() const {
+  if (!topic_string.empty()) return "topic " + quote_mqsc(topic_string);
+  return queue_manager.empty() ? queue : queue + "@" + queue_manager;
+}
+
+Json DelayLabel::to_json() const {
+  return Json::object(
+      {{"due_ms", due_wall_ms}, {"queue", queue}, {"qmgr", queue_manager}, {"topic", topic_string}});
 }
 
 }  // namespace tenace::core

@@ -5,12 +5,10 @@
 #include "engine/definitions/guard.h"
 #include "engine/produce/draft.h"
 #include "engine/produce/origin.h"
+#include "engine/status.h"
 #include "engine/work/work_table.h"
 
 namespace tenace::core {
-
-// Only keep() adds to it, since what lies there is delivered with no further check of authority.
-inline constexpr std::string_view kDelayQueue = "SYSTEM.DDELAY.LOCAL.QUEUE";
 
 // What an arrival sets off. It is told inside the put, and may add messages to the same work.
 class ArrivalObserver {

@@ -22,6 +22,7 @@ struct Queue {
   MessageList messages;
   std::vector<Slot> set_aside;  // Unreadable. They stay in the store until the queue is cleared.
   uint64_t bytes = 0;           // That `messages` take in the store. A shared body counts for each copy.
+  uint64_t non_persistent_in_doubt = 0;
   bool temporary = false;
   bool managed = false;  // Made for a subscription.
   bool noted_as_occupied = false;

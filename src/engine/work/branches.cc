@@ -34,10 +34,14 @@ std::vector<const Branch*> Branches::of(ConnectionId connection) const {
 
 BranchStatus Branches::status_of(const Branch& branch) const {
   BranchStatus status = branch.status;
+  status.connections.clear();
+  for (const auto& [connection, link] : branch.links) status.connections.push_back(connection);
   if (branch.work == nullptr || !status.queues.empty()) return status;
   std::map<std::string, BranchStatus::QueueUse> uses;
   const auto use_of = [&](Slot slot) -> BranchStatus::QueueUse& {
-    return uses[messages_.queue_of(slot).name];
+    BranchStatus::QueueUse& use = uses[messages_.queue_of(slot).name];
+    if (!messages_.entry(slot).persistent) ++use.non_persistent;
+    return use;
   };
   for (const Slot slot : branch.work->puts) ++use_of(slot).puts;
   for (const Slot slot : branch.work->gets) ++use_of(slot).gets;
@@ -121,8 +125,8 @@ UnitOfWork* Branches::finish_by_hand(Branch& branch, bool commit, std::string_vi
   BranchStatus& status = branch.status;
   TENACE_CHECK(status.state == BranchState::kPrepared);
   std::string held;
-  for (const auto& [name, puts, gets] : std::exchange(status.queues, {}))
-    held += fmt::format(" Queue {}: puts {}, gets {}.", name, puts, gets);
+  for (const BranchStatus::QueueUse& use : std::exchange(status.queues, {}))
+    held += fmt::format(" Queue {}: puts {}, gets {}.", use.name, use.puts, use.gets);
   logger_.warning(
       "TEN2012",
       fmt::format("Transaction {} of application '{}' was in doubt, and is {} because of {}.{}",

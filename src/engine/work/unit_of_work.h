@@ -56,6 +56,7 @@ struct WorkOwner {
   bool is_in_branch = false;      // `current` is an XA branch's.
   UnitOfWork* current = nullptr;  // Under syncpoint; null until there is some.
   UnitOfWork* held = nullptr;     // See GetRequest::hold_above.
+  int64_t started_wall_ms = 0;    // Of `current`, unless that is a branch's.
 };
 
 }  // namespace tenace::core

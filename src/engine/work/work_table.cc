@@ -96,7 +96,19 @@ std::vector<Slot> WorkTable::puts_to_log(const UnitOfWork& work) {
   return slots;
 }
 
+void WorkTable::count_in_doubt(const UnitOfWork& work, int step) {
+  if (work.state != UnitOfWork::State::kPrepared) return;
+  const auto count = [&](Slot slot) {
+    if (!messages_.entry(slot).persistent) messages_.queue_of(slot).non_persistent_in_doubt += step;
+  };
+  for (const Slot slot : work.puts) count(slot);
+  for (const Slot slot : work.gets) {
+    if (!messages_.entry(slot).staged) count(slot);
+  }
+}
+
 UnitOfWork* WorkTable::commit(UnitOfWork& work, std::vector<StateChange> changes) {
+  count_in_doubt(work, -1);
   for (const auto& hook : work.before_commit) hook(work);
   Transaction transaction{.removes = logged_gets(work), .changes = std::move(changes)};
   if (work.state == UnitOfWork::State::kActive) transaction.adds = puts_to_log(work);
@@ -108,6 +120,7 @@ UnitOfWork* WorkTable::commit(UnitOfWork& work, std::vector<StateChange> changes
 }
 
 UnitOfWork* WorkTable::back_out(UnitOfWork& work, std::vector<StateChange> changes) {
+  count_in_doubt(work, -1);
   for (const auto& hook : work.before_backout) hook();
   return end(
       work, false,
@@ -163,6 +176,7 @@ Result<StateChange> WorkTable::prepare(UnitOfWork& work, const std::string& name
                  fmt::format("the work of {} holds a put, or earlier work is still in doubt", name)};
   }
   work.state = UnitOfWork::State::kPrepared;
+  count_in_doubt(work, 1);
   prepared_.emplace(name, &work);
   StateChange change{StateKind::kInDoubt, name, ""};
   ByteWriter out(*change.value);
@@ -178,6 +192,7 @@ UnitOfWork* WorkTable::prepare_with_puts(UnitOfWork& work, const Recorder& recor
     return numbers;
   };
   work.state = UnitOfWork::State::kPrepared;
+  count_in_doubt(work, 1);
   work.prepared_puts = puts_to_log(work);
   return end(begin(), true,
              {.adds = work.prepared_puts,

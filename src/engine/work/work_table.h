@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "base/clock.h"
 #include "engine/queue/messages.h"
 #include "engine/timers/timers.h"
 #include "engine/work/unit_of_work.h"
@@ -14,15 +15,25 @@ namespace tenace::core {
 // one place where any unit of work ends.
 class WorkTable {
  public:
-  WorkTable(const Catalog& catalog, Messages& messages, Store& store, Budget& budget, Timers& timers)
-      : catalog_(catalog), messages_(messages), store_(store), budget_(budget), timers_(timers) {}
+  WorkTable(const Catalog& catalog, Messages& messages, Store& store, Budget& budget, Timers& timers,
+            const Clock& clock)
+      : catalog_(catalog),
+        messages_(messages),
+        store_(store),
+        budget_(budget),
+        timers_(timers),
+        clock_(clock) {}
 
   // A reference lasts until the work is over.
   UnitOfWork& begin() { return enlist({}); }
   // For a call's own work that turns out to outlast it.
   UnitOfWork& enlist(UnitOfWork work);
   UnitOfWork& current(WorkOwner& owner) {
-    return *(owner.current != nullptr ? owner.current : owner.current = &begin());
+    if (owner.current == nullptr) {
+      owner.current = &begin();
+      owner.started_wall_ms = clock_.wall_ms();
+    }
+    return *owner.current;
   }
   // The owner's next call under syncpoint begins another.
   UnitOfWork& detach(WorkOwner& owner);
@@ -66,6 +77,8 @@ class WorkTable {
  private:
   UnitOfWork* end(UnitOfWork& work, bool commits, Transaction transaction);
   void finish(UnitOfWork& work, bool commits);
+  // Adds the work's non-persistent messages to their queues' counts, or takes them off, if it is prepared.
+  void count_in_doubt(const UnitOfWork& work, int step);
   std::vector<Slot> puts_to_log(const UnitOfWork& work);
   std::vector<Slot> logged_gets(const UnitOfWork& work, size_t first = 0);
   std::vector<Slot> backouts_to_log(UnitOfWork& work);
@@ -76,6 +89,7 @@ class WorkTable {
   Store& store_;
   Budget& budget_;
   Timers& timers_;
+  const Clock& clock_;
   Wakeup hardening_{timers_, [this] { harden(); }};
   std::unordered_map<WorkId, UnitOfWork> units_;
   std::map<std::string, UnitOfWork*> prepared_;

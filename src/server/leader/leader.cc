@@ -30,6 +30,7 @@ Result<std::vector<ReportLine>> Leader::recover(const std::vector<Object>& initi
   }
   std::vector<ReportLine> report =
       restart_report(recovered, node_.last_census().get(), crashed, system_clock().wall_ms());
+  if (auto doubts = report_doubts(engine, system_clock().wall_ms())) report.push_back(std::move(*doubts));
   for (const ReportLine& line : report) {
     line.warning ? node_.logger().warning(line.id, line.text) : node_.logger().info(line.id, line.text);
   }

@@ -57,7 +57,8 @@ bool CensusTaker::count(size_t most, const std::function<bool(const std::string&
     const bool high =
         !replicated_ && definition != nullptr && definition->number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
     census_.queues.push_back({status.name, status.persistent_depth, status.non_persistent_depth,
-                              status.non_persistent_held, high && !status.temporary, status.temporary});
+                              status.non_persistent_held, high && !status.temporary, status.temporary,
+                              status.non_persistent_in_doubt});
   }
   if (!statuses.empty()) last_name_ = statuses.back().name;
   return statuses.size() == most;
@@ -70,6 +71,7 @@ Json census_to_json(const Census& census) {
                               {"persistent", queue.persistent},
                               {"non_persistent", queue.non_persistent},
                               {"non_persistent_held", queue.held},
+                              {"non_persistent_in_doubt", queue.in_doubt},
                               {"kept_by_clean_stop", queue.kept},
                               {"temporary", queue.temporary}}));
   }
@@ -86,7 +88,8 @@ Census census_from_json(const Json& json) {
   for (const Json& queue : json["queues"].items()) {
     census.queues.push_back({queue["name"].text(), count_in(queue["persistent"]),
                              count_in(queue["non_persistent"]), count_in(queue["non_persistent_held"]),
-                             queue["kept_by_clean_stop"].boolean(), queue["temporary"].boolean()});
+                             queue["kept_by_clean_stop"].boolean(), queue["temporary"].boolean(),
+                             count_in(queue["non_persistent_in_doubt"])});
   }
   return census;
 }
@@ -108,13 +111,16 @@ std::string count_of(uint64_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
-std::string describe_moment(int64_t wall_ms, int64_t now_wall_ms) {
+std::string describe_age(int64_t seconds) {
   constexpr int64_t kMinute = 60, kHour = 60 * kMinute, kDay = 24 * kHour;
-  const int64_t seconds = std::max<int64_t>(now_wall_ms - wall_ms, 0) / 1000;
-  const std::string age = seconds < 2 * kMinute ? count_of(seconds, "second")
-                          : seconds < 2 * kHour ? count_of(seconds / kMinute, "minute")
-                          : seconds < 2 * kDay  ? count_of(seconds / kHour, "hour")
-                                                : count_of(seconds / kDay, "day");
+  return seconds < 2 * kMinute ? count_of(seconds, "second")
+         : seconds < 2 * kHour ? count_of(seconds / kMinute, "minute")
+         : seconds < 2 * kDay  ? count_of(seconds / kHour, "hour")
+                               : count_of(seconds / kDay, "day");
+}
+
+std::string describe_moment(int64_t wall_ms, int64_t now_wall_ms) {
+  const std::string age = describe_age(std::max<int64_t>(now_wall_ms - wall_ms, 0) / 1000);
   return "at " + format_utc(wall_ms, "%Y-%m-%dT%H:%M:%SZ") + ", " + age + " ago";
 }
 
@@ -175,6 +181,20 @@ std::vector<ReportLine> restart_report(const std::vector<RecoveredQueue>& recove
          "MQPER_PERSISTENT, or set DEFPSIST(YES) on the definition that 'tenace explain' names."});
   }
   return lines;
+}
+
+std::optional<ReportLine> report_doubts(const Engine& engine, int64_t now_wall_ms) {
+  uint64_t count = 0;
+  int64_t oldest_ms = INT64_MAX;
+  for (const BranchStatus& branch : engine.branches(WhichBranches::kPrepared)) {
+    if (branch.state != BranchState::kPrepared) continue;
+    ++count;
+    oldest_ms = std::min(oldest_ms, branch.prepared_wall_ms);
+  }
+  if (count == 0) return std::nullopt;
+  return ReportLine{true, "TEN5015",
+                    "In doubt: " + count_of(count, "XA transaction") + ", the oldest prepared " +
+                        describe_moment(oldest_ms, now_wall_ms) + ". dspmqtrn -q shows what they hold."};
 }
 
 }  // namespace tenace

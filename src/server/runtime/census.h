@@ -21,9 +21,10 @@ struct QueueCount {
   uint64_t held = 0;  // Non-persistent, and got in an open unit of work: not in the depth.
   bool kept = false;  // NPMCLASS(HIGH), on a queue that outlives a restart.
   bool temporary = false;
+  uint64_t in_doubt = 0;  // Of `non_persistent` and `held`.
 
   uint64_t lost_by_crash() const { return non_persistent + held; }
-  uint64_t lost_by_clean_stop() const { return kept ? 0 : lost_by_crash(); }
+  uint64_t lost_by_clean_stop() const { return kept ? in_doubt : lost_by_crash(); }
   bool empty() const { return persistent + lost_by_crash() == 0; }
   bool operator==(const QueueCount&) const = default;
 };
@@ -66,6 +67,8 @@ std::optional<Census> load_census(const std::string& path);
 
 // "1 persistent message", "2 persistent messages".
 std::string count_of(uint64_t count, const std::string& noun);
+// "5 minutes".
+std::string describe_age(int64_t seconds);
 // "at 2026-01-31T12:00:00Z, 5 minutes ago".
 std::string describe_moment(int64_t wall_ms, int64_t now_wall_ms);
 
@@ -80,5 +83,8 @@ std::string describe_coming_loss(const Census& census, bool clean_stop);
 // A line for each queue that had or has messages, then the totals.
 std::vector<ReportLine> restart_report(const std::vector<RecoveredQueue>& recovered,
                                        const std::optional<Census>& last, bool crashed, int64_t now_wall_ms);
+
+// None if no XA branch is in doubt.
+std::optional<ReportLine> report_doubts(const Engine& engine, int64_t now_wall_ms);
 
 }  // namespace tenace

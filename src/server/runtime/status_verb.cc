@@ -1,4 +1,5 @@
 // The verb behind `tenace status`.
+#include "admin/transactions.h"
 #include "auth/authority.h"
 #include "base/reason.h"
 #include "engine/engine.h"
@@ -10,17 +11,20 @@ namespace {
 
 constexpr size_t kQueuesInStep = 10;
 
-void answer_status(const admin::QueueManager& manager, Census census, const ControlDone& done) {
+void answer_status(const admin::QueueManager& manager, const Principal& principal, Census census,
+                   const ControlDone& done) {
   census.exact = true;
   Json failures = Json::array();
   for (const auto& [reason, count] : manager.engine.counters().failed_calls) {
     failures.push(Json::object({{"reason", reason}, {"name", reason_name(reason)}, {"count", count}}));
   }
+  Json doubts = admin::summarise_doubts(
+      admin::visible_branches(manager.engine, principal, WhichBranches::kPrepared), census.wall_ms);
   const size_t queues = census.queues.size();
-  auto write = [census = std::move(census), failures = std::move(failures),
+  auto write = [census = std::move(census), failures = std::move(failures), doubts = std::move(doubts),
                 connections = manager.engine.application_connection_count()] {
     Json json = census_to_json(census);
-    json.set("connections", connections).set("failed_calls", failures);
+    json.set("connections", connections).set("failed_calls", failures).set("transactions", doubts);
     return json.dump();
   };
   manager.slices.compute(queues, std::move(write),
@@ -37,9 +41,9 @@ void report_status(const admin::QueueManager& manager, const Principal& principa
     return check_authority(engine.catalog(), principal, {ObjectType::kQueue, queue, kDisplayRight}).ok();
   };
   CensusTaker taker(engine, WhichQueues::kAll, manager.clock.wall_ms(), manager.controls.group != nullptr);
-  manager.slices.run([&manager, taker, wanted = std::function(may_display), done]() mutable {
+  manager.slices.run([&manager, principal, taker, wanted = std::function(may_display), done]() mutable {
     if (taker.count(kQueuesInStep, wanted)) return true;
-    answer_status(manager, taker.take(), done);
+    answer_status(manager, principal, taker.take(), done);
     return false;
   });
 }

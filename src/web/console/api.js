@@ -11,7 +11,8 @@
  * @typedef {{reason: number, reason_name: string, why: string, queue: string, qmgr: string}} DeadLetter
  * @typedef {{token: string, persistent: boolean, why: string, put_time: string, put_by: string, application: string,
  *   format: string, length: number, cut: boolean, text?: string, hex?: string, dead_letter?: DeadLetter,
- *   destination?: {queue: string, qmgr: string}}} Message
+ *   destination?: {queue: string, qmgr: string}, delayed?: Delay}} Message
+ * @typedef {{due_ms: number, queue: string, qmgr: string, topic: string}} Delay
  * @typedef {Message & {descriptor: Record<string, string | number>,
  *   properties: {name: string, value: string}[]}} WholeMessage
  * @typedef {{type: string, name: string, qmgr: string, defpsist: string, decides: boolean, role?: string,
@@ -31,6 +32,8 @@
  *   backlog_bytes: ?number}} Instance
  * @typedef {{active: string, in_sync: number, majority: number, term: number, elections: number,
  *   instances: Instance[]}} Group
+ * @typedef {{number: string, user: string, application: string, in_doubt_seconds: number,
+ *   queues: {name: string, puts: number, gets: number, non_persistent: number}[]}} Transaction
  */
 
 const IBM = "ibmmq/rest/v3";
@@ -75,6 +78,8 @@ export const explain = (queue) => request("GET", `${OWN}/explain/${part(queue)}`
 export const audit = () => request("GET", `${OWN}/audit`);
 /** @type {() => Promise<Channel[]>} */
 export const channels = async () => (await request("GET", `${OWN}/channels`)).channels;
+/** @type {() => Promise<{in_doubt: number, ended_by_hand: number, oldest: Transaction[]}>} */
+export const transactions = () => request("GET", `${OWN}/transactions`);
 /** @type {() => Promise<?Group>} */
 export const group = async () => (await request("GET", `${OWN}/group`)).group;
 

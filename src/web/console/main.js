@@ -7,6 +7,7 @@ import { h } from "./dom.js";
 import { queuePage } from "./queue.js";
 import { queuesPage } from "./queues.js";
 import { replicationPage } from "./replication.js";
+import { transactionsPage } from "./transactions.js";
 import { button, field, form } from "./widgets.js";
 
 /**
@@ -20,6 +21,7 @@ const SECTIONS = [
   ["queues", "Queues", queuesPage],
   ["channels", "Channels", channelsPage],
   ["dead-letters", "Dead letters", deadLettersPage],
+  ["transactions", "Transactions", transactionsPage],
   ["audit", "Audit", auditPage],
   ["replication", "Replication", replicationPage],
 ];

@@ -22,6 +22,16 @@ import {
 
 // Tracing a route reads every definition, so it is not done at each refresh.
 const ROUTE_REFRESH_MS = 15000;
+const DELAY_QUEUE = "SYSTEM.DDELAY.LOCAL.QUEUE";
+/** @type {import("./messages.js").Column[]} */
+const DELAY_COLUMNS = [
+  { title: "Due", cell: ({ delayed }) => delayed && moment(new Date(delayed.due_ms).toISOString()) },
+  {
+    title: "Destination",
+    cell: ({ delayed: to }) =>
+      to && (to.topic ? `Topic ${to.topic}` : [to.queue, to.qmgr].filter(Boolean).join(" at ")),
+  },
+];
 const PERSISTENCE_CHOICES = [
   ["persistent", "Persistent", "Survives a restart"],
   ["nonPersistent", "Non-persistent", "A restart purges it"],
@@ -89,6 +99,7 @@ export function queuePage(frame, name) {
     { title: "Persistence", cell: (message) => persistenceBadge(message.persistent) },
     { title: "Why", cell: (message) => message.why, class: "muted" },
     { title: "Put", cell: (message) => moment(message.put_time), class: "muted" },
+    ...(name === DELAY_QUEUE ? DELAY_COLUMNS : []),
     { title: "Bytes", cell: (message) => number(message.length), class: "number" },
     previewColumn(frame, name),
   ]);

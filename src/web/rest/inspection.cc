@@ -7,6 +7,7 @@
 #include "auth/recorded_principal.h"
 #include "base/reason.h"
 #include "base/text.h"
+#include "engine/events/delayed_message.h"
 #include "message/dead_letter.h"
 #include "message/transmission.h"
 #include "web/handlers.h"
@@ -72,8 +73,8 @@ Json dead_letter_json(const DeadLetter& letter) {
                        {"application", letter.application}});
 }
 
-// The data is the application's own: what follows an MQDLH or MQXQH, and the properties.
-Json message_json(const GetReply& got, bool in_full) {
+// The data is the application's own: what follows an MQDLH, an MQXQH or a delay's label, and the properties.
+Json message_json(std::string_view queue, const GetReply& got, bool in_full) {
   const Message& message = *got.message;
   Json json = Json::object({{"token", std::to_string(got.token)},
                             {"persistent", message.persistence().persistent()},
@@ -83,7 +84,12 @@ Json message_json(const GetReply& got, bool in_full) {
                             {"application", field_text(message.md().PutApplName)},
                             {"priority", message.md().Priority}});
   SplitContent content = unpack(message.md(), message.body());
-  if (const auto dead = unwrap_dead_letter(message.md(), message.body()); dead.ok()) {
+  const auto delayed = queue == kDelayQueue ? core::DelayedMessage::unwrap(message) : std::nullopt;
+  if (const auto label =
+          delayed ? core::DelayLabel::read(message.md(), message.body().view()) : std::nullopt) {
+    json.set("delayed", label->to_json());
+    content = unpack(delayed->draft.md, delayed->draft.data);
+  } else if (const auto dead = unwrap_dead_letter(message.md(), message.body()); dead.ok()) {
     json.set("dead_letter", dead_letter_json(dead->letter));
     content = unpack(dead->letter.md, dead->letter.body);
   } else if (const auto sent = decode_transmission(message.body());
@@ -137,7 +143,7 @@ Status inspect_queue(const CallPtr& call) {
                       {},
                       limit,
                       false,
-                      [](const GetReply& got) { return message_json(got, false); },
+                      [queue = call->name](const GetReply& got) { return message_json(queue, got, false); },
                       [call](Json items) {
                         call->reply(json_response(Json::object({{"messages", std::move(items)}})));
                       }});
@@ -153,8 +159,9 @@ Status inspect_queue(const CallPtr& call) {
 Status inspect_message(const CallPtr& call) {
   TENACE_ASSIGN(const GetRequest get, browse_by_token(call->token));
   return call->open_queue(MQOO_BROWSE, "", [call, get](HandleId handle) {
-    fetch_message(call, handle, get,
-                  [call](const GetReply& got) { call->reply(json_response(message_json(got, true))); });
+    fetch_message(call, handle, get, [call](const GetReply& got) {
+      call->reply(json_response(message_json(call->name, got, true)));
+    });
   });
 }
 

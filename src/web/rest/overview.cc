@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "admin/group_status.h"
+#include "admin/transactions.h"
 #include "catalog/kinds.h"
 #include "catalog/resolve.h"
 #include "catalog/walk.h"
@@ -28,7 +29,7 @@ struct QueueRow {
   uint64_t lost_by_clean_stop() const {
     const bool kept =
         !replicated && status && !status->temporary && definition.number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
-    return kept ? 0 : lost_by_crash();
+    return kept ? status->non_persistent_in_doubt : lost_by_crash();
   }
 };
 
@@ -167,6 +168,15 @@ Status survey_channels(const CallPtr& call) {
          {"waiting", shown ? Json(waiting->persistent_depth + waiting->non_persistent_depth) : Json()}}));
   }
   call->reply(json_response(Json::object({{"channels", std::move(channels)}})));
+  return {};
+}
+
+Status survey_transactions(const CallPtr& call) {
+  Engine& engine = call->engine();
+  TENACE_TRY(
+      engine.authorize(call->principal, ObjectType::kQueueManager, engine.catalog().name(), kDisplayRight));
+  const auto branches = admin::visible_branches(engine, call->principal, WhichBranches::kPrepared);
+  call->reply(json_response(admin::summarise_doubts(branches, call->manager().clock.wall_ms())));
   return {};
 }
 
