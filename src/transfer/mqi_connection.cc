@@ -34,8 +34,8 @@ struct ConnectOptions {
       csp.AuthenticationType = MQCSP_AUTH_USER_ID_AND_PWD;
       csp.CSPUserIdPtr = credentials->user.data();
       csp.CSPUserIdLength = static_cast<MQLONG>(credentials->user.size());
-      csp.CSPPasswordPtr = credentials->password.data();
-      csp.CSPPasswordLength = static_cast<MQLONG>(credentials->password.size());
+      csp.CSPPasswordPtr = credentials->secret.data();
+      csp.CSPPasswordLength = static_cast<MQLONG>(credentials->secret.size());
       cno.SecurityParmsPtr = &csp;
     }
     if (!target.keys.repository.empty()) {

@@ -140,7 +140,7 @@ Result<ConnectTarget> plan_foreign_end(const BridgeOptions& options) {
   if (options.library.empty()) return bad_bridge_option("--library is required");
   if (options.user.empty()) return target;
   if (options.password_file.empty()) return bad_bridge_option("--user needs --password-file");
-  TENACE_ASSIGN(target.credentials->password, read_password_file(options.password_file));
+  TENACE_ASSIGN(target.credentials->secret, read_password_file(options.password_file));
   return target;
 }
 
