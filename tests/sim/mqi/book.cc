@@ -202,7 +202,10 @@ bool Book::may_refuse(const Queue& queue, const Letter& letter) const {
 }
 
 void Book::review_danger(Copy& copy) const {
-  if (copy.stage == Copy::kGone || (copy.landed != kNever && copy.other_queues.empty())) return;
+  // A COD is made afresh if its get is backed out.
+  const bool may_recur = copy.role == Role::kDeliveryReport && copy.put_unit != nullptr &&
+                         copy.put_unit->state != Unit::kCommitted;
+  if (copy.stage == Copy::kGone || (copy.landed != kNever && copy.other_queues.empty() && !may_recur)) return;
   // A direct put that is refused fails instead.
   if (copy.role == Role::kOriginal && !copy.travels && !copy.entry->delay) return;
   const Queue& queue = *copy.queue;
