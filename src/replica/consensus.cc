@@ -183,6 +183,8 @@ Status Consensus::receive_entries(RaftMessage message, const std::vector<std::st
 void Consensus::note_step(const RaftUpdate& update) {
   view_ = raft_core_view(core_.get());
   if (!update.ballot_changed) return;
+  // libraft goes on naming the old leader when a request for a vote raises the term.
+  if (view_.term != term()) heard_until_ms_ = 0;
   Membership membership = member_.store.membership();
   membership.term = view_.term;
   membership.voted_for = view_.voted_for;

@@ -100,7 +100,7 @@ class Replica {
   // the replica.
   virtual DiskStore& attach() = 0;
   // No callback of the engine runs from now on, and its calls are ignored. What it had staged is backed out,
-  // and its non-persistent messages are gone.
+  // and its non-persistent messages are gone. Destroy it before the next poll(), which frees its slots.
   virtual void detach() = 0;
 
   // Zero until it has joined a group. Frames from another group are refused.

@@ -61,6 +61,7 @@ class Machine final : public Executor, public Clock, public Logger {
   void set_sync_ms(int64_t least, int64_t most) { sync_ms_ = {least, most}; }
   // Otherwise, a store that fails with no fault of the disk's own is a violation.
   void expect_failures(bool expected) { expects_failures_ = expected; }
+  bool expects_failures() const { return expects_failures_; }
 
   // Runs `event` in the process, and a poll after it. It is lost if the process ends first.
   void post(int64_t ms, std::function<void()> event);

@@ -36,6 +36,7 @@ SimulatedGroup::SimulatedGroup(Timeline& timeline, const GroupSettings& settings
       return serve(machine, store);
     };
     const auto on_start = [this, member] {
+      if (machines_[member].expects_failures()) forget_votes(member);
       for (int other = 0; other < size(); ++other) {
         if (other != member) reset_link(member, other);
       }
@@ -211,6 +212,10 @@ void SimulatedGroup::inspect(int from, int to, std::string& bytes) {
     const int choice = message.type == kRaftVote ? from : to;
     if (votes_.try_emplace({from, message.term}, choice).first->second != choice) {
       timeline_.object(fmt::format("{} voted twice in term {}", machines_[from].name(), message.term));
+    }
+    const ReplicaStatus voter = machines_[from].replica()->status();
+    if (!voter.leader.empty() && !leaders_.contains(voter.term) && voter.role != ReplicaRole::kLeader) {
+      timeline_.object(fmt::format("{} is named as the leader of term {}", voter.leader, voter.term));
     }
     if (on_vote) on_vote(from);
   }

@@ -57,7 +57,7 @@ class SimulatedGroup {
   // Both ends are told, and the link comes back soon.
   void reset_link(int one, int other);
   void heal();
-  // A member that has lost its store may have voted in any term.
+  // A member whose store is lost or damaged may have voted in any term, in elections that nobody can win.
   void forget_votes(int member);
   // Gives that member a stopped store, as the seed of this group. All members are down.
   void grow_from(std::unique_ptr<SimulatedDisk> disk, int member);
