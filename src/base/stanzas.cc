@@ -9,6 +9,8 @@
 namespace tenace {
 namespace {
 
+constexpr char kExpectedIniLine[] = "expected a heading with a colon at its end, or Key=value under one";
+
 // To inih, the heading "Name:" is a key with no value. So the lines are handed over one by one, which also
 // gives each setting its number.
 class StanzaReader {
@@ -28,7 +30,7 @@ class StanzaReader {
     const std::string_view failed = lines_.at(line - 1);
     return ini_error(line, has_hard_space(failed.substr(0, failed.find('=')))
                                ? "the line has a no-break space. Use plain blanks"
-                               : "expected a heading with a colon at its end, or Key=value under one");
+                               : kExpectedIniLine);
   }
 
  private:
@@ -43,12 +45,11 @@ class StanzaReader {
     return buffer;
   }
 
-  static int take(void* user, const char* section, const char* key, const char* value) {
+  static int take(void* user, const char* /*section*/, const char* key, const char* value) {
     auto& self = *static_cast<StanzaReader*>(user);
     const std::string_view line = self.lines_[self.line_ - 1];
     const bool is_heading = line[line.find_first_of(":=")] == ':';
-    if (*section != '\0' || has_hard_space(key) || (is_heading ? *value != '\0' : self.stanzas_.empty()))
-      return 0;
+    if (has_hard_space(key) || (is_heading ? *value != '\0' : self.stanzas_.empty())) return 0;
     if (is_heading) {
       self.stanzas_.push_back({self.line_, key});
     } else {
@@ -79,6 +80,8 @@ Result<std::vector<IniStanza>> parse_stanzas(std::string_view text) {
   for (size_t i = 0; i < lines.size(); ++i) {
     if (lines[i].size() > kMaxIniLineBytes)
       return ini_error(i + 1, fmt::format("the line is longer than {} bytes", kMaxIniLineBytes));
+    // inih would take it for a section, and pass over it.
+    if (trim(lines[i]).starts_with('[')) return ini_error(i + 1, kExpectedIniLine);
   }
   return StanzaReader(std::move(lines)).read();
 }

@@ -101,7 +101,7 @@ std::string Admission::waiting_for() const {
     const Report* report = member_.peers.report(other);
     if (report != nullptr && report->voting) continue;
     absent += "; " + member_.peers.name(other) +
-              (report == nullptr                        ? " does not answer"
+              (report == nullptr                        ? " does not answer, or is refused (see the log)"
                : report->standing < Standing::kDoubtful ? " has no copy"
                                                         : " has no vote yet");
   }

@@ -56,10 +56,12 @@ Status check_replica_options(const ReplicaOptions& options) {
 Status check_store_is_ours(const std::optional<History>& history, const std::string& directory,
                            const ReplicaOptions& options) {
   if (!history) {
-    return Error{MQRC_OPTIONS_ERROR,
-                 directory +
-                     " is the store of a lone queue manager, and a group is "
-                     "configured. Run 'tenace group convert' to make it the seed of the group"};
+    return Error{
+        MQRC_OPTIONS_ERROR,
+        directory +
+            " is the store of a lone queue manager, and a group is "
+            "configured. Run 'tenace group convert' to make it the seed of a new group. To join one that "
+            "exists, delete this queue manager and create it with crtmqm -lr"};
   }
   const Membership& stored = history->membership();
   // One that is in no group has promised nothing, so a mistake in its names can still be put right.

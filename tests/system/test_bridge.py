@@ -340,6 +340,7 @@ def test_the_walk_through_in_the_manual_works(home):
     take("1. See what will move", "2. Make the new queue manager", "3. Join the two", "4. Move a queue")
     home.run("tenace", "put", "OLD", "ORDERS", "second")
     assert texts("NEW", 2) == [("first", 1), ("second", 1)]
+    wait_until(lambda: QueueManager(home, "NEW").attribute("QLOCAL(ORDERS)", "OPPROCS") == "0")
     take("The way back")
     home.run("tenace", "put", "NEW", "ORDERS", "third")
     assert texts("OLD", 3) == [("first", 1), ("second", 1), ("third", 1)]

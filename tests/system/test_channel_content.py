@@ -180,7 +180,7 @@ def test_a_discard_is_logged_with_its_queue_count_and_user(ends):
         for _ in range(520):
             put_dead_letter(conn, DEAD, "GONE", "x", persistence=0)
     assert "520 of 520" in dlq(b, "discard").stdout
-    entries = [line for line in b.log().splitlines() if "tenace dlq discard" in line]
+    entries = [line for line in b.log().splitlines() if "TEN3011W" in line]
     assert [line.split("' discarded ")[1].split(" with")[0] for line in entries] == [
         f"500 messages from {DEAD}",
         f"20 messages from {DEAD}",

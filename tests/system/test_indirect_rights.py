@@ -73,3 +73,15 @@ def test_a_stream_copy_needs_no_right_of_the_putter(site):
     with site.connect("clerk") as conn:
         conn.put("Q")
     assert site.qmgr.depth("SECRET") == 1
+
+
+def test_a_subscriber_can_neither_divert_nor_remove_an_administrators_subscription(site):
+    site.mqsc("DEFINE SUB(S) TOPICSTR('news') DEST(SECRET)\nDEFINE SUB(M) TOPICSTR('news') DESTCLAS(MANAGED)")
+    altering = mqi.MQSO_ALTER | mqi.MQSO_DURABLE
+    with site.connect("clerk") as conn:
+        assert not allowed(lambda: conn.subscribe("news", altering, name="S", queue=conn.open("Q")))
+        resumed = conn.subscribe(options=mqi.MQSO_RESUME | mqi.MQSO_MANAGED, name="M")
+        assert not allowed(lambda: resumed.close(mqi.MQCO_REMOVE_SUB))
+        assert site.qmgr.attribute("SUB(S)", "DEST") == "SECRET" and site.qmgr.attribute("SUB(M)", "DEST")
+        site.mqsc("ALTER SUB(S) SUBUSER('clerk')")
+        assert allowed(lambda: conn.subscribe("news", altering, name="S", queue=conn.open("Q")))

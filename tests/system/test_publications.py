@@ -151,3 +151,18 @@ def test_psmode_disabled_stops_publishing_and_subscribing_and_keeps_what_is_held
         qmgr.mqsc("ALTER QMGR PSMODE(ENABLED)")
         opened.put("after")
         assert received(subscription) == ["before", "after"]
+
+
+@pytest.mark.parametrize("style", ["NONE", "COMPAT", "MSGPROP", "RFH2"])
+def test_published_segments_join_whatever_psprop_says(site, conn, style):
+    topic, queue = site.name(), site.define()
+    site.define(f"TOPICSTR('{topic}') DEST({queue}) PSPROP({style})", "SUB")
+    pieces = [letter * 96 for letter in (b"A", b"B", b"C")]
+    with conn.open_topic(topic) as publisher:
+        for piece in pieces:
+            flags = mqi.MQMF_LAST_SEGMENT if piece == pieces[-1] else mqi.MQMF_SEGMENT
+            publisher.put(piece, options=mqi.MQPMO_LOGICAL_ORDER, Version=2, MsgFlags=flags)
+        with mqi.fails(mqi.MQRC_MSG_FLAGS_ERROR):
+            publisher.put("x", options=mqi.MQPMO_RETAIN, Version=2, MsgFlags=mqi.MQMF_SEGMENT)
+    assert conn.get(queue, options=mqi.MQGMO_COMPLETE_MSG).data.endswith(b"".join(pieces))
+    assert conn.depth(queue) == 0

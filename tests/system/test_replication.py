@@ -530,3 +530,13 @@ def test_one_command_runs_a_group_whose_message_outlives_its_leaders_disk(home):
         trial.terminate()
     assert trial.wait(PATIENCE) == 0
     assert not any(QueueManager(Home(home.path / "groups/QM1" / name), "QM1").pid for name in "abc")
+
+
+def test_a_new_leader_listens_once_its_port_is_free(group):
+    paused = group.listen().active()
+    os.kill(paused.pid, signal.SIGSTOP)
+    successor = group.active(among=[member for member in group if member is not paused])
+    successor.wait_for_log("tried again every second")
+    os.kill(paused.pid, signal.SIGCONT)
+    successor.wait_for_log("AMQ5026")
+    group.connect().disconnect()

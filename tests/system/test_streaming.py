@@ -189,3 +189,18 @@ def test_definitions_that_cannot_stream_are_refused(qmgr):
                 print(f"{source} was allowed to stream to {target}")
     for command in ("ALTER QLOCAL(SOURCE) USAGE(XMITQ)", "DEFINE SUB(T) TOPICSTR('news') DEST(SOURCE)"):
         assert qmgr.home.run("runmqsc", "QM1", input=command + "\n", check=False).returncode == 10, command
+
+
+def test_a_copy_cannot_ask_to_be_discarded(site, conn):
+    copies = site.define()
+    conn.put(site.define(f"STREAMQ({copies})"), Report=mqi.MQRO_DISCARD_MSG)
+    assert conn.get(copies).md.Report == 0
+
+
+def test_a_copy_never_comes_back_through_a_topic(site, conn):
+    topic = site.name()
+    stream = site.define(f"TARGTYPE(TOPIC) TARGET({site.define(f'TOPICSTR({topic})', 'TOPIC')})", "QALIAS")
+    payments = site.define(f"STREAMQ({stream})")
+    site.define(f"TOPICSTR({topic}) DEST({site.define(f'TARGET({payments})', 'QALIAS')})", "SUB")
+    conn.put(payments)
+    assert conn.depth(payments) == 1

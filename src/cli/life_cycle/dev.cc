@@ -77,7 +77,8 @@ Status start_developer_listener(const StartingManager& starting, const std::stri
     return {};
   const Status started =
       apply_scripts(starting, {{"", "START LISTENER(" + quote_mqsc(name) + ") IGNSTATE(YES)\n"}});
-  if (started.ok()) return {};
+  // In a group it goes on trying.
+  if (started.ok() || starting.manager.controls.group != nullptr) return {};
   return Error{MQRC_UNEXPECTED_ERROR, started.error().text + " Choose another port with --port."};
 }
 

@@ -36,8 +36,11 @@ int run_verify(Arguments& arguments) {
     return 0;
   }
   print_line("The store is damaged. Still readable are " + describe_contents(*report) + ".");
-  if (!backup)
+  if (!backup) {
+    print_line(
+        "An instance of a replicated group repairs itself from the others when you start it. Otherwise:");
     print_line("Restore a backup, or copy what is readable with: tenace salvage " + name + " FOLDER");
+  }
   return kExitStoreToolFailed;
 }
 

@@ -4,6 +4,7 @@
 
 #include "catalog/topic_tree.h"
 #include "engine/calls/group_rules.h"
+#include "engine/calls/subscribe_rules.h"
 
 namespace tenace::core {
 
@@ -56,6 +57,7 @@ Status ObjectCalls::close_subscription(Connection& connection, Handle& handle, i
   if (options == MQCO_KEEP_SUB && subscription != nullptr && !durable)
     return Error{MQRC_OPTION_NOT_VALID_FOR_TYPE, "only a durable subscription can be kept"};
   if (options == MQCO_REMOVE_SUB && durable) {
+    TENACE_TRY(check_may_change(guard_, connection.request.principal, *subscription->definition));
     subscriptions_.end(*subscription, fmt::format("MQCLOSE with MQCO_REMOVE_SUB of subscription '{}' by {}",
                                                   handle.subscription.name, connection.describe()));
   }

@@ -161,6 +161,11 @@ Outcome check_descriptor(const MQMD& md) {
 Status check_publication(const PutRequest& request) {
   if (request.publication_level < 0 || request.publication_level > 9)
     return Error{MQRC_PMO_ERROR, "MQPMO.PubLevel is not from 0 to 9"};
+  if ((request.options & MQPMO_RETAIN) != 0 &&
+      (request.md.MsgFlags & (MQMF_SEGMENT | MQMF_LAST_SEGMENT)) != 0) {
+    return Error{MQRC_MSG_FLAGS_ERROR,
+                 "a topic retains one message, so a segment would replace the others. Publish it whole"};
+  }
   if ((request.options & MQPMO_SUPPRESS_REPLYTO) != 0 &&
       (request.md.Report & kReportsNeedingReplyQueue) != 0) {
     return Error{MQRC_MISSING_REPLY_TO_Q,

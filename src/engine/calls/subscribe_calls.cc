@@ -83,6 +83,7 @@ Status SubscribeCalls::check_can_resume(const Principal& principal, const Subscr
   }
   const Route route = resolve_topic(catalog_, "", definition.text(MQCA_TOPIC_STRING));
   TENACE_TRY(route.status);
+  if (asks(fields, MQSO_ALTER)) TENACE_TRY(check_may_change(guard_, principal, definition));
   const uint32_t right = asks(fields, MQSO_ALTER) ? kSubscribeRight : kResumeRight;
   return guard_.require(principal, {ObjectType::kTopic, route.first().name(), right});
 }

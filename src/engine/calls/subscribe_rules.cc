@@ -121,4 +121,11 @@ SubscriptionFields fields_of(const Object& subscription, const SubscriptionField
           subscription.number(MQIACF_SUB_LEVEL)};
 }
 
+Status check_may_change(Guard& guard, const Principal& principal, const Object& subscription) {
+  if (subscription.number(MQIACF_SUB_TYPE) == MQSUBTYPE_API ||
+      subscription.text(MQCACF_SUB_USER_ID) == principal.user)
+    return {};
+  return guard.require(principal, {ObjectType::kSubscription, subscription.name(), kChangeRight});
+}
+
 }  // namespace tenace::core

@@ -2,6 +2,7 @@
 
 #include "catalog/catalog.h"
 #include "engine/calls.h"
+#include "engine/definitions/guard.h"
 
 // What an MQSUB may ask for, and how its MQSD and a subscription's definition translate.
 namespace tenace::core {
@@ -21,5 +22,8 @@ Object new_subscription(const SubscriptionFields& fields, const std::string& top
 void set_alterable(const SubscriptionFields& fields, Object& subscription);
 
 SubscriptionFields fields_of(const Object& subscription, const SubscriptionFields& asked);
+
+// One that DEFINE SUB made is altered or removed only by an administrator, or by its SUBUSER.
+Status check_may_change(Guard& guard, const Principal& principal, const Object& subscription);
 
 }  // namespace tenace::core

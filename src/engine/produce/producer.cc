@@ -16,7 +16,8 @@ namespace tenace::core {
 namespace {
 
 constexpr int32_t kReportsOfTheOriginal = MQRO_EXCEPTION_WITH_FULL_DATA | MQRO_EXPIRATION_WITH_FULL_DATA |
-                                          MQRO_COA_WITH_FULL_DATA | MQRO_COD_WITH_FULL_DATA | MQRO_ACTIVITY;
+                                          MQRO_COA_WITH_FULL_DATA | MQRO_COD_WITH_FULL_DATA | MQRO_ACTIVITY |
+                                          MQRO_DISCARD_MSG;
 
 size_t transmission_header_length(const Route& route, const MQMD& md) {
   return route.remote ? sizeof(MQXQH) + (needs_version_2(md) ? sizeof(MQMDE) : 0) : 0;
@@ -45,6 +46,16 @@ Status check_limit(const Draft& draft, size_t added, const Object& owner) {
                fmt::format("a message of {} bytes{} exceeds MAXMSGL({}) of {} {}. Raise that limit", length,
                            added > 0 ? " with its transmission header" : "", limit,
                            is_queue ? "queue" : "queue manager", owner.name())};
+}
+
+// Definitions alone cannot tell where a topic leads, and a copy that came back would double its message.
+Status check_no_stream_loop(const Catalog& catalog, const Queue& queue) {
+  const std::optional<Route> stream = resolve_stream(catalog, *queue.definition);
+  if (!stream || stream->topic_string.empty()) return {};
+  return Error{MQRC_Q_TYPE_ERROR,
+               fmt::format("queue {} streams to a topic, so it takes no stream copy. Give the "
+                           "subscription another destination",
+                           queue.name)};
 }
 
 Summary summarise(const Queue& queue, const Draft& draft, int64_t now_ms) {
@@ -88,6 +99,7 @@ Status Producer::check_destination(const Route& route, const Queue& queue, const
 
 Status Producer::deliver(const Route& route, Queue& queue, const Draft& draft, UnitOfWork& work) {
   TENACE_TRY(check_destination(route, queue, draft));
+  if (draft.is_stream_copy) TENACE_TRY(check_no_stream_loop(catalog_, queue));
   const Savepoint savepoint(work);
   Status status;
   if (const int32_t cap = expiry_cap(route); draft.outlives(cap)) {

@@ -106,7 +106,8 @@ Draft Publication::copy_for(const Subscription& subscription, int32_t default_pr
   Properties properties = other_pubsub_properties_;
   if (style == MQPSPROP_COMPAT) {
     if (!is_pcf(md)) parts.add_rfh1(publish_name_values(topic, is_retained_));
-  } else if (style == MQPSPROP_RFH2) {
+  } else if (style == MQPSPROP_RFH2 && (md.MsgFlags & (MQMF_SEGMENT | MQMF_LAST_SEGMENT)) == 0) {
+    // That folder counts as data, so in a segment it would spoil the offsets of the others.
     parts.add_data_folder(publish_folder(topic));
   } else {
     properties.push_back({"MQTopicString", MQTYPE_STRING, topic});

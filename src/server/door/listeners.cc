@@ -1,6 +1,7 @@
 #include <netdb.h>
 
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -12,6 +13,8 @@
 
 namespace tenace {
 namespace {
+
+constexpr int64_t kListenRetryMs = 1'000;
 
 // It may wait for a name server.
 Result<std::string> numeric_host(const Endpoint& endpoint) {
@@ -28,7 +31,12 @@ class Listeners final : public Service, private ListenerControl {
  public:
   Listeners(Doors& doors, EventLoop& loop, Executor& executor, const admin::QueueManager& manager,
             Controls& controls, bool automatic)
-      : doors_(doors), loop_(loop), executor_(executor), manager_(manager), automatic_(automatic) {
+      : doors_(doors),
+        loop_(loop),
+        executor_(executor),
+        manager_(manager),
+        automatic_(automatic),
+        retry_(manager.alarms.make_alarm()) {
     controls.listeners = this;
   }
 
@@ -44,6 +52,7 @@ class Listeners final : public Service, private ListenerControl {
 
   void stop() override {
     stopped_ = true;
+    retry_->cancel();
     running_.clear();
   }
 
@@ -69,12 +78,31 @@ class Listeners final : public Service, private ListenerControl {
         });
   }
 
-  void report(const Object& listener, const Status& status, const Completion& done) const {
-    if (status.ok()) return done({});
+  void report(const Object& listener, const Status& status, const Completion& done) {
+    if (status.ok()) {
+      waiting_.erase(listener.name());
+      return done({});
+    }
+    // The instance that was active may still hold the address, and nobody is there to start this one later.
+    const bool retries =
+        manager_.controls.group != nullptr && listener.number(MQIACH_XMIT_PROTOCOL_TYPE) == MQXPT_TCP;
     const std::string text =
-        fmt::format("Listener '{}' did not start: {}.", listener.name(), status.error().text);
-    manager_.logger.error("AMQ9218", text);
+        fmt::format("Listener '{}' did not start: {}.{}", listener.name(), status.error().text,
+                    retries ? " It is tried again every second." : "");
+    if (!retries || waiting_.insert(listener.name()).second) manager_.logger.error("AMQ9218", text);
+    if (retries) retry_->start(kListenRetryMs, [this] { try_again(); });
     done(Error{MQRCCF_LISTENER_NOT_STARTED, text});
+  }
+
+  void try_again() {
+    for (const std::string& name : std::set(waiting_)) {
+      const Object* listener = manager_.engine.catalog().find(ObjectType::kListener, name);
+      if (listener == nullptr || running_.contains(name)) {
+        waiting_.erase(name);
+      } else {
+        start(*listener, [](const Status&) {});
+      }
+    }
   }
 
   Status listen(const Object& listener, const std::string& host) {
@@ -108,6 +136,8 @@ class Listeners final : public Service, private ListenerControl {
   Executor& executor_;
   const admin::QueueManager& manager_;
   const bool automatic_;
+  const std::unique_ptr<Alarm> retry_;
+  std::set<std::string> waiting_;  // For their addresses.
   bool stopped_ = false;
   std::map<std::string, Running> running_;
 };
