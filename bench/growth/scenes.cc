@@ -134,7 +134,7 @@ void selectors(Trial& trial) {
     program.close(blue);
   };
   Program program;
-  program.load(trial.size(), headed, coloured("red") + std::string(PaddingBytes, 'x'));
+  program.load(trial.size(), headed, coloured("red").append(PaddingBytes, 'x'));
   trial.measure({"A get whose selector matches nothing", kLinear, [&] { get_blue(program, 0); }});
 
   const Waiters waiters(kWaiting, [&](Program& waiter, uint64_t) { get_blue(waiter, kPatienceMs); });

@@ -193,7 +193,7 @@ ReplicaStatus GroupReplica::status() const {
                        .rebases = copier_.rebases(),
                        .repaired_messages = repairer_.repaired(),
                        .refused_frames = refused_frames_};
-  for (MemberId member = 1; member <= peers_.size(); ++member) {
+  for (MemberId member = 1; member <= static_cast<MemberId>(peers_.size()); ++member) {
     status.members.push_back(status_of(member, member == peers_.self() ? &own : peers_.report(member)));
   }
   return status;

@@ -9,7 +9,7 @@ Error not_leading() { return {MQRC_CONNECTION_BROKEN, "this instance is no longe
 
 void LeaderStore::begin_if_possible() {
   if (reign_ || attached_ || !consensus_.can_propose()) return;
-  reign_.emplace();
+  reign_ = Reign{};
   reign_->next_number = member_.store.history().last_limit();
   reign_->entry.kind = EntryKind::kBegin;
   propose();

@@ -24,7 +24,7 @@ Peers::Peers(const ReplicaParts& parts, const ReplicaOptions& options, const Mem
       incarnation_(parts.random.next() | 1),
       shape_(store.segment_bytes()),
       peers_(options.members.size()) {
-  for (MemberId member = 1; member <= size(); ++member) {
+  for (MemberId member = 1; member <= static_cast<MemberId>(size()); ++member) {
     shape_ = checksum(name(member) + '\n', shape_);
     if (name(member) == options.name) {
       self_ = member;

@@ -13,7 +13,7 @@ constexpr size_t kMaxDiscardedFiles = 16;
 }  // namespace
 
 Status LogStore::recover(RecoveryVisitor& visitor) {
-  const Status status = open([&](Replay& replay) { return load_messages(replay, visitor); }, &visitor);
+  Status status = open([&](Replay& replay) { return load_messages(replay, visitor); }, &visitor);
   if (status.reason() == kDamaged) {
     return Error{kDamaged,
                  "the store is damaged: " + status.error().text +

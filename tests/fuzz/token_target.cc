@@ -42,8 +42,8 @@ std::vector<std::string> token_seeds() {
       R"({"kty":"oct","k":"A=AA"})",
       R"({"alg":"none","iss":"issuer","aud":"QM1","sub":"ann","exp":2000})",
       std::string(R"({"keys":[{"kty":"RSA","use":"sig","n":"3q2-7w","e":"AQAB"},)") + kFuzzedIssuerKey + "]}",
-      "-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=\n"
-      "-----END PUBLIC KEY-----\n"};
+      ("-----BEGIN PUBLIC KEY-----\nMCowBQYDK2VwAyEAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=\n"
+       "-----END PUBLIC KEY-----\n")};
 }
 
 }  // namespace tenace::fuzz

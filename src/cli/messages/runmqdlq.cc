@@ -83,7 +83,7 @@ class DeadLetterHandler {
     for (; pending.rule < table_.rules.size(); ++pending.rule, pending.attempts = 0) {
       const DeadLetterRule& rule = table_.rules[pending.rule];
       if (!rule.matches(pending.entry.header->letter)) continue;
-      const Status applied = apply(rule, pending.entry);
+      Status applied = apply(rule, pending.entry);
       // Whoever has it may put it back.
       if (applied.reason() == MQRC_NO_MSG_AVAILABLE) seen_.erase(pending.entry.token);
       if (applied.ok() || applied.reason() == MQRC_NO_MSG_AVAILABLE) return {};

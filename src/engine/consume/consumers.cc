@@ -36,6 +36,7 @@ void add_to_waiters(Consumer& consumer) {
 std::unique_ptr<Reader> Consumers::open(OpenRoute& route, WorkOwner& owner, int32_t open_options,
                                         MessageSelector selector) {
   Queue& queue = *route.queue();
+  // NOLINTNEXTLINE(modernize-make-unique): its members are made in place.
   return std::unique_ptr<Reader>(new Reader{queue, audiences_.join(queue, open_options), route, owner,
                                             open_options, std::move(selector), Marks(messages_)});
 }

@@ -182,6 +182,7 @@ ScanPosition& MessageList::front() {
 
 const IdIndex* MessageList::index(IdKind kind) {
   std::unique_ptr<GrowingIndex>& growing = indexes_[static_cast<size_t>(kind)];
+  // NOLINTNEXTLINE(modernize-make-unique): the index is made in place.
   if (!growing) growing.reset(new GrowingIndex{{arrays_, store_, kind, counts_.all}});
   return growing->complete || build(*growing) ? &growing->index : nullptr;
 }

@@ -72,7 +72,7 @@ Status manage(MqiSession& session, Coordination coordination) {
 Result<std::shared_ptr<MqiSession>> connect_managed(ConnectPlan plan, Coordination coordination,
                                                     MqiSession* replaced) {
   TENACE_ASSIGN(Connected connected, follow_plan(plan));
-  const auto session = add_session(std::move(plan), std::move(connected.link), Reconnect::kNever);
+  auto session = add_session(std::move(plan), std::move(connected.link), Reconnect::kNever);
   if (const Status managed = manage(*session, std::move(coordination)); !managed.ok()) {
     remove_session(session->handle());
     return managed.error();

@@ -106,7 +106,7 @@ Status check_lifetime(const Json& start, const Json& end, double now_s) {
 }
 
 Result<std::string> user_in(const Json& claims, const std::string& claim) {
-  const std::string user = claim_named(claims, claim).text();
+  std::string user = claim_named(claims, claim).text();
   if (const Status valid = check_account_name("user", user); !valid.ok()) {
     return bad_token(fmt::format("has {} in the claim {}, but {}. UserClaim in qm.ini can name another",
                                  shown_claim(user), quote_mqsc(claim), valid.error().text));

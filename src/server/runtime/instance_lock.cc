@@ -82,7 +82,7 @@ Result<Instance> inspect_instance(const QueueManagerPaths& paths) {
   const int descriptor = open(paths.lock().c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0 && errno == ENOENT) return Instance{RunState::kEndedImmediately};
   if (descriptor < 0) return path_error("read", paths.lock());
-  const Instance instance = instance_behind(descriptor);
+  Instance instance = instance_behind(descriptor);
   close(descriptor);
   return instance;
 }

@@ -105,7 +105,7 @@ class Runtime {
     node_.end_recovery();
     record_run();
     leader_ = &leader;
-    const Status status = serve(leader, report);
+    Status status = serve(leader, report);
     leader_ = nullptr;
     node_.set_active(false);
     if (leader.leading().deposed()) {

@@ -111,7 +111,7 @@ class Hauler {
   }
 
   Status commit_target() {
-    const Status status = haul_.to_queue->connection->commit();
+    Status status = haul_.to_queue->connection->commit();
     if (status.ok() || status.reason() == MQRC_BACKED_OUT) return status;
     return Error{
         status.reason(),

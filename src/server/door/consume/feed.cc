@@ -48,7 +48,7 @@ Status Feed::on_request(const Call& call) {
   // No thread waits and nothing listens: it only tells of more room.
   if (request.reads_ahead && request.for_listener && !consumer.is_listener) return {};
 
-  Ask& ask = consumer.ask.emplace();
+  Ask& ask = consumer.ask.emplace(Ask{});
   if (call.header.has(kConfirmFlag)) ask.confirm = call.header.request;
   if (!request.for_listener && request.wait_ms >= 0) {
     ask.deadline_ms = clock_.steady_ms() + request.wait_ms;
