@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <deque>
 #include <optional>
 
+#include "base/text.h"
 #include "group/faults.h"
 #include "sim/mqi/hosting.h"
 #include "support/manual_executor.h"
@@ -18,6 +20,7 @@ constexpr int64_t kLongestFaultMs = 3000;
 constexpr int64_t kCalmMs = 8000;
 // For the members to agree after that.
 constexpr int64_t kAgreementMs = 30'000;
+constexpr int kHealsBeforeSpaceIsFreed = 10;
 // Enough for the stores' idle work.
 constexpr int64_t kMostIdleMs = 2500;
 
@@ -206,13 +209,25 @@ class GroupHosting final : public Hosting {
     }
 
     void compare_members() {
-      if (timeline.now_ms() > agree_by_ms) return timeline.object("the members do not agree");
+      if (timeline.now_ms() > agree_by_ms)
+        return timeline.object("the members do not agree. " + difference());
       if (timeline.now_ms() < run_until_ms || !group->all_agree()) return;
+      // A member finds damage by reading its store a little at a time, and only then repairs it.
+      if (!difference().empty()) return run_for(kMostIdleMs);
       agree_by_ms.reset();
+    }
+
+    // Empty if their stores hold the same.
+    std::string difference() {
       const std::string expected = contents_of((*group)[0].disk());
       for (int member = 1; member < group->size(); ++member) {
-        if (contents_of((*group)[member].disk()) != expected) timeline.object("the members' stores differ");
+        const std::string found = contents_of((*group)[member].disk());
+        if (found == expected) continue;
+        const size_t at = std::ranges::mismatch(found, expected).in1 - found.begin();
+        return fmt::format("Member 0 has '{}' where member {} has '{}'", printable(expected.substr(at, 100)),
+                           member, printable(found.substr(at, 100)));
       }
+      return "";
     }
 
     void run_for(int64_t ms) { run_until_ms = std::max(run_until_ms, timeline.now_ms() + ms); }
@@ -225,6 +240,11 @@ class GroupHosting final : public Hosting {
       if (timeline.next_ms() <= heal_ms) return timeline.step();
       clock.advance_ms(std::max<int64_t>(0, heal_ms - timeline.now_ms()));
       heal_ms = timeline.now_ms() + kLongestFaultMs;
+      // A damaged member needs space for a new store, and the workload, which waits, would never free any.
+      heals_without_leader = active ? 0 : heals_without_leader + 1;
+      for (int member = 0; heals_without_leader >= kHealsBeforeSpaceIsFreed && member < group->size();
+           ++member)
+        (*group)[member].disk().set_capacity(UINT64_MAX);
       faults->end_all();
     }
 
@@ -238,6 +258,7 @@ class GroupHosting final : public Hosting {
     int64_t run_until_ms = 0;
     std::optional<int64_t> agree_by_ms;
     int steps_to_fault = 0;
+    int heals_without_leader = 0;
     bool disks_limited = false;
     ManualClock clock;
     group_sim::Timeline timeline{clock, host.world_.random, host.world_.tracing()};

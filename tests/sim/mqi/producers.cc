@@ -246,7 +246,10 @@ void Producers::answer(Put& put, const Outcome& outcome) {
   const Letter& letter = put.entry->letter;
   const bool is_excused = outcome.reason == MQRC_EXPIRY_ERROR ? ends_within_delay(put.life_at_send, letter)
                                                               : put.may_fail && is_refusal(outcome.reason);
-  if (outcome.completion != MQCC_OK && !(outcome.failed() && is_excused))
+  // A leader that has just been deposed refuses a put, in the turn in which it ends.
+  const bool is_deposed =
+      outcome.reason == MQRC_CONNECTION_BROKEN && outcome.text.ends_with("the active one");
+  if (outcome.completion != MQCC_OK && !(outcome.failed() && (is_excused || is_deposed)))
     world_.object("a put gave " + describe_reason(outcome.reason), what);
   if (!outcome.failed() && (put.must_fail || ends_within_delay(letter.expiry, letter)))
     world_.object("a put succeeded that its queue should refuse");
