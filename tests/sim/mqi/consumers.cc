@@ -172,7 +172,9 @@ void Consumers::on_message(Get& get, const Message& message, Reason warning) {
   } else if (get.takes()) {
     take(get, copies);
   } else {
-    browse(get, head);
+    // The COD of a joined get is one message, so a mark is on every piece that the book has of it.
+    const bool marks_pieces = sighting->role == Role::kDeliveryReport && !get.has(MQGMO_COMPLETE_MSG);
+    for (size_t i = marks_pieces ? copies.size() : 1; i-- > 0;) browse(get, *copies[i]);
   }
 }
 
