@@ -20,6 +20,8 @@ class Audiences final : public QueueObserver, public DefinitionObserver {
 
   // Applies a browse's option that marks or unmarks.
   void update_marks(Reader& reader, int32_t options, Slot slot);
+  // Ends some of the cooperative marks whose time is up.
+  void lapse_marks(Queue& queue);
   void lock(Reader& reader, Slot slot);
   // Whether there was a lock to release.
   bool unlock(Reader& reader);
@@ -38,7 +40,6 @@ class Audiences final : public QueueObserver, public DefinitionObserver {
   void wake_all(QueueId queue);
   void schedule(QueueId queue, Audience& audience);
   void reconsider(Queue& queue, Slot slot);
-  void lapse_marks(Queue& queue);
 
   const Catalog& catalog_;
   Queues& queues_;

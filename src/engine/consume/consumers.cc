@@ -59,6 +59,8 @@ void Consumers::get(Reader& reader, GetRequest&& request, GetDone&& done) {
         connection, std::move(done),
         GetReply{audiences_.unlock(reader) ? Outcome() : Outcome::warning(MQRC_NO_MSG_LOCKED)});
   }
+  // After a stall, this call can come before the timer that is overdue.
+  if (request.options & MQGMO_UNMARKED_BROWSE_MSG) audiences_.lapse_marks(reader.queue);
   if (request.options & MQGMO_BROWSE_FIRST) {
     Cursor& cursor = reader.cursor;
     ++cursor.journey;

@@ -136,6 +136,8 @@ TEST_F(EngineTiming, ACooperativeMarkLapsesAfterMarkInterval) {
   clock.advance_ms(5'000);
   settle();
   EXPECT_EQ(text_of(get(first, browser, dispatch)), "job");
+  clock.advance_ms(5'000);  // A stall: the call comes before the loop's next turn.
+  EXPECT_EQ(text_of(get(first, browser, dispatch)), "job");
 }
 
 TEST_F(EngineTiming, ATemporaryQueueCanGoUnderAnotherConnectionsWork) {
