@@ -98,7 +98,8 @@ Slot LogStore::load_piece(const Replay& replay, const PlacedPiece& piece, Stage 
                           uint32_t backout_count) {
   Journal& journal = *journal_;
   const SegmentNumber segment = journal.directory.segment_of(piece.extent.position);
-  journal.table.segment(segment).indexed = replay.has_final_index(segment);
+  MessageTable::Segment& listed = journal.table.segment(segment);
+  if (listed.users == 0) listed.indexed = replay.has_final_index(segment);
   if (backout_count > 0) journal.backouts[piece.head.number] = backout_count;
   return journal.table.add_piece(piece, stage);
 }

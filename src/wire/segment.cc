@@ -1,7 +1,10 @@
 #include "wire/segment.h"
 
+#include <byteswap.h>
+
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 
 #include <fmt/core.h>
@@ -75,9 +78,9 @@ class EncodedHeader {
  private:
   template <typename Integer>
   void add(Integer value, ByteOrder order = ByteOrder::kLittle) {
-    char* const field = bytes_.data() + size_;
-    size_ += bytes_of(value).copy(field, sizeof value);
-    if (order == ByteOrder::kBig) std::reverse(field, field + sizeof value);
+    if (order == ByteOrder::kBig) value = static_cast<Integer>(bswap_64(value) >> (64 - 8 * sizeof value));
+    std::memcpy(bytes_.data() + size_, &value, sizeof value);
+    size_ += sizeof value;
   }
 
   std::array<char, kLongestHeaderBytes> bytes_{};

@@ -346,4 +346,4 @@ def test_the_walk_through_in_the_manual_works(home):
     assert texts("OLD", 3) == [("first", 1), ("second", 1), ("third", 1)]
     take("With no network between them", "5. Take the bridge down")
     assert QueueManager(home, "NEW").depth("ARCHIVE") == 1 and not any(steps.values())
-    assert "BRIDGE" not in home.run("tenace", "status", "NEW").stdout
+    assert json.loads(home.run("tenace", "status", "NEW", "--json").stdout)["bridges"] == []

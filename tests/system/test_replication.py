@@ -533,7 +533,7 @@ def test_one_command_runs_a_group_whose_message_outlives_its_leaders_disk(home):
 
 
 def test_a_new_leader_listens_once_its_port_is_free(group):
-    paused = group.listen().active()
+    paused = group.active()
     os.kill(paused.pid, signal.SIGSTOP)
     successor = group.active(among=[member for member in group if member is not paused])
     successor.wait_for_log("tried again every second")

@@ -1,8 +1,11 @@
 #include "engine/pubsub/subscription_tree.h"
 
+#include <utility>
+
 #include <cmqc.h>
 #include <cmqcfc.h>
 
+#include "base/check.h"
 #include "base/text.h"
 #include "engine/pubsub/topic_match.h"
 
