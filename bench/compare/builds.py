@@ -20,9 +20,18 @@ ALLOWED_LOSS = 0.05
 Comparison = tuple[str, bool, list[list[float]]]
 
 
-def time_restart(entry: Entry) -> float:
+def fill_and_kill(entry: Entry, queued: int) -> None:
+    """Afresh for each round, since a restart's cost depends on how far back the last checkpoint lies."""
+    tenace = entry.contender
+    assert isinstance(tenace, Tenace)
+    tenace.mqsc("CLEAR QLOCAL(Q)")
+    tenace.measure("fill", connections=64, count=queued, env=entry.env)
+    tenace.kill()
+
+
+def time_restart(entry: Entry, queued: int) -> float:
     with awake(entry.contender):
-        entry.contender.kill()
+        fill_and_kill(entry, queued)
         launched = entry.contender.start()
         return first_get(entry)["monotonic_s"] - launched
 
@@ -32,15 +41,11 @@ def interleaved(pair: list[Entry], rounds: int, seconds: float, queued: int) -> 
         entry.contender.start()
         entry.measure("W2", seconds)
     for workload, (title, figure, more_is_better) in WORKLOADS.items():
-        if workload == "W5":
-            for entry in pair:
-                with awake(entry.contender):
-                    entry.contender.measure("fill", connections=64, count=queued, env=entry.env)
         figures = []
         for turn in range(rounds):
             order = slice(None, None, -1 if turn % 2 else 1)  # Neither build always goes first.
             taken = [
-                time_restart(entry) if workload == "W5" else entry.measure(workload, seconds)[figure]
+                time_restart(entry, queued) if workload == "W5" else entry.measure(workload, seconds)[figure]
                 for entry in pair[order]
             ]
             figures.append(taken[order])
@@ -65,27 +70,27 @@ def instructions(entry: Entry, workload: str | None, seconds: float) -> tuple[in
     return int(total), figures.get("messages", 0)
 
 
-def counted(pair: list[Entry], seconds: float, queued: int) -> Iterator[Comparison]:
+def counted(pair: list[Entry], rounds: int, seconds: float, queued: int) -> Iterator[Comparison]:
+    def for_each_message(entry: Entry, workload: str, fixed: int) -> float:
+        if workload == "W5":
+            entry.contender.start()
+            fill_and_kill(entry, queued)
+        total, messages = instructions(entry, "first" if workload == "W5" else workload, seconds)
+        return (total - fixed) / (messages or queued)
+
     for entry in pair:
         entry.contender.env["TENACE_SPIN"] = "off"  # Polling would count as work.
-    idle = [instructions(entry, None, seconds)[0] for entry in pair]
+    idle = [(entry, instructions(entry, None, seconds)[0]) for entry in pair]
     for workload in WORKLOADS:
-        figures = []
-        for entry, fixed in zip(pair, idle, strict=True):
-            if workload == "W5":
-                entry.contender.start()
-                entry.contender.measure("fill", connections=64, count=queued, env=entry.env)
-                entry.contender.kill()
-            total, messages = instructions(entry, "first" if workload == "W5" else workload, seconds)
-            figures.append((total - fixed) / (messages or queued))
-        yield f"{workload}: the queue manager's instructions for each message", False, [figures]
+        figures = [[for_each_message(entry, workload, fixed) for entry, fixed in idle] for _ in range(rounds)]
+        yield f"{workload}: the queue manager's instructions for each message", False, figures
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench builds", description=__doc__)
     parser.add_argument("other", type=Path, help="a build tree or an installed prefix")
     parser.add_argument("--instructions", action="store_true", help="count under valgrind, and time nothing")
-    parser.add_argument("--rounds", type=int, default=15, help="turns of each build at each workload")
+    parser.add_argument("--rounds", type=int, help="turns at each workload: 15, or 5 with --instructions")
     parser.add_argument("--seconds", type=float, default=1.5, help="the length of a turn")
     parser.add_argument("--queued", type=int, default=200_000, help="messages for W5")
     options = parser.parse_args()
@@ -104,9 +109,9 @@ def main() -> int:
             + "|"
         )
         for title, more_is_better, rounds in (
-            counted(pair, 4 * options.seconds, options.queued)
+            counted(pair, options.rounds or 5, 4 * options.seconds, options.queued)
             if options.instructions
-            else interleaved(pair, options.rounds, options.seconds, options.queued)
+            else interleaved(pair, options.rounds or 15, options.seconds, options.queued)
         ):
             costs = [other / this if more_is_better else this / other for other, this in rounds]
             misses = median(costs) > 1 + ALLOWED_LOSS

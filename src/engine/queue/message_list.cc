@@ -75,7 +75,8 @@ void MessageList::append(Slot slot, const Summary& summary) {
     if (!groups_) groups_ = std::make_unique<GroupIndex>(arrays_, store_, budget_);
     groups_->add(slot, summary.place);
   }
-  if (entry.available()) on_available(slot);
+  // No scan has skipped it yet, so only these have anything to note.
+  if (entry.available() && (entry.expires_wall_ms != 0 || entry.grouped)) on_available(slot);
 }
 
 void MessageList::erase(Slot slot) {

@@ -3,6 +3,8 @@
 #include <functional>
 #include <vector>
 
+#include <boost/container/small_vector.hpp>
+
 #include "engine/calls.h"
 #include "engine/queue/entry.h"
 
@@ -11,6 +13,7 @@ namespace tenace::core {
 // Puts and gets that take effect together or not at all. A call outside syncpoint has one of its own.
 struct UnitOfWork {
   enum class State : uint8_t { kActive, kPrepared, kEnding };
+  using Slots = boost::container::small_vector<Slot, 2>;  // Most units have one, and so allocate nothing.
 
   WorkId id = 0;  // Given when it is first needed.
   State state = State::kActive;
@@ -18,8 +21,8 @@ struct UnitOfWork {
   bool doomed = false;          // A commit backs out, as after the failure of an asynchronous persistent put.
   bool must_wait_turn = false;  // It takes effect after every earlier commit, even if it logs nothing.
   bool hardens = false;         // It has gets that a crash would back out under a program.
-  std::vector<Slot> puts;
-  std::vector<Slot> gets;
+  Slots puts;
+  Slots gets;
   size_t hardened = 0;              // For this many of `gets` the log counts a backout already.
   std::vector<Slot> prepared_puts;  // Those of `puts` that its prepare has added to the log.
   size_t uncounted = 0;             // Puts that MAXUMSGS leaves out: stream copies and shared bodies.
