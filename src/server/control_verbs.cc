@@ -1,5 +1,7 @@
 #include "server/control_verbs.h"
 
+#include "base/text.h"
+
 namespace tenace {
 
 void ControlVerbs::add(std::string verb, Handler handler) {
