@@ -133,8 +133,8 @@ void Consumers::on_message(Get& get, const Message& message, Reason warning) {
   const Range range = sighting->range_in(entry->letter);
   const auto what = [&] {
     return fmt::format(
-        "{} of #{} [{},{}) on {}{}", describe(sighting->role), sighting->serial, range.begin, range.end,
-        queue.describe(),
+        "{} of #{} [{},{}){} on {}{}", describe(sighting->role), sighting->serial, range.begin, range.end,
+        sighting->subscription < 0 ? "" : fmt::format(" for S{}", sighting->subscription), queue.describe(),
         sighting->undelivered_for == 0 ? "" : fmt::format(", for {}", sighting->undelivered_for));
   };
   SIM_TRACE(world_, "    that is the {}", what());
@@ -190,7 +190,8 @@ std::vector<Copy*> Consumers::identify(const Get& get, const Sighting& sighting,
     const auto merit = [&](const Copy* copy) {
       return std::tuple(copy->message_id == id, copy->message_id.empty(), copy->stage == Copy::kDue,
                         copy->may_be_on(queue) || (queue.place == Place::kDeadLetters && copy->astray),
-                        !copy->optional && !copy->astray && !copy->unheard, !copy->astray);
+                        copy->other_queues.empty(), !copy->optional && !copy->astray && !copy->unheard,
+                        !copy->astray);
     };
     if (copies.empty()) return {};
     Copy* best = std::ranges::max(copies, {}, merit);
@@ -539,9 +540,11 @@ void Consumers::bury(int node) {
     for (Copy* copy : queue.copies) {
       if (copy->may_be_on(queue)) suspect(*copy);
     }
-    if (queue.place != Place::kDeadLetters) return true;
     for (Copy& copy : book_.copies()) {
-      if (copy.astray) suspect(copy);
+      if (queue.place == Place::kDeadLetters && copy.astray) suspect(copy);
+      // It may have taken one that a later purge is thought to have dropped.
+      if (loses && copy.queue == &queue && copy.stage == Copy::kGone && copy.gone > get.asked)
+        copy.unheard = true;
     }
     return true;
   });

@@ -221,12 +221,6 @@ void Producers::foresee_publications(Put& put) {
 
 void Producers::foresee_failed_publication(Put& put) {
   for (Copy* copy : put.entry->copies) copy->astray = copy->astray || copy->role == Role::kPublication;
-  for (Copy* copy : expect(put, Role::kOriginal, -1, book_.queue(put.node, Place::kDeadLetters))) {
-    copy->optional = copy->optional || !copy->seen;
-    copy->least_life = copy->most_life = put.entry->letter.expiry;
-    if (copy->least_life != MQEI_UNLIMITED)
-      copy->lives_until_ms = put.asked_ms + copy->least_life * 100LL - kRoundingMs;
-  }
 }
 
 void Producers::land(Entry& entry, Tick put) {
