@@ -113,6 +113,17 @@ def test_the_open_string_logs_in_and_keeps_users_apart(qmgr):
     assert xa.listed(qmgr)["a"]["user"] == "ann"
 
 
+def test_a_login_is_never_dropped_for_that_of_the_threads_connection(qmgr, capfd):
+    site = Guarded(qmgr, ann=[], bob=[])
+    where = client_string("APP", site.port)
+    with site.connect("ann", options=0):
+        for login in (f"UID=bob,PWD={PASSWORD}", "UID=ann,PWD=wrong"):
+            assert xa.call("open", f"{where},{login}") == RMERR
+            assert "another login" in capfd.readouterr().err
+        assert xa.call("open", f"{where},UID=ann,PWD={PASSWORD}") == 0
+        assert xa.call("close", "") == 0
+
+
 def test_each_thread_has_its_own_connection_and_any_may_commit(local_site):
     def prepare(gtrid):
         with xa.opened() as conn, xa.branch(gtrid):

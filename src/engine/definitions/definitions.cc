@@ -182,7 +182,7 @@ Status check_can_empty(const Queue& queue, bool purge) {
   if (const uint64_t uncommitted = queue.messages.counts().uncommitted; uncommitted > 0) {
     return Error{MQRC_Q_NOT_EMPTY,
                  fmt::format("queue {} has {} uncommitted or in-doubt messages. Commit, back "
-                             "out or resolve them first",
+                             "out or resolve them first: DISPLAY CONN and dspmqtrn -a -q show whose they are",
                              queue.name, uncommitted)};
   }
   if (queue.held() > 0 && !purge) {

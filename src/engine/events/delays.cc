@@ -178,13 +178,21 @@ Status Delays::deliver(DelayedMessage& message, UnitOfWork& work) {
 
 // As a channel would: by the message's report options.
 Status Delays::dispose_of(const DelayedMessage& message, const Error& cause, UnitOfWork& work) {
-  if (cause.reason == MQRC_Q_SPACE_NOT_AVAILABLE) return cause;
+  const bool may_discard = (message.draft.md.Report & MQRO_DISCARD_MSG) != 0;
+  // A dead letter can name no topic, so nothing could ever retry it.
+  if (cause.reason == MQRC_Q_SPACE_NOT_AVAILABLE || (!message.topic_string.empty() && !may_discard))
+    return cause;
   const Savepoint savepoint(work);
-  if ((message.draft.md.Report & MQRO_DISCARD_MSG) == 0)
+  if (!may_discard)
     TENACE_TRY(producer_.dead_letter(cause, {message.queue, message.queue_manager}, message.draft, work));
   Status reported = reports_.add(message.draft.message(), cause.reason, work);
-  if (!reported.ok()) work_.roll_back(work, savepoint);
-  return reported;
+  if (!reported.ok()) {
+    work_.roll_back(work, savepoint);
+    return reported;
+  }
+  log_.note("TEN2015", fmt::format("A delayed message was {} when it was due: {}",
+                                   may_discard ? "discarded, as it asked," : "dead-lettered", cause.text));
+  return {};
 }
 
 }  // namespace tenace::core

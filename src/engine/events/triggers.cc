@@ -26,6 +26,10 @@ bool has_unread_backlog(const Queue& queue) {
   return queue.users.input == 0 && messages_counted(queue) >= messages_needed(*queue.definition);
 }
 
+bool can_be_got(const Queue& queue) {
+  return queue.messages.counts().available >= messages_needed(*queue.definition);
+}
+
 std::string trigger_data(const Object& queue, const Object& process) {
   MQTM trigger = {MQTM_DEFAULT};
   set_field(trigger.QName, queue.name());
@@ -58,8 +62,17 @@ Status Triggers::on_arrival(Queue& queue, Slot slot, const Draft&, UnitOfWork& w
     // TRIGINT gives a second chance to a queue whose triggered program never came.
     const bool is_overdue = type == MQTT_FIRST && clock_.steady_ms() - last_ms >=
                                                       catalog_.queue_manager().number(MQIA_TRIGGER_INTERVAL);
-    if (queue.users.input > 0 || (messages_counted(queue) != messages_needed(definition) && !is_overdue))
+    if (queue.users.input > 0) return {};
+    if (messages_counted(queue) != messages_needed(definition) && !is_overdue) {
+      // A branch can stay in doubt for days, and others' messages must not wait for its trigger.
+      const auto awaited = awaited_work_.find(queue.id);
+      if (awaited != awaited_work_.end() && work_.is_prepared(awaited->second)) {
+        awaited_work_.erase(awaited);
+        hidden_backlogs_.insert(queue.id);
+      }
       return {};
+    }
+    awaited_work_[queue.id] = work_.id_of(work);
   }
   last_ms = clock_.steady_ms();
   // With FIRST and DEPTH, later puts of others relied on this one, so it triggers even if it is backed out.
@@ -67,6 +80,17 @@ Status Triggers::on_arrival(Queue& queue, Slot slot, const Draft&, UnitOfWork& w
     if (committed || type != MQTT_EVERY) send_later(id);
   });
   return {};
+}
+
+void Triggers::on_available(Queue& queue, Slot) {
+  if (hidden_backlogs_.erase(queue.id) > 0) return trigger_for_backlog(queue);
+  trigger_channel(queue);
+}
+
+void Triggers::on_queue_deleted(Queue& queue) {
+  last_trigger_ms_.erase(queue.id);
+  awaited_work_.erase(queue.id);
+  hidden_backlogs_.erase(queue.id);
 }
 
 void Triggers::on_first_reader(const Queue& initiation) {
@@ -95,13 +119,14 @@ void Triggers::on_defined(const Object& object, const Object* before) {
 void Triggers::trigger_for_backlog(Queue& queue) {
   trigger_channel(queue);
   if (!has_monitor(*queue.definition) || !has_unread_backlog(queue)) return;
+  if (!can_be_got(queue)) return static_cast<void>(hidden_backlogs_.insert(queue.id));
   last_trigger_ms_[queue.id] = clock_.steady_ms();
   send_later(queue.id);
 }
 
 void Triggers::trigger_channel(Queue& queue) {
   if (queue.users.input > 0 || !queue.is_transmission() || !triggers(*queue.definition)) return;
-  if (!has_unread_backlog(queue) || !channels_due_.insert(queue.id).second) return;
+  if (!has_unread_backlog(queue) || !can_be_got(queue) || !channels_due_.insert(queue.id).second) return;
   completions_.add(0, [this, id = queue.id, name = queue.name] {
     channels_due_.erase(id);
     if (start_channel_) start_channel_(name);

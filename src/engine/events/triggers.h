@@ -31,15 +31,16 @@ class Triggers final : public QueueObserver, public ArrivalObserver, public Defi
   // It may be the INITQ of others.
   void on_first_reader(const Queue& queue);
   void on_last_reader_gone(Queue& queue);
-  // Triggers a queue that has enough messages and no reader.
+  // Triggers a queue that has enough messages and no reader. If uncommitted work hides them, it waits until
+  // they show: a program that found nothing would end, and be started again.
   void trigger_for_backlog(Queue& queue);
   // Tells the channel manager of a triggered transmission queue that has messages and no reader.
   void trigger_channel(Queue& queue);
 
-  void on_available(Queue& queue, Slot) override { trigger_channel(queue); }
+  void on_available(Queue& queue, Slot slot) override;
   Status on_arrival(Queue& queue, Slot slot, const Draft& draft, UnitOfWork& work) override;
   void on_defined(const Object& object, const Object* before) override;
-  void on_queue_deleted(Queue& queue) override { last_trigger_ms_.erase(queue.id); }
+  void on_queue_deleted(Queue& queue) override;
 
  private:
   bool has_monitor(const Object& queue) const;
@@ -58,6 +59,8 @@ class Triggers final : public QueueObserver, public ArrivalObserver, public Defi
   std::function<void(const std::string&)> start_channel_;
   std::set<QueueId> channels_due_;
   std::unordered_map<QueueId, int64_t> last_trigger_ms_;
+  std::unordered_map<QueueId, WorkId> awaited_work_;  // Its end sends the queue's trigger.
+  std::set<QueueId> hidden_backlogs_;
   bool sending_ = false;
 };
 

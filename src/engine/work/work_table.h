@@ -69,6 +69,10 @@ class WorkTable {
   UnitOfWork& restore_prepared(const std::string& name);
   // For a branch, once it has its messages: the counts that the log has include its backout.
   void restore_hardened(UnitOfWork& work);
+  bool is_prepared(WorkId id) const {
+    const auto found = units_.find(id);
+    return found != units_.end() && found->second.state == UnitOfWork::State::kPrepared;
+  }
   // Null if nothing is in doubt under that name.
   const UnitOfWork* find_prepared(const std::string& name) const;
   // Commits or backs out. If nothing is in doubt under that name it logs only the change.

@@ -137,7 +137,14 @@ Status open_manager(const SwitchCall& call) {
     if (!session->is_usable()) continue;
     if (session->coordination())
       return Error{MQRC_OPTIONS_ERROR, "this thread has opened that queue manager under another rmid"};
-    // The application has connected first.
+    // The application has connected first. Its branches would be another user's, which recovery does not
+    // find.
+    const std::optional<Credentials>& login = session->plan().targets.front().credentials;
+    if (!open.user.empty() && (!login || login->user != open.user || login->secret != open.password)) {
+      return Error{MQRC_ALREADY_CONNECTED,
+                   "this thread is connected with another login than the open string's. Call xa_open before "
+                   "MQCONN, or give both the same user and password"};
+    }
     coordination.has_application = true;
     TENACE_TRY(manage(*session, std::move(coordination)));
     if (earlier) release_managed(*earlier);

@@ -63,6 +63,29 @@ TEST(EngineDelay, AMessageThatHasNowhereToGoWaitsUntilItHas) {
   EXPECT_EQ(rig.drain("Q"), Texts{"payment"});
 }
 
+TEST(EngineDelay, APublicationThatFailsWaitsAndIsNoDeadLetter) {
+  Rig rig;
+  rig.define_queue("DEAD");
+  rig.define(rig.engine().catalog().queue_manager(), {{MQCA_DEAD_LETTER_Q_NAME, "DEAD"}});
+  const auto set_topic = [&](int32_t inhibit) {
+    rig.define(Object(ObjectType::kTopic, 0, "T"), {{MQCA_TOPIC_STRING, "a"}, {MQIA_INHIBIT_PUB, inhibit}});
+  };
+  set_topic(MQTA_PUB_ALLOWED);
+  const ConnectionId connection = rig.connect();
+  const HandleId subscribed = rig.subscribe(connection, {{MQSO_CREATE | MQSO_MANAGED, "", "a"}}).destination;
+  PutRequest request = persistent_put("news");
+  request.delay_ms = 500;
+  rig.put(connection,
+          rig.open(connection, {.object_type = MQOT_TOPIC, .name = "T", .options = MQOO_OUTPUT}).handle,
+          request);
+  set_topic(MQTA_PUB_INHIBITED);
+  let_time_pass(rig, 1'000);
+  EXPECT_EQ(waiting_count(rig), 1u);
+  set_topic(MQTA_PUB_ALLOWED);
+  let_time_pass(rig, 10'000);
+  EXPECT_EQ(rig.drain(connection, subscribed), Texts{"news"});
+}
+
 TEST(EngineDelay, APublicationWaitsOutAFullDiskEvenIfItMayBeDiscarded) {
   for (const int32_t options : {MQPMO_NONE, MQPMO_RETAIN}) {
     Rig rig;

@@ -1,3 +1,6 @@
+#include <set>
+
+#include "base/text.h"
 #include "engine/common/limits.h"
 #include "power_cuts.h"
 
@@ -48,6 +51,66 @@ void expect_transfer(Rig& rig, bool committed) {
   EXPECT_EQ(rig.drain("IN"), committed ? Texts{} : Texts{"order"});
   EXPECT_EQ(rig.drain("OUT"), committed ? Texts{"payment"} : Texts{});
 }
+
+// IN and OUT are triggered, and a transfer between them is in doubt.
+class EngineXaTriggers : public testing::TestWithParam<int32_t>, protected Rig {
+ protected:
+  void SetUp() override {
+    arrange_transfer(*this);
+    define_queue("INIT");
+    define(Object(ObjectType::kProcess, 0, "PROGRAM"), {});
+    for (const char* name : {"IN", "OUT"}) {
+      define_queue(name, {{MQIA_TRIGGER_CONTROL, MQTC_ON},
+                          {MQIA_TRIGGER_TYPE, GetParam()},
+                          {MQCA_INITIATION_Q_NAME, "INIT"},
+                          {MQCA_PROCESS_NAME, "PROGRAM"}});
+    }
+  }
+  void start_monitor() {
+    monitor_ = connect();
+    initiation_ = open(monitor_, "INIT");
+  }
+  std::set<std::string> triggered() {
+    settle();
+    std::set<std::string> queues;
+    for (const std::string& trigger : drain(monitor_, initiation_))
+      queues.emplace(unpadded(trigger.substr(offsetof(MQTM, QName), MQ_Q_NAME_LENGTH)));
+    return queues;
+  }
+  void put_other_payment() {
+    const ConnectionId other = connect();
+    put(other, open(other, "OUT", MQOO_OUTPUT), persistent_put("other"));
+  }
+
+  ConnectionId monitor_ = 0;
+  HandleId initiation_ = 0;
+};
+
+TEST_P(EngineXaTriggers, AProgramIsStartedOnlyWhenThereIsSomethingToGet) {
+  ASSERT_TRUE(prepare_transfer(*this));
+  power_cut();
+  start_monitor();
+  EXPECT_EQ(drain("IN"), Texts{});  // Its close would trigger again.
+  EXPECT_EQ(triggered(), std::set<std::string>{});
+  put_other_payment();
+  EXPECT_EQ(triggered(), std::set<std::string>{"OUT"});
+  xa_call(*this, xa_connect(*this), Verb::kRollback);
+  EXPECT_TRUE(triggered().contains("IN"));
+}
+
+TEST_P(EngineXaTriggers, OthersMessagesDoNotWaitForABranch) {
+  start_monitor();
+  const ConnectionId manager = xa_connect(*this);
+  xa_call(*this, manager, Verb::kStart);
+  put(manager, open(manager, "OUT", MQOO_OUTPUT), persistent_put("payment", MQPMO_SYNCPOINT));
+  xa_call(*this, manager, Verb::kEnd, xa::kSuccess);
+  xa_call(*this, manager, Verb::kPrepare);
+  EXPECT_FALSE(triggered().contains("OUT"));
+  put_other_payment();
+  EXPECT_TRUE(triggered().contains("OUT"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Types, EngineXaTriggers, testing::Values(MQTT_FIRST, MQTT_EVERY, MQTT_DEPTH));
 
 TEST(EngineXa, APrepareIsWholeOrAbsent) {
   for (const Verb verb : {Verb::kCommit, Verb::kRollback}) {
