@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "auth/recorded_principal.h"
+#include "catalog/bridges.h"
 #include "engine/engine.h"
 #include "message/dead_letter.h"
 
@@ -34,6 +35,7 @@ class DeadLetterWork : public std::enable_shared_from_this<DeadLetterWork> {
     engine_.open(connection_, {.name = queue_, .options = MQOO_INPUT_SHARED},
                  [this, self = shared_from_this(), then = std::move(then)](const OpenReply& opened) {
                    handle_ = opened.handle;
+                   resolved_queue_ = opened.resolved_queue;
                    if (!failed(opened.outcome)) then();
                  });
   }
@@ -76,19 +78,25 @@ class DeadLetterWork : public std::enable_shared_from_this<DeadLetterWork> {
                          .decided = message.persistence(),
                          .originator = recorded_principal(message.put_by()),
                          .originator_needs_authority = to.queue.empty() || to.needs_sender_authority};
-    engine_.put1(
-        connection_, target, put,
-        [this, self = shared_from_this(), chosen = !put.originator_needs_authority](const PutReply& reply) {
-          Outcome outcome = reply.outcome;
-          if (outcome.reason == MQRC_NOT_AUTHORIZED && !chosen) {
-            outcome.text +=
-                ". A retry needs the rights of the message's sender as well as yours. To deliver it "
-                "on your own authority, name the queue: tenace dlq retry --to QUEUE";
-          }
-          if (failed(outcome)) return;
-          ++count_;
-          commit();
-        });
+    engine_.put1(connection_, target, put,
+                 [this, self = shared_from_this(), to,
+                  chosen = !put.originator_needs_authority](const PutReply& reply) {
+                   Outcome outcome = reply.outcome;
+                   if (!outcome.failed() && !reply.remote && is_bridge_name(reply.resolved_queue))
+                     outcome =
+                         Error{MQRC_Q_TYPE_ERROR, reply.resolved_queue + " is for a bridge's own records"};
+                   if (!outcome.failed() && !reply.remote && to.keeps_header &&
+                       reply.resolved_queue == resolved_queue_)
+                     outcome = Error{MQRC_Q_TYPE_ERROR, "it would come back to this queue for ever"};
+                   if (outcome.reason == MQRC_NOT_AUTHORIZED && !chosen) {
+                     outcome.text +=
+                         ". A retry needs the rights of the message's sender as well as yours. To deliver it "
+                         "on your own authority, name the queue: tenace dlq retry --to QUEUE";
+                   }
+                   if (failed(outcome)) return;
+                   ++count_;
+                   commit();
+                 });
   }
 
   void commit() {
@@ -113,6 +121,7 @@ class DeadLetterWork : public std::enable_shared_from_this<DeadLetterWork> {
 
   Engine& engine_;
   const std::string queue_;
+  std::string resolved_queue_;
   Ended ended_;
   ConnectionId connection_ = 0;
   HandleId handle_ = 0;

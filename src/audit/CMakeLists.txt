@@ -1,1 +1,1 @@
-tenace_layer(audit USES tenace_admin)
+tenace_layer(audit USES tenace_admin tenace_net)

@@ -8,7 +8,9 @@
 #include "admin/mqsc/mqsc_values.h"
 #include "admin/offline.h"
 #include "audit/estate.h"
+#include "auth/address_pattern.h"
 #include "base/text.h"
+#include "net/cipher_spec.h"
 
 namespace tenace::audit {
 namespace {
@@ -115,6 +117,18 @@ void add_needs(const Estate& estate, const Site& site, const Object& object, std
   if (is_system(object)) return;
   if ((kind & (kinds::kSdr | kinds::kSvr | kinds::kRcvr | kinds::kRqstr)) != 0)
     found.push_back(message_channel_obstacle(estate, site, object));
+  if ((kind & (kinds::kRcvr | kinds::kRqstr)) != 0 && !object.text(MQCACH_MCA_USER_ID).empty())
+    differs("A bridge in its place would not be held to its MCAUSER",
+            "Limit at the partner who can send to which queue here");
+  if ((kind & (kinds::kSdr | kinds::kSvr)) != 0 &&
+      object.number(MQIACH_DATA_CONVERSION) == MQCDC_SENDER_CONVERSION)
+    differs("A bridge in its place would not convert the data", "Have the consumers get with MQGMO_CONVERT");
+  if (const std::string& cipher = object.text(MQCACH_SSL_CIPHER_SPEC);
+      !cipher.empty() && !cipher_lists(cipher).ok())
+    found.push_back(
+        {Fit::kStays,
+         "Tenace does not have the cipher " + cipher + ", so the channel refuses every connection",
+         "Use ANY_TLS12_OR_HIGHER at both ends"});
   if (kind == kinds::kSvrconn && object.text(MQCACH_SSL_CIPHER_SPEC).empty() &&
       !site.catalog.queue_manager().text(MQCA_CONN_AUTH).empty()) {
     differs("Without TLS, a password from IBM's Java client on another machine is refused",
@@ -216,6 +230,16 @@ class Assessor {
     for (const std::string& word : parsed.command.left_out)
       object.obstacles.push_back({Fit::kDiffers, word + " is for z/OS, and is left out",
                                   "None, unless the object is shared in a group"});
+    if (is_sound && spec->noun == "CHLAUTH") {
+      const std::string address = parsed.command.text(MQCACH_CONNECTION_NAME);
+      if (const auto pattern = AddressPattern::parse(address); pattern.ok() && pattern->needs_lookup()) {
+        object.obstacles.push_back({Fit::kDiffers,
+                                    "Tenace does not look up " + address +
+                                        ", so a rule that admits it admits nobody, and one "
+                                        "that blocks it blocks all",
+                                    "Give the rule addresses"});
+      }
+    }
     if (is_sound) return;
     object.obstacles.push_back({Fit::kStays,
                                 fmt::format("Line {} is refused: {}", line,

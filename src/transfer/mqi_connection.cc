@@ -50,6 +50,18 @@ struct ConnectOptions {
   MQSCO sco = {MQSCO_DEFAULT};
 };
 
+// Another's library gives only the reason.
+std::string_view connection_advice(Reason reason) {
+  if (reason == MQRC_KEY_REPOSITORY_ERROR) {
+    return ". Check that the library reads that kind of key repository, its password in MQKEYRPWD, and the "
+           "label in "
+           "MQCERTLABL. The library's amqsputc may say more";
+  }
+  return reason == MQRC_ENVIRONMENT_ERROR
+             ? ". Check mqclient.ini and the MQ variables. The library's amqsputc may say more"
+             : "";
+}
+
 }  // namespace
 
 Result<std::unique_ptr<MqiConnection>> MqiConnection::connect(const MqiAddress& address) {
@@ -61,7 +73,10 @@ Result<std::unique_ptr<MqiConnection>> MqiConnection::connect(const MqiAddress& 
   MQHCONN handle = MQHC_UNUSABLE_HCONN;
   // Without this, a second connection of the thread would be the first one again.
   options.cno.Options |= MQCNO_HANDLE_SHARE_BLOCK;
-  TENACE_TRY(made->check(made->mqi_.connx(name, &options.cno, &handle), "MQCONNX"));
+  if (const Status connected = made->check(made->mqi_.connx(name, &options.cno, &handle), "MQCONNX");
+      !connected.ok())
+    return Error{connected.reason(),
+                 connected.error().text + std::string(connection_advice(connected.reason()))};
   made->handle_ = handle;
   return made;
 }

@@ -25,7 +25,7 @@ std::string unloaded(const Parcel& parcel, const UnloadStyle& style) {
   size_t length = 0;
   write_unloaded(OwnedFile(open_memstream(&bytes, &length), std::fclose).get(), parcel, 1, style);
   const std::unique_ptr<char, void (*)(void*)> owned(bytes, std::free);
-  return unload_header("QM1", "Q", 0) + std::string(bytes, length);
+  return unload_header("QM1", "Q", 0) + std::string(bytes, length) + unload_trailer(1, true);
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ void fuzz_unload_file(std::string_view input) {
   std::vector<Parcel> parcels = read_unloaded(std::string(input));
   Parcel& whole = parcels.emplace_back(Parcel{.data = SharedBytes(std::string(input))});
   input.copy(reinterpret_cast<char*>(&whole.md.Version), sizeof whole.md - sizeof whole.md.StrucId);
-  const UnloadStyle style{.data = static_cast<UnloadStyle::Data>(input.size() % 4),
+  const UnloadStyle style{.data = static_cast<UnloadStyle::Data>(input.size() % 5),
                           .application_data_as_text = input.size() % 3 == 0};
   for (const Parcel& parcel : parcels) {
     const std::vector<Parcel> again = read_unloaded(unloaded(parcel, style));
@@ -85,7 +85,8 @@ void fuzz_batch_record(std::string_view input) {
 }
 
 std::vector<std::string> batch_record_seeds() {
-  return {bridge::BatchRecord{7, 2, "QM2", {bridge::Fingerprint::of({})}}.encode()};
+  return {
+      bridge::BatchRecord{7, 2, "QM2", {bridge::Fingerprint::of({})}, {{"Q", "R", 3, "digest"}}}.encode()};
 }
 
 }  // namespace tenace::fuzz

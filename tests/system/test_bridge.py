@@ -148,6 +148,78 @@ def test_a_copy_goes_on_where_it_ended_and_notices_a_changed_queue(pair):
         assert "copied 9 messages" in pair.run("--send", "IN", "--copy", "--again").stderr
 
 
+def test_each_copy_remembers_its_own_queue_and_target(pair):
+    pair.both("DEFINE QLOCAL(TWO)\nDEFINE QLOCAL(THREE)")
+    with mqi.connect("NEW") as near:
+        for name in ("IN", "IN", "TWO", "THREE"):
+            near.put(name, name, Persistence=1)
+    for queue, how in (
+        ("IN", "copy"),
+        ("TWO", "copy"),
+        ("THREE", "drain"),
+        ("IN", "copy"),
+        ("IN=THREE", "copy"),
+    ):
+        pair.run("--send", queue, f"--{how}")
+    assert [pair.old.depth(name) for name in ("IN", "TWO", "THREE")] == [2, 1, 3]
+
+
+def leave_a_batch_at_both_ends(pair):
+    ledger, saved = "BRIDGE.NEW.OLD.ONCE.OUT", pair.home.path
+    pair.run("--send", "IN", "--drain")
+    pair.home.run("tenace", "put", "NEW", "IN", "--persistent", "a", "b")
+    for name in ("IN", ledger):
+        pair.home.run("dmpmqmsg", "-m", "NEW", "-i", name, "-f", saved / name)
+    pair.run("--send", "IN", "--drain")
+    pair.new.mqsc(f"CLEAR QLOCAL({ledger})")
+    for name in ("IN", ledger):
+        pair.home.run("dmpmqmsg", "-m", "NEW", "-o", name, "-f", saved / name)
+
+
+@pytest.mark.parametrize("flags", [["--receive", "IN"], ["--send", "IN", "--name", "OTHER"]])
+def test_another_bridge_finishes_the_batch_of_one_that_was_killed(pair, flags):
+    leave_a_batch_at_both_ends(pair)
+    assert "2 of its 2 messages were still on IN" in pair.run(*flags, "--drain").stderr
+    assert pair.new.depth("IN") + pair.old.depth("IN") == 2
+
+
+def test_a_source_that_has_gone_does_not_block_later_drains(pair):
+    leave_a_batch_at_both_ends(pair)
+    pair.new.mqsc("DELETE QLOCAL(IN) PURGE\nDEFINE QREMOTE(IN) RNAME(IN) RQMNAME(OLD)")
+    assert "unless the other 2 expired or were purged" in pair.run("--send", "DEAD", "--drain").stderr
+
+
+def test_a_drain_fails_if_its_target_leads_back_or_work_is_open(pair):
+    pair.new.mqsc("DELETE QLOCAL(IN)\nDEFINE QREMOTE(IN) RNAME(IN) RQMNAME(OLD)")
+    with mqi.connect("OLD") as far:
+        far.put("IN", "stays", Persistence=1)
+        far.put("DEAD", "open", syncpoint=True)
+        for queue, complaint in (("IN", "leads back to IN at OLD"), ("DEAD", "not committed")):
+            failed = pair.run("--receive", queue, "--drain", check=False)
+            assert failed.returncode == 1 and complaint in failed.stderr
+    assert (pair.old.depth("IN"), pair.new.depth("OLD")) == (1, 0)
+
+
+def test_a_full_target_holds_up_only_its_own_queue(pair):
+    pair.both("DEFINE QLOCAL(TWO)")
+    pair.new.mqsc("ALTER QLOCAL(IN) MAXDEPTH(0)")
+    flags = ("--receive", "IN", "--receive", "TWO")
+    pair.prepare(*flags)
+    with mqi.connect("NEW") as near, mqi.connect("OLD") as far:
+        far.put("IN", "waits", Persistence=1)
+        pair.start(*flags)
+        wait_until(lambda: "stays on IN" in pair.log(), "the complaint")
+        for _ in range(3):
+            time.sleep(0.7)
+            far.put("TWO", "passes", Persistence=1)
+            assert near.get("TWO", wait_ms=WAIT_MS).text == "passes"
+        assert [m.md.BackoutCount for m in far.browse("IN")] == [1]
+        pair.new.mqsc("ALTER QLOCAL(IN) MAXDEPTH(1)")
+        assert near.get("IN", wait_ms=WAIT_MS).text == "waits"
+    pair.stop()
+    assert pair.log().count("stays on IN") == 1
+
+
 def test_a_batch_that_arrived_is_taken_off_its_source_and_its_namesakes_stay(pair):
     """The source is put back as it was before the batch, as a crash between the commits leaves it."""
     ledger, saved = "BRIDGE.NEW.OLD.ONCE.OUT", pair.home.path

@@ -109,9 +109,9 @@ def test_nothing_loads_past_damage_and_its_line_is_named(site, damage, complaint
 def test_no_cut_of_a_file_loads_a_part_of_a_message(site):
     fill(site, "a" * 60, "b" * 60)
     site.haul("-iA", "-f", site.file)
-    whole = site.file.read_text()
+    whole = site.file.read_text().removesuffix("* Complete 2\n")
     for cut in (1, 2, 3, 4, 23, 24, 25, 77, 78, 200):
-        site.haul("-oB", "-fstdin", input=whole[:-cut], check=False)
+        assert site.haul("-oB", "-fstdin", input=whole[:-cut], check=False).returncode == 1
         assert [m.text for m in site.conn.drain("B")] == ["a" * 60, "b" * 60][: 2 if cut <= 2 else 1], cut
     assert "may have been cut" in site.haul("-oB", "-fstdin", input="* QLOAD\nN\nX 61", check=False).stderr
 
@@ -143,6 +143,54 @@ def test_a_move_takes_what_is_selected_and_leaves_the_rest(site, flags, expected
     site.haul("-IA", "-oB", *flags.split())
     initials = ["".join(chr(m.data[0]) for m in site.conn.browse(name)) for name in "BA"]
     assert initials == [expected, "".join(c for c in "abcd" if c not in expected)]
+
+
+def test_messages_that_are_missing_from_a_file_are_noticed(site):
+    fill(site, "a", "b", "c")
+    head, first, second, third = site.haul("-iA", "-fstdout").stdout.split("* Length")
+    merged = first.partition("A COI")[0] + "A PRI" + second.partition("A PRI")[2]
+    for parts, complaint, loaded in (
+        ([first, second], "was cut", ["a", "b"]),
+        ([first, third], "3 messages were written, and 2 are here", ["a", "c"]),
+        ([merged, third], "a second PRI", []),
+    ):
+        result = site.haul("-oB", "-fstdin", input="* Length".join([head, *parts]), check=False)
+        assert result.returncode == 1 and complaint in result.stderr
+        assert [m.text for m in site.conn.drain("B")] == loaded
+
+
+def test_lines_keep_their_ends(site):
+    fill(site, "a\r\nb\n\rc")
+    site.haul("-IA", "-f", site.file, "-dt")
+    site.haul("-oB", "-f", site.file)
+    assert texts(site, "B") == ["a\r\nb\n\rc"]
+
+
+def test_a_series_loads_whole_and_never_mixes_with_an_earlier_one(site):
+    series = f"{site.file}[%%]%i.txt"
+    fill(site, *(f"pay{n}" if n % 3 else "other" for n in range(12)))
+    site.haul("-IA", "-spay", "-f", series)
+    site.haul("-oB", "-f", series)
+    assert texts(site, "B") == [f"pay{n}" for n in range(12) if n % 3]
+    for source, complaint in (("-IA", "only copy"), ("-iA", "earlier, longer series")):
+        result = site.haul(source, "-F", series, check=False)
+        assert result.returncode == 1 and complaint in result.stderr and site.depth("A") == 4
+
+
+def test_a_move_does_not_overwrite_what_an_interrupted_one_wrote(site):
+    fill(site, *"abc")
+    mover = site.home.spawn("dmpmqmsg", "-m", "QM1", "-IA", "-F", site.file, "-D1", "-w999")
+    wait_until(lambda: site.conn.depth("A") == 0 and site.file.read_text().count("* Length") == 3)
+    mover.kill()
+    mover.wait()
+    fill(site, "d")
+    assert "-aa adds to it" in site.haul("-IA", "-F", site.file, check=False).stderr
+    site.haul("-IA", "-aa", "-f", site.file)
+    site.haul("-oB", "-f", site.file)
+    assert texts(site, "B") in (list("abcd"), list("abccd"))
+    for flags in (["-F", site.file, "-dH"], ["-fstdout", "-ds"], ["-f", "-q"]):
+        assert site.haul("-IB", *flags, check=False).returncode == 2
+    site.haul("-IB", "-F", site.file)
 
 
 def test_a_move_that_is_killed_loses_nothing(site):

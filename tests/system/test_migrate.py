@@ -53,6 +53,20 @@ def test_each_object_gets_a_verdict_and_each_obstacle_a_cure(home):
     assert [migrate(home, *words).returncode for words in runs] == [1, 0, 0, 1, 2]
 
 
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("SET CHLAUTH(APP) TYPE(ADDRESSMAP) ADDRESS('*.bank.example') USERSRC(CHANNEL)", "admits nobody"),
+        ("DEFINE CHANNEL(OLD) CHLTYPE(SVRCONN) SSLCIPH(TLS_RSA_WITH_3DES_EDE_CBC_SHA)", "refuses every"),
+        ("DEFINE CHANNEL(IN) CHLTYPE(RCVR) MCAUSER('limited')", "held to its MCAUSER"),
+        ("DEFINE CHANNEL(OUT) CHLTYPE(SDR) XMITQ(B) CONNAME('b') CONVERT(YES)", "would not convert"),
+    ],
+)
+def test_what_loads_but_would_not_work_is_an_obstacle(home, command, cause):
+    (home.path / "A.mqsc").write_text(command + "\n")
+    assert cause in migrate(home, "A.mqsc", "--json").stdout
+
+
 def test_the_default_objects_of_a_dump_are_no_obstacle(home):
     report = json.loads(migrate(home, DUMPS / "default.mqsc", "--json").stdout)
     assert report["summary"]["stays"] == 0

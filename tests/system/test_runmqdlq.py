@@ -82,6 +82,17 @@ def test_a_sender_cannot_choose_a_queue_that_is_closed_to_it(site, action, arriv
     assert (site.depth("BACK"), site.depth("DEAD")) == ((1, 0) if arrives else (0, 1))
 
 
+@pytest.mark.parametrize(("target", "why"), [("ALIAS", "for ever"), ("BRIDGE.A.IN", "own records")])
+def test_nothing_is_forwarded_in_a_circle_or_to_a_bridges_records(site, target, why):
+    site.mqsc("DEFINE QALIAS(ALIAS) TARGET(DEAD)\nDEFINE QLOCAL(BRIDGE.A.IN)")
+    with mqi.connect("QM1") as conn:
+        put_dead_letter(conn, "DEAD", "BACK", "stays")
+    assert (
+        why in site.home.run("runmqdlq", " ", "QM1", input=f"WAIT(NO)\nACTION(FWD) FWDQ({target})\n").stdout
+    )
+    assert (site.depth("DEAD"), site.depth("BRIDGE.A.IN")) == (1, 0)
+
+
 @pytest.mark.parametrize(
     ("rule", "complaint"),
     [

@@ -30,17 +30,6 @@ Result<MqscLink> link_to(const std::string& queue_manager) {
   return link;
 }
 
-// The values of one keyword in the output of a DISPLAY.
-std::vector<std::string> shown_values(std::string_view output, const std::string& keyword) {
-  std::vector<std::string> values;
-  const std::string start = " " + keyword + "(";
-  for (size_t at = 0; (at = output.find(start, at)) != std::string_view::npos;) {
-    at += start.size();
-    values.emplace_back(output.substr(at, output.find(')', at) - at));
-  }
-  return values;
-}
-
 int helper_exit(const Status& status) {
   if (!status.ok()) print_error(status.error().text);
   return status.ok() ? 0 : kHelperFailed;
@@ -60,7 +49,9 @@ Status run_listener(const std::string& queue_manager, int64_t port, const std::s
   TENACE_TRY(ask_mqsc(*link, fmt::format("DEFINE LISTENER{} TRPTYPE(TCP) PORT({}) {} CONTROL(MANUAL) REPLACE",
                                          name, port, attributes)));
   const Status started = ask_mqsc(*link, "START LISTENER" + name).status();
-  if (started.reason() == MQRCCF_LISTENER_RUNNING) return started;  // It is another runmqlsr's.
+  if (started.reason() == MQRCCF_LISTENER_RUNNING)
+    return Error{started.reason(),
+                 "Another runmqlsr has this port, or had it and was killed. endmqlsr frees it."};
   while (started.ok() && ask_mqsc(*link, "DISPLAY LSSTATUS" + name).ok() &&
          pause_unless_stopped(kHelperPollMs)) {
   }

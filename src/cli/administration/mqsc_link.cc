@@ -105,6 +105,16 @@ Result<admin::MqscAnswer> MqscLink::run(const std::string& command) {
   return admin::MqscAnswer{answer.reason, std::move(answer.values.front())};
 }
 
+std::vector<std::string> shown_values(std::string_view output, const std::string& keyword) {
+  std::vector<std::string> values;
+  const std::string start = " " + keyword + "(";
+  for (size_t at = 0; (at = output.find(start, at)) != std::string_view::npos;) {
+    at += start.size();
+    values.emplace_back(output.substr(at, output.find(')', at) - at));
+  }
+  return values;
+}
+
 std::string describe_link_error(const Error& error) {
   const auto line = [&](const std::string& head) { return head + " " + printable(error.text); };
   switch (error.reason) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "admin/mqsc/mqsc.h"
 #include "cli/support/arguments.h"
@@ -45,6 +46,9 @@ class MqscLink {
   std::string reply_queue_;
   int32_t wait_ms_ = 0;
 };
+
+// The values of one keyword in the output of a DISPLAY.
+std::vector<std::string> shown_values(std::string_view output, const std::string& keyword);
 
 // One line, under the message id that runmqsc has for the reason.
 std::string describe_link_error(const Error& error);

@@ -28,7 +28,6 @@ class DeadLetterQueue {
   static Result<DeadLetterQueue> open(const std::string& queue_manager, std::string queue);
 
   const std::string& name() const { return name_; }
-  const std::string& queue_manager() const { return client_.queue_manager(); }
   // The first or the next. None if there is none.
   Result<std::optional<DeadLetterEntry>> browse(bool first, int32_t wait_ms = 0);
   // What is there now, so that a retried message that comes back is not met again.

@@ -103,9 +103,6 @@ class DeadLetterHandler {
     if (rule.action == DeadLetterRule::Action::kIgnore) return {};
     if (rule.action == DeadLetterRule::Action::kDiscard) return queue_.discard({&entry, 1}).status();
     TENACE_ASSIGN(const admin::Forwarding to, rule.forwarding(entry.header->letter));
-    if (to.keeps_header && to.queue == queue_.name() &&
-        (to.queue_manager.empty() || to.queue_manager == queue_.queue_manager()))
-      return Error{MQRC_Q_TYPE_ERROR, "it would come back to this queue for ever"};
     return queue_.retry(entry, to);
   }
 

@@ -23,6 +23,7 @@ namespace {
 
 constexpr size_t kMaxBridgedQueues = 100;
 constexpr int64_t kBridgeWatchMs = 100;
+constexpr int64_t kLongestBridgeWatchMs = 5000;
 
 struct BridgeOptions {
   std::string own, foreign, name, library, server, user, password_file, cipher, peer, keys, print;
@@ -194,12 +195,44 @@ void log_for_bridge(const std::string& who, const std::string& text) {
       fmt::format("{} {}: {}.", format_utc(system_clock().wall_ms(), "%Y-%m-%dT%H:%M:%SZ"), who, text));
 }
 
-Status define_own_end(const BridgeOptions& options, const std::vector<BridgeLane>& lanes) {
+// Returns the record queues of other bridges.
+Result<std::vector<std::string>> define_own_end(const BridgeOptions& options,
+                                                const std::vector<BridgeLane>& lanes) {
   TENACE_ASSIGN(MqscLink link, MqscLink::connect({options.own}));
   for (const std::string& command : bridge::own_mqsc(lanes, options.stands())) {
     TENACE_ASSIGN(const admin::MqscAnswer answer, link.run(command));
     if (answer.reason != MQRC_NONE && answer.reason != MQRCCF_OBJECT_ALREADY_EXISTS)
       return Error{answer.reason, command + ": " + std::string(trim(answer.output))};
+  }
+  TENACE_ASSIGN(const admin::MqscAnswer shown, link.run(fmt::format("DISPLAY QLOCAL({}*)", kBridgePrefix)));
+  std::vector<std::string> names = shown_values(shown.output, "QUEUE");
+  std::erase_if(names, [&](const std::string& name) {
+    return !is_bridge_name(name) || std::ranges::count(lanes, name, &BridgeLane::name) > 0;
+  });
+  return names;
+}
+
+bridge::LaneSettings settings_of(const BridgeOptions& options, const BridgeLane& lane,
+                                 const MqiAddress& foreign) {
+  const MqiAddress own{.target = {.queue_manager = options.own,
+                                  .application = std::string(kBridgeApplication),
+                                  .options = MQCNO_LOCAL_BINDING}};
+  bridge::LaneSettings settings = options.lane;
+  settings.route = lane;
+  settings.from = lane.outbound() ? own : foreign;
+  settings.to = lane.outbound() ? foreign : own;
+  return settings;
+}
+
+// A bridge that was killed can have left a batch at both ends, and this one must not carry it again.
+Status prepare_lanes(const BridgeOptions& options, const std::vector<BridgeLane>& lanes,
+                     const MqiAddress& foreign) {
+  TENACE_ASSIGN(const std::vector<std::string> others, define_own_end(options, lanes));
+  for (const std::string& name : others) {
+    BridgeLane other{name, options.own, options.foreign};
+    if (!other.outbound()) std::swap(other.from, other.to);
+    const auto log = [&](const std::string& text) { log_for_bridge(name, text); };
+    TENACE_TRY(settle_idle_lane(settings_of(options, other, foreign), {log, pause_unless_stopped}));
   }
   return {};
 }
@@ -211,23 +244,20 @@ bool run_lanes(const BridgeOptions& options, const std::vector<BridgeLane>& lane
     if (options.service && getppid() != parent) request_stop();
     return pause_unless_stopped(milliseconds);
   };
-  for (bool told = false;; told = true) {
-    const Status defined = define_own_end(options, lanes);
-    if (defined.ok()) break;
-    const bool waits = options.stands() && is_outage(defined.reason());
-    if (!told || !waits) log_for_bridge("tenace bridge", defined.error().text + (waits ? ". Retrying" : ""));
-    if (!waits || !pause(kBridgeWatchMs)) return waits;
+  std::string told;
+  for (int64_t pause_ms = kBridgeWatchMs;; pause_ms = std::min(pause_ms * 3 / 2, kLongestBridgeWatchMs)) {
+    const Status prepared = prepare_lanes(options, lanes, foreign);
+    if (prepared.ok()) break;
+    const bool waits =
+        options.stands() && (is_outage(prepared.reason()) || prepared.reason() == MQRC_OBJECT_IN_USE);
+    if (std::exchange(told, prepared.error().text) != prepared.error().text)
+      log_for_bridge("tenace bridge", told + (waits ? ". Retrying" : ""));
+    if (!waits || !pause(pause_ms)) return waits;
   }
 
-  const MqiAddress own{.target = {.queue_manager = options.own,
-                                  .application = std::string(kBridgeApplication),
-                                  .options = MQCNO_LOCAL_BINDING}};
   std::atomic<bool> failed = false;
   const auto run = [&](const BridgeLane& lane) {
-    bridge::LaneSettings settings = options.lane;
-    settings.route = lane;
-    settings.from = lane.outbound() ? own : foreign;
-    settings.to = lane.outbound() ? foreign : own;
+    const bridge::LaneSettings settings = settings_of(options, lane, foreign);
     const auto log = [&](const std::string& text) { log_for_bridge(lane.name, text); };
     uint64_t carried = 0;
     if (const Status ended = run_lane(settings, {log, pause}, carried); !ended.ok()) {

@@ -179,6 +179,12 @@ Status plan_files(const HaulFlags& flags, const HaulDisplay& display, Haul& haul
     return bad_haul_flag("name a target: a queue with -o, or a file with -f");
   }
   const bool appends = std::ranges::any_of(flags.modes, [](const std::string& mode) { return mode != "b"; });
+  if (files.front().starts_with('-'))
+    return bad_haul_flag("'" + files.front() + "' is no file's name. Write ./ before one that starts with -");
+  if (haul.removes &&
+      ((!display.style.header && !appends) || (!display.listed.empty() && files.front() == "stdout")))
+    return bad_haul_flag(
+        "with -dH, or a list on stdout, the file could not be loaded. Use -i, or leave that out");
   using enum UnloadOutput::IfExists;
   haul.to_file.emplace(
       files.front(),
@@ -307,11 +313,16 @@ int run_dmpmqmsg(Arguments& arguments) {
   const Status hauled = run_haul(haul, counts);
   if (!hauled.ok()) {
     print_error("dmpmqmsg: " + hauled.error().text + ".");
-    print_error(fmt::format("{} messages were written. {}", counts.written,
-                            haul.removes ? "The others are still on " + flags.input() + "."
-                            : counts.written == 0
-                                ? ""
-                                : fmt::format("To go on after them, add -r {}..", counts.position + 1)));
+    const std::string how = haul.to_file ? " Add -aa to go on with the same file." : "";
+    if (haul.removes) {
+      print_error(fmt::format("{} messages were written. The others are still on {}.{}", counts.written,
+                              flags.input(), counts.written == 0 ? "" : how));
+    } else if (counts.written > 0) {
+      print_error(fmt::format("{} messages were written. To go on after them, use -r {}..{}", counts.written,
+                              counts.position + 1, how));
+    } else {
+      print_error("0 messages were written.");
+    }
   }
   if (!flags.quiet) print_haul_summary(haul, counts);
   return hauled.ok() ? 0 : kHaulFailed;

@@ -31,6 +31,13 @@ Result<const MqiConnection::Queue*> Courier::queue_for(const Transmission& messa
   return Error{MQRC_NOT_AUTHORIZED, queue.resolved_name + " is for a bridge's own records"};
 }
 
+bool Courier::leads_to(const std::string& target, const std::string& queue,
+                       const std::string& queue_manager) {
+  const Result<const MqiConnection::Queue*> opened = queue_for({target});
+  return opened.ok() && (*opened)->resolved_name == queue &&
+         (*opened)->resolved_queue_manager == queue_manager && queue_manager != connection_.name();
+}
+
 Status Courier::deliver(const Transmission& message) {
   const auto put = [&]() -> Status {
     TENACE_ASSIGN(const MqiConnection::Queue* queue, queue_for(message));

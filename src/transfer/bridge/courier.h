@@ -18,6 +18,8 @@ class Courier {
   // Dead-letters it, or discards it if it asks for that, and sends any exception report. Says what it did.
   Result<std::string> dispose(const Transmission& message, Reason cause);
   Status dead_letter(const Transmission& message, Reason cause);
+  // Whether a put to `target` would end on that queue of that queue manager.
+  bool leads_to(const std::string& target, const std::string& queue, const std::string& queue_manager);
   // An open queue cannot be deleted or altered.
   void close_queues();
 

@@ -17,7 +17,8 @@ std::vector<std::string> define_queues(const BridgeLane& lane, bool at_source) {
   std::vector<std::string> commands = {define_ledger(lane)};
   for (const BridgedQueue& queue : lane.queues) {
     if (at_source && queue.source == lane.to && queue.target == lane.to)
-      commands.push_back(fmt::format("DEFINE QLOCAL({}) USAGE(XMITQ)", quote_mqsc(queue.source)));
+      commands.push_back(fmt::format("DEFINE QLOCAL({}) USAGE(XMITQ) MAXMSGL({})", quote_mqsc(queue.source),
+                                     kMaxMessageBytes));
   }
   return commands;
 }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/clock.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "message/charset.h"
@@ -18,6 +19,8 @@ constexpr int32_t kIdleRoundMs = 1000;
 constexpr int64_t kFullQueuePauseMs = 1000;
 constexpr int64_t kFirstPauseMs = 20;
 constexpr int64_t kLongestPauseMs = 5000;
+constexpr int kLooksForLateCommits = 10;
+constexpr int64_t kLateCommitPauseMs = 100;
 constexpr int32_t kOpenAsSource = MQOO_BROWSE | MQOO_INQUIRE;
 
 // What outlasts a connection.
@@ -46,6 +49,8 @@ struct SourceQueue {
   MqiConnection::Queue queue;
   std::string target;
   bool transmits;
+  std::string trouble;  // Why its first message stays, if it does.
+  int64_t next_try_ms = 0;
 };
 
 bool may_pass_soon(Reason reason) { return reason == MQRC_Q_FULL || reason == MQRC_PUT_INHIBITED; }
@@ -84,22 +89,36 @@ class ConnectedLane {
     if (!std::exchange(progress_.was_connected, true) && !drains()) host_.log("running");
     if (copies()) TENACE_TRY(pass_what_was_copied(sources.front()));
     const int32_t wait_ms = drains() ? 0 : kIdleRoundMs / static_cast<int32_t>(sources.size());
+    int looks_left = kLooksForLateCommits;
     for (size_t taken = 0; host_.pause(0);) {
       const bool was_busy = std::exchange(taken, 0) > 0;
       for (SourceQueue& source : sources) {
-        TENACE_ASSIGN(const size_t count, carry_batch(source, was_busy || taken > 0 ? 0 : wait_ms));
+        TENACE_ASSIGN(const size_t count, serve(source, was_busy || taken > 0 ? 0 : wait_ms));
         taken += count;
       }
       progress_.pause_ms = kFirstPauseMs;
       if (!std::exchange(progress_.last_trouble, {}).empty()) host_.log("running");
       if (taken > 0) continue;
-      if (drains()) return {};
+      if (drains()) {
+        Status emptied = copies() ? Status() : check_empty(sources);
+        if (emptied.reason() != MQRC_Q_NOT_EMPTY || --looks_left == 0) return emptied;
+        host_.pause(kLateCommitPauseMs);
+      }
       if (was_busy) continue;
       from_.courier.close_queues();
       to_.courier.close_queues();
       TENACE_TRY(to_.ledger.read());  // It tells if that end has gone, or waits for this connection to end.
     }
     return drains() ? Error{MQRC_CONNECTION_STOPPED, "it was stopped before the end"} : Status();
+  }
+
+  Status settle_if_ahead() {
+    TENACE_ASSIGN(const std::optional<BatchRecord> sent, from_.ledger.read());
+    TENACE_ASSIGN(const std::optional<BatchRecord> received, to_.ledger.read());
+    if (!sent || !received || sent->pairing != received->pairing || received->sequence != sent->sequence + 1)
+      return {};
+    last_ = *received;
+    return remove_what_arrived();
   }
 
  private:
@@ -137,8 +156,25 @@ class ConnectedLane {
   }
 
   Status remove_what_arrived() {
+    TENACE_ASSIGN(const size_t removed, take_off_source());
+    TENACE_TRY(commit_record(from_, {last_.pairing, last_.sequence}));
+    const size_t gone = last_.moved.size() - removed;
+    host_.log(fmt::format("batch {} had arrived; {} of its {} messages were still on {}, and are now removed",
+                          last_.sequence, removed, last_.moved.size(), last_.source) +
+              (gone == 0 ? ""
+                         : fmt::format(". Warning: unless the other {} expired or were purged, something has "
+                                       "taken them from there, and they exist twice",
+                                       gone)));
+    return {};
+  }
+
+  Result<size_t> take_off_source() {
     MqiConnection& connection = *from_.connection;
-    TENACE_ASSIGN(auto queue, connection.open(last_.source, MQOO_BROWSE | MQOO_INPUT_EXCLUSIVE));
+    Result<MqiConnection::Queue> opened = connection.open(last_.source, MQOO_BROWSE | MQOO_INPUT_EXCLUSIVE);
+    // It has been deleted, and perhaps a remote definition has its name.
+    if (opened.reason() == MQRC_UNKNOWN_OBJECT_NAME || opened.reason() == MQRC_OPTION_NOT_VALID_FOR_TYPE)
+      return size_t{0};
+    TENACE_ASSIGN(auto queue, std::move(opened));
     size_t removed = 0;
     for (const Fingerprint& arrived : last_.moved) {
       MqiConnection::Get search{MQGMO_BROWSE_FIRST, 0, MQMO_MATCH_MSG_ID | MQMO_MATCH_CORREL_ID};
@@ -154,10 +190,19 @@ class ConnectedLane {
         break;
       }
     }
-    TENACE_TRY(commit_record(from_, {last_.pairing, last_.sequence}));
     connection.close(queue);
-    host_.log(fmt::format("batch {} had arrived; {} of its {} messages were still on {}, and are now removed",
-                          last_.sequence, removed, last_.moved.size(), last_.source));
+    return removed;
+  }
+
+  Status check_empty(const std::vector<SourceQueue>& sources) {
+    for (const SourceQueue& source : sources) {
+      TENACE_ASSIGN(const int32_t depth, from_.connection->number(source.queue, MQIA_CURRENT_Q_DEPTH));
+      if (depth == 0) continue;
+      return Error{MQRC_Q_NOT_EMPTY,
+                   fmt::format("{} at {} still counts {} messages that are not committed. End that work (see "
+                               "DISPLAY CONN and dspmqtrn), and drain again",
+                               source.queue.name, settings_.route.from, depth)};
+    }
     return {};
   }
 
@@ -189,26 +234,69 @@ class ConnectedLane {
     return SourceQueue{std::move(queue), wanted.target, transmits};
   }
 
+  static CopyMark& mark_for(BatchRecord& record, const SourceQueue& source) {
+    const auto found = std::ranges::find_if(record.copies, [&](const CopyMark& mark) {
+      return mark.source == source.queue.name && mark.target == source.target;
+    });
+    return found != record.copies.end() ? *found
+                                        : record.copies.emplace_back(source.queue.name, source.target);
+  }
+
   // Leaves the browse cursor on the last message that was copied.
   Status pass_what_was_copied(const SourceQueue& source) {
-    if (progress_.copy_again || last_.source != source.queue.name) last_ = {last_.pairing, last_.sequence};
+    CopyMark& mark = mark_for(last_, source);
+    if (last_.copies.size() > kMaxCopyMarks)
+      return Error{MQRC_RESOURCE_PROBLEM, "a bridge remembers 1000 copies. Give this one another --name"};
+    if (progress_.copy_again) mark = {mark.source, mark.target};
     std::string digest;
-    for (uint64_t i = 0; i < last_.copied; ++i) {
+    for (uint64_t i = 0; i < mark.count; ++i) {
       TENACE_ASSIGN(const auto found, from_.connection->get(source.queue, {MQGMO_BROWSE_NEXT}));
       if (!found) break;
       digest = sha256({digest, Fingerprint::of(*found).digest});
     }
-    if (digest == last_.copied_digest) return {};
+    if (digest == mark.digest) return {};
     return Error{MQRC_INCONSISTENT_BROWSE,
                  fmt::format("{} no longer starts with the {} messages that were copied from it. To copy "
                              "all that it holds now, add --again",
-                             source.queue.name, last_.copied)};
+                             source.queue.name, mark.count)};
+  }
+
+  // In a bridge that stands, a message that stays holds up only its own queue.
+  Result<size_t> serve(SourceQueue& source, int32_t wait_ms) {
+    if (!source.trouble.empty()) {
+      TENACE_ASSIGN(const bool may_pass, is_worth_another_try(source));
+      if (!may_pass) {
+        host_.pause(wait_ms);
+        return size_t{0};
+      }
+    }
+    const int64_t tried_before_ms = std::exchange(source.next_try_ms, 0);
+    Result<size_t> count = carry_batch(source, wait_ms);
+    if (count.ok() && tried_before_ms != 0) host_.log(source.queue.name + " moves again");
+    if (count.ok()) source.trouble.clear();
+    if (count.ok() || drains() || source.next_try_ms == 0 || is_outage(count.reason())) return count;
+    TENACE_TRY(back_out(source));
+    if (std::exchange(source.trouble, count.error().text) != count.error().text)
+      host_.log(source.trouble + ". Retrying");
+    return size_t{0};
+  }
+
+  // It tries a put of what it browses, since each get that is backed out makes the message look more like
+  // poison.
+  Result<bool> is_worth_another_try(SourceQueue& source) {
+    if (system_clock().steady_ms() < source.next_try_ms) return false;
+    if (source.transmits) return true;
+    source.next_try_ms = system_clock().steady_ms() + kFullQueuePauseMs;
+    TENACE_ASSIGN(const auto first, from_.connection->get(source.queue, {MQGMO_BROWSE_FIRST}));
+    const Status put = first ? deliver_moved(source, *first) : Status();
+    TENACE_TRY(back_out(source));
+    return put.ok();
   }
 
   // Returns how many messages it took.
   Result<size_t> carry_batch(SourceQueue& source, int32_t wait_ms, size_t most = SIZE_MAX) {
-    BatchRecord record{last_.pairing, last_.sequence + (copies() ? 0 : 1), source.queue.name};
-    if (copies()) std::tie(record.copied, record.copied_digest) = std::tie(last_.copied, last_.copied_digest);
+    BatchRecord record{
+        last_.pairing, last_.sequence + (copies() ? 0 : 1), source.queue.name, {}, last_.copies};
     most = std::min<size_t>(most, batch_size_);
     notes_.clear();
     size_t count = 0;
@@ -249,14 +337,23 @@ class ConnectedLane {
     return pass_what_was_copied(source);
   }
 
+  Status deliver_moved(const SourceQueue& source, const Parcel& parcel) {
+    if (!to_.courier.leads_to(source.target, source.queue.resolved_name, source.queue.resolved_queue_manager))
+      return to_.courier.deliver({source.target, "", parcel.md, parcel.data});
+    return Error{MQRC_Q_TYPE_ERROR,
+                 fmt::format("{} at {} leads back to {} at {}. Put a local queue in its place", source.target,
+                             settings_.route.to, source.queue.name, settings_.route.from)};
+  }
+
   // A message from an ordinary queue is never dead-lettered: it waits where it is.
-  Result<Next> move(const SourceQueue& source, const Parcel& parcel, bool is_first, BatchRecord& record) {
-    const Status put = to_.courier.deliver({source.target, "", parcel.md, parcel.data});
+  Result<Next> move(SourceQueue& source, const Parcel& parcel, bool is_first, BatchRecord& record) {
+    const Status put = deliver_moved(source, parcel);
     if (!put.ok() && (is_first || is_outage(put.reason()))) return stays(source, parcel, put.error());
     if (!put.ok()) return Next::kRedoWithoutIt;
     if (copies()) {
-      ++record.copied;
-      record.copied_digest = sha256({record.copied_digest, Fingerprint::of(parcel).digest});
+      CopyMark& mark = mark_for(record, source);
+      ++mark.count;
+      mark.digest = sha256({mark.digest, Fingerprint::of(parcel).digest});
     } else {
       record.moved.push_back(Fingerprint::of(parcel));
     }
@@ -264,7 +361,7 @@ class ConnectedLane {
   }
 
   // Trouble is dealt with only at the start of a batch, so that it does not hold up the messages before it.
-  Result<Next> transmit(const SourceQueue& source, const Parcel& parcel, bool is_first, BatchRecord& record) {
+  Result<Next> transmit(SourceQueue& source, const Parcel& parcel, bool is_first, BatchRecord& record) {
     const Result<Transmission> message = unwrap_transmission(parcel);
     Status put = message.ok() ? to_.courier.deliver(*message) : message.status();
     const bool went_at_once = put.ok();
@@ -290,7 +387,7 @@ class ConnectedLane {
   }
 
   // For what no queue at the other end would take. It is not in the record, since it never gets there.
-  Result<Next> set_aside(const SourceQueue& source, const Parcel& parcel, const Error& cause) {
+  Result<Next> set_aside(SourceQueue& source, const Parcel& parcel, const Error& cause) {
     const Status kept = from_.courier.dead_letter(
         {source.queue.name, settings_.route.from, parcel.md, parcel.data}, MQFB_XMIT_Q_MSG_ERROR);
     if (!kept.ok()) return stays(source, parcel, {kept.reason(), cause.text + "; and " + kept.error().text});
@@ -299,7 +396,9 @@ class ConnectedLane {
     return Next::kEnd;
   }
 
-  static Error stays(const SourceQueue& source, const Parcel& parcel, const Error& cause) {
+  static Error stays(SourceQueue& source, const Parcel& parcel, const Error& cause) {
+    source.next_try_ms =
+        system_clock().steady_ms() + (source.transmits ? kLongestPauseMs : kFullQueuePauseMs);
     return {cause.reason, fmt::format("{}. Message {} stays on {}", cause.text,
                                       to_hex(bytes_of(parcel.md.MsgId)), source.queue.name)};
   }
@@ -325,6 +424,25 @@ Status connect_and_run(const LaneSettings& settings, const LaneHost& host, LaneP
 }
 
 }  // namespace
+
+Status settle_idle_lane(const LaneSettings& settings, const LaneHost& host) {
+  const bool outbound = settings.route.outbound();
+  const auto is_not_for_us = [](Reason reason) {
+    return reason == MQRC_OBJECT_IN_USE || reason == MQRC_UNKNOWN_OBJECT_NAME ||
+           reason == MQRC_NOT_AUTHORIZED;
+  };
+  Result<LaneEnd> own = LaneEnd::connect(outbound ? settings.from : settings.to, settings.route.name);
+  if (!own.ok()) return is_not_for_us(own.reason()) ? Status() : own.error();
+  TENACE_ASSIGN(const std::optional<BatchRecord> record, own->ledger.read());
+  if (!record) return {};
+  Result<LaneEnd> foreign = LaneEnd::connect(outbound ? settings.to : settings.from, settings.route.name);
+  if (!foreign.ok()) return is_not_for_us(foreign.reason()) ? Status() : foreign.error();
+  uint64_t carried = 0;
+  LaneProgress progress{carried, false};
+  return ConnectedLane(settings, host, progress, std::move(outbound ? *own : *foreign),
+                       std::move(outbound ? *foreign : *own))
+      .settle_if_ahead();
+}
 
 Status run_lane(const LaneSettings& settings, const LaneHost& host, uint64_t& carried) {
   LaneProgress progress{carried, settings.copy_again};

@@ -42,4 +42,8 @@ struct LaneHost {
 // never been reached, or the failure is no outage. `carried` counts the messages.
 Status run_lane(const LaneSettings& settings, const LaneHost& host, uint64_t& carried);
 
+// For a lane that may have been killed between its two commits, and that is not about to run: finishes that
+// batch. It does nothing if the lane runs now, or joins other ends than these. The route needs no queues.
+Status settle_idle_lane(const LaneSettings& settings, const LaneHost& host);
+
 }  // namespace tenace::bridge

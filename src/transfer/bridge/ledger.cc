@@ -39,9 +39,13 @@ std::string BatchRecord::encode() const {
   std::string bytes;
   ByteWriter out(bytes);
   out.u32(kRecordVersion);
-  for (const uint64_t number : {pairing, sequence, copied}) out.u64(number);
+  for (const uint64_t number : {pairing, sequence}) out.u64(number);
   out.counted(source);
-  out.counted(copied_digest);
+  out.u32(static_cast<uint32_t>(copies.size()));
+  for (const CopyMark& mark : copies) {
+    for (const std::string* text : {&mark.source, &mark.target, &mark.digest}) out.counted(*text);
+    out.u64(mark.count);
+  }
   for (const Fingerprint& message : moved) {
     out.bytes(message.message_id);
     out.bytes(message.correlation_id);
@@ -54,9 +58,13 @@ std::optional<BatchRecord> BatchRecord::decode(std::string_view bytes) {
   ByteReader in(bytes);
   if (in.u32() != kRecordVersion) return std::nullopt;
   BatchRecord record;
-  for (uint64_t* number : {&record.pairing, &record.sequence, &record.copied}) *number = in.u64();
+  for (uint64_t* number : {&record.pairing, &record.sequence}) *number = in.u64();
   record.source = in.counted();
-  record.copied_digest = in.counted();
+  for (uint32_t left = in.u32(); left > 0 && in.ok(); --left) {
+    CopyMark& mark = record.copies.emplace_back();
+    for (std::string* text : {&mark.source, &mark.target, &mark.digest}) *text = in.counted();
+    mark.count = in.u64();
+  }
   while (in.remaining() > 0) {
     Fingerprint& message = record.moved.emplace_back();
     message.message_id = in.bytes(MQ_MSG_ID_LENGTH);

@@ -15,6 +15,14 @@ struct Fingerprint {
   static Fingerprint of(const Parcel& parcel);
 };
 
+// How far --copy has got with one queue and one target.
+struct CopyMark {
+  std::string source, target;
+  uint64_t count = 0;  // Messages at the head of the source,
+  std::string digest;  // and a digest of them all.
+};
+inline constexpr size_t kMaxCopyMarks = 1000;
+
 // What one end knows of a lane's last batch.
 struct BatchRecord {
   uint64_t pairing = 0;  // Random, and the same at both ends.
@@ -22,8 +30,7 @@ struct BatchRecord {
   // The rest is kept at the receiving end only.
   std::string source;
   std::vector<Fingerprint> moved;
-  uint64_t copied = 0;        // How many messages at the head of `source` were copied,
-  std::string copied_digest;  // and a digest of them all.
+  std::vector<CopyMark> copies;
 
   std::string encode() const;
   static std::optional<BatchRecord> decode(std::string_view bytes);

@@ -1,11 +1,15 @@
 #include "transfer/unload/files.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <filesystem>
+#include <fstream>
 
 #include <fmt/core.h>
 
@@ -36,6 +40,46 @@ bool is_series(std::string_view pattern) {
   return first.ok() && *first != *fill_in_name(pattern, 2, 2);
 }
 
+// Whether the pattern, with digits for each insert, gives this path.
+bool fits_series(std::string_view pattern, std::string_view path) {
+  if (pattern.empty() || path.empty()) return pattern.empty() && path.empty();
+  if (pattern[0] != '%' || pattern[1] == '%')
+    return pattern[0] == path[0] && fits_series(pattern.substr(pattern[0] == '%' ? 2 : 1), path.substr(1));
+  for (size_t digits = 1; digits <= path.size() && path[digits - 1] >= '0' && path[digits - 1] <= '9';
+       ++digits) {
+    if (fits_series(pattern.substr(2), path.substr(digits))) return true;
+  }
+  return false;
+}
+
+// Those that exist, in the order of their numbers.
+std::vector<std::string> files_of_series(std::string_view pattern) {
+  std::string wildcards;
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    const bool is_insert = pattern[at] == '%' && pattern[++at] != '%';
+    if (!is_insert && std::strchr("*?[\\", pattern[at]) != nullptr) wildcards += '\\';
+    wildcards += is_insert ? '*' : pattern[at];
+  }
+  glob_t found{};
+  glob(wildcards.c_str(), GLOB_NOSORT, nullptr, &found);
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  std::erase_if(paths, [&](const std::string& path) { return !fits_series(pattern, path); });
+  std::ranges::sort(paths, {},
+                    [](const std::string& path) { return std::pair(path.size(), std::string_view(path)); });
+  return paths;
+}
+
+bool is_incomplete_file(const std::string& path) {
+  constexpr std::streamsize kEndBytes = 64;
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent)) return false;
+  std::ifstream file(path, std::ios::binary);
+  std::string head(kEndBytes, '\0'), tail = head;
+  file.read(head.data(), kEndBytes).seekg(-kEndBytes, std::ios::end).read(tail.data(), kEndBytes);
+  return file && is_incomplete_unload(head, tail);
+}
+
 int leave_open(FILE* /*file*/) { return 0; }
 
 // A pipe or a terminal has nothing to sync.
@@ -55,12 +99,15 @@ Result<std::optional<Parcel>> UnloadInput::next() {
   while (true) {
     if (reader_) {
       Result<std::optional<Parcel>> parcel = reader_->next();
-      if (!parcel.ok() || *parcel || !is_series(pattern_)) return parcel;
+      if (!parcel.ok() || *parcel || files_ == paths_.size()) return parcel;
+    } else {
+      TENACE_ASSIGN(const std::string first, fill_in_name(pattern_, 1, 1));
+      if (is_series(pattern_)) paths_ = files_of_series(pattern_);
+      if (paths_.empty()) paths_ = {first};
     }
-    TENACE_ASSIGN(const std::string path, fill_in_name(pattern_, files_ + 1, files_ + 1));
+    const std::string& path = paths_[files_];
     OwnedFile file = path == "stdin" ? OwnedFile(stdin, leave_open)
                                      : OwnedFile(std::fopen(path.c_str(), "rbe"), std::fclose);
-    if (!file && errno == ENOENT && files_ > 0) return std::optional<Parcel>();
     if (!file)
       return Error{MQRC_FILE_SYSTEM_ERROR, fmt::format("cannot read {}: {}", path, std::strerror(errno))};
     file_ = std::move(file);
@@ -75,10 +122,45 @@ Error UnloadOutput::failure() const {
                                       : fmt::format("cannot write {}: {}", path_, std::strerror(errno))};
 }
 
-Status UnloadOutput::start() { return is_series(pattern_) ? Status() : open_file(0); }
+Status UnloadOutput::start(bool moves) {
+  TENACE_ASSIGN(const std::string first, fill_in_name(pattern_, 1, 1));
+  if (is_series(pattern_)) {
+    const std::vector<std::string> earlier = files_of_series(pattern_);
+    if (earlier.empty() || (if_exists_ != IfExists::kRefuse && !moves)) return {};
+    return Error{
+        MQRC_FILE_SYSTEM_ERROR,
+        earlier.front() + " exists, and may hold the only copy of a message. Give this series another name"};
+  }
+  if (moves && if_exists_ == IfExists::kReplace && is_incomplete_file(first)) {
+    return Error{
+        MQRC_FILE_SYSTEM_ERROR,
+        first +
+            " is from a run that was interrupted, and may hold the only copy of its messages. -aa adds to "
+            "it; or else remove it"};
+  }
+  return open_file(0);
+}
+
+Status UnloadOutput::end_file(bool is_complete) {
+  if (file_ && style_.header)
+    std::fputs(unload_trailer(std::exchange(messages_, 0), is_complete).c_str(), file_.get());
+  return sync();
+}
+
+Status UnloadOutput::finish(bool is_complete) {
+  TENACE_TRY(end_file(is_complete));
+  const size_t all =
+      is_series(pattern_) && if_exists_ == IfExists::kReplace ? files_of_series(pattern_).size() : 0;
+  if (all <= files_) return {};
+  return Error{
+      MQRC_FILE_SYSTEM_ERROR,
+      fmt::format("{} files of an earlier, longer series also fit {}, and a load would take them too. Remove "
+                  "the series, and unload again",
+                  all - files_, pattern_)};
+}
 
 Status UnloadOutput::open_file(uint64_t index) {
-  TENACE_TRY(sync());
+  TENACE_TRY(end_file(true));
   TENACE_ASSIGN(path_, fill_in_name(pattern_, files_ + 1, index));
   struct stat old{};
   const bool exists = path_ != "stdout" && stat(path_.c_str(), &old) == 0;
@@ -104,6 +186,7 @@ Status UnloadOutput::open_file(uint64_t index) {
 Status UnloadOutput::write(const Parcel& parcel, uint64_t index) {
   if (is_series(pattern_)) TENACE_TRY(open_file(index));
   write_unloaded(file_.get(), parcel, index, style_);
+  ++messages_;
   return std::ferror(file_.get()) == 0 ? Status() : failure();
 }
 

@@ -134,8 +134,11 @@ class Hauler {
 }  // namespace
 
 Status run_haul(Haul& haul, HaulCounts& counts) {
-  if (haul.to_file) TENACE_TRY(haul.to_file->start());
-  return Hauler(haul, counts).run();
+  if (!haul.to_file) return Hauler(haul, counts).run();
+  TENACE_TRY(haul.to_file->start(haul.removes));
+  const Status hauled = Hauler(haul, counts).run();
+  const Status finished = haul.to_file->finish(hauled.ok());
+  return hauled.ok() ? finished : hauled;
 }
 
 }  // namespace tenace

@@ -13,6 +13,8 @@ namespace {
 
 // A message in one line, as hexadecimal and as text.
 constexpr size_t kMaxUnloadLineBytes = 3 * kMaxMessageBytes + 16;
+constexpr std::string_view kOwnHeaderStart = "* DMPMQMSG Version:Tenace";
+constexpr std::string_view kCompleteWord = "Complete", kStoppedWord = "Stopped";
 constexpr std::string_view kFileMark = "\xEF\xBB\xBF";
 
 struct UnloadField {
@@ -119,12 +121,9 @@ size_t append_data_line(std::string& out, std::string_view data, const UnloadSty
   };
   if (style.data == kLines && !data.empty()) {
     const size_t text = run_of(true, data.size()).size();
-    const size_t end = data.substr(text).starts_with("\r\n") ? 2
-                       : data.substr(text).starts_with('\n') ? 1
-                                                             : 0;
-    if (end > 0) {
+    if (data.substr(text).starts_with('\n')) {
       out.append("T ").append(data.substr(0, text)).append("\n");
-      return text + end;
+      return text + 1;
     }
   }
   const bool has_strings = style.data != kHex && style.data != kHexAndText;
@@ -155,6 +154,10 @@ std::string take_word(std::string_view& text) {
   return to_upper(word.substr(0, 32));
 }
 
+bool is_trailer_word(const std::string& word) {
+  return word == to_upper(kCompleteWord) || word == to_upper(kStoppedWord);
+}
+
 Status append_hex_line(std::string_view text, std::string& data) {
   const char* const end = text.data() + text.size();
   for (const char* at = text.data(); at != end && *at != '<'; ++at) {
@@ -183,10 +186,20 @@ Status append_quoted_line(std::string_view text, std::string& data) {
 }  // namespace
 
 std::string unload_header(const std::string& queue_manager, const std::string& queue, int64_t wall_ms) {
-  return fmt::format("* DMPMQMSG Version:Tenace-{} Created:{}\n{}{}\n", TENACE_VERSION,
+  return fmt::format("{}-{} Created:{}\n{}{}\n", kOwnHeaderStart, TENACE_VERSION,
                      format_utc(wall_ms, "%a %b %e %H:%M:%S %Y"),
                      queue_manager.empty() ? "" : "* Qmgr  = " + queue_manager + "\n",
                      queue.empty() ? "" : "* Queue = " + queue + "\n");
+}
+
+std::string unload_trailer(uint64_t messages, bool is_complete) {
+  return fmt::format("* {} {}\n", is_complete ? kCompleteWord : kStoppedWord, messages);
+}
+
+bool is_incomplete_unload(std::string_view head, std::string_view tail) {
+  tail = trim(tail);
+  return head.starts_with(kOwnHeaderStart) &&
+         !tail.substr(tail.rfind('\n') + 1).starts_with(fmt::format("* {}", kCompleteWord));
 }
 
 void write_unloaded(FILE* file, const Parcel& parcel, uint64_t index, const UnloadStyle& style) {
@@ -236,13 +249,29 @@ Status UnloadReader::read_header() {
   if (text.starts_with("AMQSBCG0"))
     return damage("Tenace does not load the output of amqsbcg. Unload the queue with dmpmqmsg");
   const std::string program = text.starts_with('*') ? take_word(text = text.substr(1)) : "";
+  begin_part(text);
   if (program == "QLOAD" || program == "DMPMQMSG") return {};
   return damage("this is no file of dmpmqmsg or qload: one starts with the line '* DMPMQMSG'", more ? 0 : 1);
 }
 
+// What is added to a file has a header of its own.
+void UnloadReader::begin_part(std::string_view header) {
+  messages_ = take_word(header).starts_with("VERSION:TENACE") ? std::optional<int64_t>(0) : std::nullopt;
+}
+
 Status UnloadReader::take_comment(std::string_view text, MQMD& md) {
   const std::string word = take_word(text);
-  if (const auto length = parse_integer(trim(text)); word == "LENGTH" && length) {
+  const std::optional<int64_t> length = parse_integer(trim(text));
+  if (word == "QLOAD" || word == "DMPMQMSG") {
+    begin_part(text);
+  } else if (is_trailer_word(word) && length && messages_) {
+    if (const int64_t found = *std::exchange(messages_, {}); found != *length) {
+      return damage(
+          fmt::format("{} messages were written, and {} are here. If you have changed the file, correct "
+                      "this line",
+                      *length, found));
+    }
+  } else if (word == "LENGTH" && length) {
     if (length_) return damage("the message of this Length is missing", length_line_);
     length_ = length;
     length_line_ = line_number_;
@@ -254,10 +283,13 @@ Status UnloadReader::take_comment(std::string_view text, MQMD& md) {
   return {};
 }
 
-Status UnloadReader::take_field(std::string_view text, MQMD& md) const {
+Status UnloadReader::take_field(std::string_view text, MQMD& md) {
   const std::string code = take_word(text);
   const UnloadField* field = find_unload_field(code);
   if (field == nullptr) return damage("'" + code + "' is no field's code");
+  const uint32_t bit = uint32_t{1} << (field - kUnloadFields);
+  if ((std::exchange(fields_seen_, fields_seen_ | bit) & bit) != 0)
+    return damage("the message has a second " + code + ", so lines may be missing before this one");
   char* place = reinterpret_cast<char*>(&md) + field->offset;
   const auto form = code == field->code ? field->form : UnloadField::kText;
   if (form == UnloadField::kName || form == UnloadField::kText) std::memset(place, ' ', field->width);
@@ -304,6 +336,7 @@ Result<std::optional<Parcel>> UnloadReader::next() {
   std::string data;
   size_t first_line = 0, last_data_line = 0;
   length_.reset();
+  fields_seen_ = 0;
   while (true) {
     TENACE_ASSIGN(const bool more, read_line());
     if (!more) break;
@@ -314,7 +347,8 @@ Result<std::optional<Parcel>> UnloadReader::next() {
     const std::string word = take_word(rest);
     const bool starts_message =
         is_comment ? word == "LENGTH" && parse_integer(trim(rest)) : word == "A" || word == "N";
-    line_is_unused_ = starts_message && last_data_line != 0;
+    const bool ends_part = is_comment && (is_trailer_word(word) || word == "DMPMQMSG" || word == "QLOAD");
+    line_is_unused_ = (starts_message || ends_part) && last_data_line != 0;
     if (line_is_unused_) break;
     if (starts_message && !is_comment && first_line == 0) first_line = line_number_;
     if (is_comment) {
@@ -334,9 +368,15 @@ Result<std::optional<Parcel>> UnloadReader::next() {
       return damage("a line starts with A, N, X, S, T or *, and a blank");
     }
   }
-  if (first_line == 0 && !length_) return std::optional<Parcel>();
+  if (first_line == 0 && !length_) {
+    if (!messages_) return std::optional<Parcel>();
+    return damage(
+        fmt::format("the file was cut, or its unload was killed: the last line, '* {} {}', is missing",
+                    kCompleteWord, *messages_));
+  }
   if (last_data_line == 0) return damage("the file ends before the message's data");
   TENACE_TRY(check_whole(data.size(), last_data_line));
+  if (messages_) ++*messages_;
   parcel.data = SharedBytes(std::move(data));
   return std::optional(std::move(parcel));
 }

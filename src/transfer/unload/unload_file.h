@@ -7,8 +7,9 @@
 #include "transfer/mqi_connection.h"
 
 // The text files of dmpmqmsg and qload: for each message, an A line for each field, then X, S or T lines of
-// data. The format cannot tell that a file was cut, nor hold every byte of a text field. So two comments are
-// added, which IBM's programs pass over: "* Length N" before a message, and "* Exact CODE hex" after a field.
+// data. The format cannot tell that a file was cut, nor hold every byte of a text field. So comments are
+// added, which IBM's programs pass over: "* Length N" before a message, "* Exact CODE hex" after a field, and
+// a trailer with the number of messages.
 namespace tenace {
 
 struct UnloadStyle {
@@ -21,6 +22,9 @@ struct UnloadStyle {
 };
 
 std::string unload_header(const std::string& queue_manager, const std::string& queue, int64_t wall_ms);
+std::string unload_trailer(uint64_t messages, bool is_complete);
+// Whether these first and last bytes are those of a file that Tenace began and did not complete.
+bool is_incomplete_unload(std::string_view head, std::string_view tail);
 // The caller looks for errors in `file`.
 void write_unloaded(FILE* file, const Parcel& parcel, uint64_t index, const UnloadStyle& style);
 
@@ -36,7 +40,8 @@ class UnloadReader {
   Result<bool> read_line();
   Status read_header();
   Status take_comment(std::string_view text, MQMD& md);
-  Status take_field(std::string_view text, MQMD& md) const;
+  Status take_field(std::string_view text, MQMD& md);
+  void begin_part(std::string_view header);
   Status take_data(char kind, std::string_view text, std::string& data) const;
   Status check_whole(size_t length, size_t last_line) const;
   Error damage(const std::string& what, size_t line = 0) const;
@@ -49,6 +54,8 @@ class UnloadReader {
   size_t unended_line_ = 0;      // The last, if it has no line end.
   std::optional<int64_t> length_;
   size_t length_line_ = 0;
+  uint32_t fields_seen_ = 0;         // In this message, a bit for each.
+  std::optional<int64_t> messages_;  // Since a header of Tenace's, until its trailer.
 };
 
 }  // namespace tenace
