@@ -87,8 +87,8 @@ void Bodies::release(Slot slot) {
 }
 
 void Bodies::tick() {
-  if (cached_bytes() <= budget_bytes_) scratch_status_ = {};  // The next spill will tell.
   evict(true);
+  if (cached_bytes() <= budget_bytes_) scratch_status_ = {};  // The next spill will tell.
   flush();
   std::vector<ScratchGap> gaps = cells_.take_gaps();
   if (gaps.empty()) return;
