@@ -90,6 +90,12 @@ def test_bytes_pass_through_files_and_pipes_unchanged(tenace, tmp_path):
     assert [row["text"] for row in json.loads(tenace("get", "--count", 5, "--json").stdout)] == ["a", "", "b"]
 
 
+def test_each_argument_is_one_message_as_it_was_typed(tenace):
+    texts = ["[1,2]", "[]", "[a]", '{"a": [1, 2]}', "-?", "--help"]
+    tenace("put", "--", *texts)
+    assert [row["text"] for row in json.loads(tenace("get", "--all", "--json").stdout)] == texts
+
+
 def test_get_loses_nothing_when_its_output_fails(local_site, tenace, tmp_path):
     tenace("put", "precious")
     taken = tmp_path / "taken"

@@ -1,4 +1,6 @@
 // The only file that includes CLI11.
+#include <algorithm>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -65,9 +67,14 @@ std::optional<int> Arguments::parse() {
   }
 
   std::vector<std::string> reversed;
-  for (auto word = words_.rbegin(); word != words_.rend(); ++word) {
-    reversed.push_back(*word == "-?" ? "--help" : one_dash.to_cli11(*word));
+  bool is_past_options = false;
+  for (const std::string& word : words_) {
+    reversed.push_back(is_past_options ? word : word == "-?" ? "--help" : one_dash.to_cli11(word));
+    // CLI11 would take [1,2] for the two values 1 and 2. No argument can hold a NUL.
+    if (word.starts_with('[') && word.ends_with(']')) reversed.back() += '\0';
+    is_past_options |= word == "--";
   }
+  std::ranges::reverse(reversed);
   try {
     for (size_t i = 0; i < options.size(); ++i) {
       for (const std::string& other : parameters_[i].excluded_)
@@ -91,7 +98,8 @@ std::optional<int> Arguments::parse() {
     if (options[i]->count() > 1 && !parameter.target_->repeated) {
       return reject(parameter.names_ + " was given more than once");
     }
-    for (const std::string& value : options[i]->results()) {
+    for (std::string value : options[i]->results()) {
+      if (value.ends_with('\0')) value.pop_back();
       const std::string problem = parameter.problem_with(value);
       if (!problem.empty()) return reject(parameter.names_ + ": " + problem);
       parameter.target_->store(value);
