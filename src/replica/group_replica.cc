@@ -162,11 +162,14 @@ MemberStatus GroupReplica::status_of(MemberId member, const Report* report) cons
   const bool self = member == peers_.self();
   MemberStatus status{peers_.name(member), self || peers_.linked(member)};
   if (report != nullptr) {
-    status.in_sync = report->in_sync;
+    // A member finds itself in sync for a while after it has fallen behind. Its leader may know better.
+    const bool needs_copy =
+        consensus_.leading() && !self && consensus_.match(member) < consensus_.window().base().index;
+    status.in_sync = report->in_sync && !needs_copy;
     status.synced_index = report->synced;
     status.health = !report->has_room                 ? MemberHealth::kDiskFull
                     : report->copying_from != kNobody ? MemberHealth::kRebasing
-                    : report->in_sync                 ? MemberHealth::kNormal
+                    : status.in_sync                  ? MemberHealth::kNormal
                     : report->leader != kNobody       ? MemberHealth::kSynchronizing
                                                       : MemberHealth::kChecking;
   }
