@@ -1,12 +1,11 @@
 import static com.ibm.mq.constants.MQConstants.*;
 
-import java.util.Hashtable;
-import java.util.Map;
-import java.util.concurrent.FutureTask;
-
 import com.ibm.mq.*;
 import com.ibm.mq.headers.pcf.PCFMessage;
 import com.ibm.mq.headers.pcf.PCFMessageAgent;
+import java.util.Hashtable;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
 
 public class BaseClasses extends Scenarios {
   private final MQQueueManager manager = connect(CHANNEL);
@@ -19,13 +18,25 @@ public class BaseClasses extends Scenarios {
   }
 
   private static MQQueueManager connect(String channel) throws MQException {
-    return new MQQueueManager("QM1", new Hashtable<>(Map.of(
-        HOST_NAME_PROPERTY, "127.0.0.1", PORT_PROPERTY, port, CHANNEL_PROPERTY, channel,
-        USER_ID_PROPERTY, "app", PASSWORD_PROPERTY, "a password of some length")));
+    return new MQQueueManager(
+        "QM1",
+        new Hashtable<>(
+            Map.of(
+                HOST_NAME_PROPERTY,
+                "127.0.0.1",
+                PORT_PROPERTY,
+                port,
+                CHANNEL_PROPERTY,
+                channel,
+                USER_ID_PROPERTY,
+                "app",
+                PASSWORD_PROPERTY,
+                "a password of some length")));
   }
 
   private MQQueue open(MQQueueManager on) throws MQException {
-    return on.accessQueue(queueName, MQOO_INPUT_SHARED | MQOO_OUTPUT | MQOO_BROWSE | MQOO_INQUIRE | MQOO_SET);
+    return on.accessQueue(
+        queueName, MQOO_INPUT_SHARED | MQOO_OUTPUT | MQOO_BROWSE | MQOO_INQUIRE | MQOO_SET);
   }
 
   private static MQMessage message(String text) throws Exception {
@@ -121,7 +132,8 @@ public class BaseClasses extends Scenarios {
     queue.put(message("0123456789"));
     expectReason(MQRC_TRUNCATED_MSG_FAILED, () -> queue.get(new MQMessage(), options(0, 0), 4));
     expect(1, queue.getCurrentDepth());
-    expectReason(MQRC_TRUNCATED_MSG_ACCEPTED,
+    expectReason(
+        MQRC_TRUNCATED_MSG_ACCEPTED,
         () -> queue.get(new MQMessage(), options(MQGMO_ACCEPT_TRUNCATED_MSG, 0), 4));
     expect(0, queue.getCurrentDepth());
   }
@@ -135,7 +147,9 @@ public class BaseClasses extends Scenarios {
     queue.put(message("two"), hurried);
     queue.put(message("too many"), hurried);
     MQAsyncStatus status = manager.getAsyncStatus();
-    expect(new int[] {2, 1, MQRC_Q_FULL}, new int[] {status.putSuccessCount, status.putFailureCount, status.reasonCode});
+    expect(
+        new int[] {2, 1, MQRC_Q_FULL},
+        new int[] {status.putSuccessCount, status.putFailureCount, status.reasonCode});
   }
 
   public void getsReasonCodes() {

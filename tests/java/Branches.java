@@ -1,15 +1,13 @@
 import static javax.transaction.xa.XAResource.*;
 
+import com.ibm.mq.jms.MQXAConnectionFactory;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
-
 import javax.jms.*;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
-
-import com.ibm.mq.jms.MQXAConnectionFactory;
 
 /** XA sessions, driven verb by verb. */
 public class Branches extends JmsScenarios {
@@ -33,7 +31,8 @@ public class Branches extends JmsScenarios {
   public Branches() throws JMSException {}
 
   XASession open() throws JMSException {
-    XAConnection opened = aim(new MQXAConnectionFactory()).createXAConnection("app", "a password of some length");
+    XAConnection opened =
+        aim(new MQXAConnectionFactory()).createXAConnection("app", "a password of some length");
     connections.add(opened);
     opened.start();
     return opened.createXASession();
@@ -54,7 +53,8 @@ public class Branches extends JmsScenarios {
   }
 
   List<String> waiting() throws JMSException {
-    try (MessageConsumer consumer = connect(factory()).createSession().createConsumer(xa.createQueue(queueName))) {
+    try (MessageConsumer consumer =
+        connect(factory()).createSession().createConsumer(xa.createQueue(queueName))) {
       return drain(consumer);
     }
   }
@@ -78,11 +78,15 @@ public class Branches extends JmsScenarios {
 
   public void aPreparedBranchHoldsItsWorkOverACrash() throws Exception {
     send(queue(), "order");
-    Xid xid = work("crash", () -> {
-      expect("order", text(xa.createConsumer(xa.createQueue(queueName)).receive(PATIENCE_MS)));
-      put(xa, "payment", DeliveryMode.PERSISTENT);
-      put(xa, "quote", DeliveryMode.NON_PERSISTENT);
-    });
+    Xid xid =
+        work(
+            "crash",
+            () -> {
+              expect(
+                  "order", text(xa.createConsumer(xa.createQueue(queueName)).receive(PATIENCE_MS)));
+              put(xa, "payment", DeliveryMode.PERSISTENT);
+              put(xa, "quote", DeliveryMode.NON_PERSISTENT);
+            });
     expect(XA_OK, resource.prepare(xid));
     crash();
     xa = open();
@@ -107,13 +111,19 @@ public class Branches extends JmsScenarios {
 
   public void aRollbackAfterACrashCountsOnce() throws Exception {
     send(queue(), "order");
-    Xid xid = work("counted", () -> xa.createConsumer(xa.createQueue(queueName)).receive(PATIENCE_MS));
+    Xid xid =
+        work("counted", () -> xa.createConsumer(xa.createQueue(queueName)).receive(PATIENCE_MS));
     expect(XA_OK, resource.prepare(xid));
     crash();
     open().getXAResource().rollback(xid);
     for (int i = 0; i < 2; i++) {
       Session browsing = connect(factory()).createSession();
-      Message back = (Message) browsing.createBrowser(browsing.createQueue(queueName)).getEnumeration().nextElement();
+      Message back =
+          (Message)
+              browsing
+                  .createBrowser(browsing.createQueue(queueName))
+                  .getEnumeration()
+                  .nextElement();
       expect(2, back.getIntProperty("JMSXDeliveryCount"));
       if (i == 0) crash();
     }
@@ -144,7 +154,8 @@ public class Branches extends JmsScenarios {
   }
 
   public void recoversInPages() throws Exception {
-    for (int i = 0; i < 40; i++) resource.prepare(work("page " + i, () -> put(xa, "x", DeliveryMode.PERSISTENT)));
+    for (int i = 0; i < 40; i++)
+      resource.prepare(work("page " + i, () -> put(xa, "x", DeliveryMode.PERSISTENT)));
     expect(40, inDoubt().size());
     for (Xid xid : resource.recover(TMSTARTRSCAN)) resource.rollback(xid);
     expect(0, depth(queueName));

@@ -1,7 +1,6 @@
-import java.net.URI;
-
 import com.ibm.mq.MQQueueManager;
 import com.ibm.mq.constants.CMQC;
+import java.net.URI;
 
 /** Connects to QM1 by the channel table at a URL, and prints the depth of Q. */
 public class ByTable {

@@ -1,11 +1,9 @@
 import static com.ibm.mq.constants.CMQXC.*;
 
+import com.ibm.mq.jms.MQConnectionFactory;
 import java.util.List;
 import java.util.Random;
-
 import javax.jms.*;
-
-import com.ibm.mq.jms.MQConnectionFactory;
 
 /** What the client and the channel each ask for, and what then crosses the network. */
 public class Compression extends JmsScenarios {
@@ -13,7 +11,9 @@ public class Compression extends JmsScenarios {
 
   public Compression() throws JMSException {}
 
-  /** Sends and receives, and says whether that took much less than the message's length each way. */
+  /**
+   * Sends and receives, and says whether that took much less than the message's length each way.
+   */
   private boolean compresses(String attributes, Integer... methods) throws Exception {
     MQConnectionFactory factory = factoryFor("PACKED", attributes);
     factory.setPort(Integer.parseInt(ask("relay", "")));
@@ -57,7 +57,8 @@ public class Compression extends JmsScenarios {
   }
 
   public void goesBothWaysOnASocketOfItsOwn() throws Exception {
-    expect(true, compresses("COMPMSG(RLE,ZLIBHIGH) SHARECNV(0)", MQCOMPRESS_RLE, MQCOMPRESS_ZLIBHIGH));
+    expect(
+        true, compresses("COMPMSG(RLE,ZLIBHIGH) SHARECNV(0)", MQCOMPRESS_RLE, MQCOMPRESS_ZLIBHIGH));
   }
 
   public void isNotForcedOnAClient() throws Exception {

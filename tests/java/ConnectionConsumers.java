@@ -1,14 +1,15 @@
+import com.ibm.mq.jms.MQConnectionFactory;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-
 import javax.jms.*;
 
-import com.ibm.mq.jms.MQConnectionFactory;
-
-/** How an application server feeds message-driven beans: a consumer hands messages to a pool of sessions. */
+/**
+ * How an application server feeds message-driven beans: a consumer hands messages to a pool of
+ * sessions.
+ */
 public class ConnectionConsumers extends JmsScenarios {
   private final BlockingQueue<String> committed = new LinkedBlockingQueue<>();
 
@@ -19,26 +20,31 @@ public class ConnectionConsumers extends JmsScenarios {
     BlockingQueue<ServerSession> idle = new LinkedBlockingQueue<>();
     for (int i = 0; i < 3; i++) {
       Session worker = owner.createSession(true, Session.SESSION_TRANSACTED);
-      worker.setMessageListener(listener(message -> {
-        if (text(message).equals("poison")) {
-          worker.rollback();
-          return;
-        }
-        worker.commit();
-        committed.add(text(message));
-      }));
-      idle.add(new ServerSession() {
-        public Session getSession() {
-          return worker;
-        }
+      worker.setMessageListener(
+          listener(
+              message -> {
+                if (text(message).equals("poison")) {
+                  worker.rollback();
+                  return;
+                }
+                worker.commit();
+                committed.add(text(message));
+              }));
+      idle.add(
+          new ServerSession() {
+            public Session getSession() {
+              return worker;
+            }
 
-        public void start() {
-          new Thread(() -> {
-            worker.run();
-            idle.add(this);
-          }).start();
-        }
-      });
+            public void start() {
+              new Thread(
+                      () -> {
+                        worker.run();
+                        idle.add(this);
+                      })
+                  .start();
+            }
+          });
     }
     return () -> {
       try {
@@ -90,7 +96,9 @@ public class ConnectionConsumers extends JmsScenarios {
     connection.createConnectionConsumer(queue(), null, pool(connection), 1);
     send(queue(), "poison", "sound");
     expect("sound", next(committed));
-    expect("poison", text(session.createConsumer(session.createQueue("POISONED")).receive(PATIENCE_MS)));
+    expect(
+        "poison",
+        text(session.createConsumer(session.createQueue("POISONED")).receive(PATIENCE_MS)));
   }
 
   public void readsATopic() throws Exception {
@@ -124,7 +132,8 @@ public class ConnectionConsumers extends JmsScenarios {
       Topic durable = session.createTopic("beans/shared/durable/" + conversations);
       for (Connection owner : List.of(sharing(conversations, null), sharing(conversations, null))) {
         owner.createSharedConnectionConsumer(plain, "ours " + conversations, null, pool(owner), 1);
-        owner.createSharedDurableConnectionConsumer(durable, "for good " + conversations, null, pool(owner), 1);
+        owner.createSharedDurableConnectionConsumer(
+            durable, "for good " + conversations, null, pool(owner), 1);
       }
       expectEachOnce(plain);
       expectEachOnce(durable);
@@ -133,7 +142,10 @@ public class ConnectionConsumers extends JmsScenarios {
   }
 
   public void movesAPoisonPublicationToTheBackoutQueue() throws Exception {
-    mqsc("DEFINE QMODEL(BEANS) DEFTYPE(PERMDYN) SHARE DEFSOPT(SHARED) BOTHRESH(2) BOQNAME(" + define("SPOILED", "") + ")");
+    mqsc(
+        "DEFINE QMODEL(BEANS) DEFTYPE(PERMDYN) SHARE DEFSOPT(SHARED) BOTHRESH(2) BOQNAME("
+            + define("SPOILED", "")
+            + ")");
     mqsc("DEFINE TOPIC(RISKY) TOPICSTR('risky') MDURMDL(BEANS) MNDURMDL(BEANS)");
     Topic topic = session.createTopic("risky");
     Connection owner = sharing(10, "risky");

@@ -1,14 +1,12 @@
 import static com.ibm.mq.constants.MQConstants.*;
 
+import com.ibm.mq.jms.MQConnectionFactory;
+import com.ibm.msg.client.wmq.WMQConstants;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-
 import javax.jms.*;
-
-import com.ibm.mq.jms.MQConnectionFactory;
-import com.ibm.msg.client.wmq.WMQConstants;
 
 public class Crashes extends JmsScenarios {
   Crashes() throws JMSException {}
@@ -21,20 +19,30 @@ public class Crashes extends JmsScenarios {
     for (String name : List.of("YES", "NO", "YES.TO.NO", "NO.TO.YES")) {
       MessageProducer producer = session.createProducer(session.createQueue(name));
       producer.send(session.createTextMessage("persistent " + name), DeliveryMode.PERSISTENT, 4, 0);
-      producer.send(session.createTextMessage("fleeting " + name), DeliveryMode.NON_PERSISTENT, 4, 0);
-      send(session.createQueue("queue:///" + name + "?persistence=" + WMQConstants.WMQ_PER_QDEF), "default " + name);
+      producer.send(
+          session.createTextMessage("fleeting " + name), DeliveryMode.NON_PERSISTENT, 4, 0);
+      send(
+          session.createQueue("queue:///" + name + "?persistence=" + WMQConstants.WMQ_PER_QDEF),
+          "default " + name);
     }
-    MessageProducer open = session.createProducer(session.createQueue("queue:///" + queueName + "?persistence=-1"));
+    MessageProducer open =
+        session.createProducer(session.createQueue("queue:///" + queueName + "?persistence=-1"));
     open.send(session.createTextMessage("before the ALTER"));
     mqsc("ALTER QLOCAL('" + queueName + "') DEFPSIST(YES)");
     open.send(session.createTextMessage("after the ALTER"));
     crash();
     Session after = connect(factory()).createSession();
-    for (var survivors : Map.of(
-        "YES", List.of("persistent YES", "default YES", "persistent NO.TO.YES"),
-        "NO", List.of("persistent NO", "persistent YES.TO.NO", "default YES.TO.NO"),
-        queueName, List.of("after the ALTER")).entrySet()) {
-      expect(survivors.getValue(), drain(after.createConsumer(after.createQueue(survivors.getKey()))));
+    for (var survivors :
+        Map.of(
+                "YES",
+                List.of("persistent YES", "default YES", "persistent NO.TO.YES"),
+                "NO",
+                List.of("persistent NO", "persistent YES.TO.NO", "default YES.TO.NO"),
+                queueName,
+                List.of("after the ALTER"))
+            .entrySet()) {
+      expect(
+          survivors.getValue(), drain(after.createConsumer(after.createQueue(survivors.getKey()))));
     }
   }
 

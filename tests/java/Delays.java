@@ -1,5 +1,4 @@
 import java.util.List;
-
 import javax.jms.*;
 
 /** Delivery delay. */
@@ -10,7 +9,8 @@ public class Delays extends JmsScenarios {
 
   public Delays() throws JMSException {}
 
-  static Message sendLater(Session in, Destination destination, String text, long delayMs) throws JMSException {
+  static Message sendLater(Session in, Destination destination, String text, long delayMs)
+      throws JMSException {
     try (MessageProducer producer = in.createProducer(destination)) {
       producer.setDeliveryDelay(delayMs);
       Message message = in.createTextMessage(text);
@@ -24,8 +24,13 @@ public class Delays extends JmsScenarios {
     Message sent = sendLater(session, queue(), "later", DELAY_MS);
     Message got = session.createConsumer(queue()).receive(PATIENCE_MS);
     check(System.currentTimeMillis() >= sent.getJMSDeliveryTime(), "it came early");
-    expect(List.of("later", 12, sent.getJMSMessageID(), sent.getJMSDeliveryTime()),
-        List.of(text(got), got.getIntProperty("amount"), got.getJMSMessageID(), got.getJMSDeliveryTime()));
+    expect(
+        List.of("later", 12, sent.getJMSMessageID(), sent.getJMSDeliveryTime()),
+        List.of(
+            text(got),
+            got.getIntProperty("amount"),
+            got.getJMSMessageID(),
+            got.getJMSDeliveryTime()));
   }
 
   public void aPublicationIsDelayedToo() throws Exception {
@@ -48,7 +53,11 @@ public class Delays extends JmsScenarios {
   public void theDestinationDecidesWhatOutlivesACrash() throws Exception {
     for (String persistent : List.of("YES", "NO")) {
       String name = define(queueName + persistent, "DEFPSIST(" + persistent + ")");
-      sendLater(session, session.createQueue("queue:///" + name + "?persistence=-1&targetClient=1"), "x", HOUR_MS);
+      sendLater(
+          session,
+          session.createQueue("queue:///" + name + "?persistence=-1&targetClient=1"),
+          "x",
+          HOUR_MS);
     }
     expect(2, depth(WAITING));
     crash();

@@ -1,19 +1,18 @@
 import static com.ibm.mq.constants.MQConstants.*;
 
+import com.ibm.mq.MQException;
+import com.ibm.mq.jms.MQConnectionFactory;
+import com.ibm.msg.client.wmq.WMQConstants;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
-
 import javax.jms.*;
 
-import com.ibm.mq.MQException;
-import com.ibm.mq.jms.MQConnectionFactory;
-import com.ibm.msg.client.wmq.WMQConstants;
-
 /**
- * HistoryClient QMGR CONNAMES PUT-QUEUE TABLE GET-QUEUE: as history_client.c, with a putter that has a CONNAME
- * list and a getter that has a channel table. A line of input ends the putter, and the end of the input the getter.
+ * HistoryClient QMGR CONNAMES PUT-QUEUE TABLE GET-QUEUE: as history_client.c, with a putter that
+ * has a CONNAME list and a getter that has a channel table. A line of input ends the putter, and
+ * the end of the input the getter.
  */
 public class HistoryClient extends Thread {
   private static final int PAUSE_MS = 20, WAIT_MS = 200, LARGEST_UNIT = 3;
@@ -59,7 +58,8 @@ public class HistoryClient extends Thread {
       if (numbers.isEmpty()) return true;
       session.commit();
     } catch (JMSException failure) {
-      if (reasonOf(failure) == MQRC_BACKED_OUT || failure instanceof TransactionRolledBackException) {
+      if (reasonOf(failure) == MQRC_BACKED_OUT
+          || failure instanceof TransactionRolledBackException) {
         session.rollback();
         return false;
       }
@@ -67,8 +67,15 @@ public class HistoryClient extends Thread {
       outcome = "unknown";
       session.rollback();
     }
-    System.out.println(String.join(" ", name, producer != null ? "put" : "get", outcome, "" + begin,
-        "" + System.nanoTime(), numbers.stream().map(String::valueOf).collect(Collectors.joining(" "))));
+    System.out.println(
+        String.join(
+            " ",
+            name,
+            producer != null ? "put" : "get",
+            outcome,
+            "" + begin,
+            "" + System.nanoTime(),
+            numbers.stream().map(String::valueOf).collect(Collectors.joining(" "))));
     return false;
   }
 
@@ -100,8 +107,10 @@ public class HistoryClient extends Thread {
     byList.setChannel("APP");
     byList.setConnectionNameList(arguments[1]);
     byTable.setCCDTURL(Path.of(arguments[3]).toUri().toURL());
-    for (HistoryClient client : List.of(
-        new HistoryClient(byList, arguments[2], true), new HistoryClient(byTable, arguments[4], false))) {
+    for (HistoryClient client :
+        List.of(
+            new HistoryClient(byList, arguments[2], true),
+            new HistoryClient(byTable, arguments[4], false))) {
       System.in.read();
       client.ending = true;
       client.join();

@@ -1,14 +1,14 @@
+import com.ibm.mq.jms.MQConnectionFactory;
+import com.ibm.msg.client.wmq.WMQConstants;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-
 import javax.jms.*;
 
-import com.ibm.mq.jms.MQConnectionFactory;
-import com.ibm.msg.client.wmq.WMQConstants;
-
-/** What the JMS scenarios share: a started connection with one session that acknowledges by itself. */
+/**
+ * What the JMS scenarios share: a started connection with one session that acknowledges by itself.
+ */
 abstract class JmsScenarios extends Scenarios {
   final List<Connection> connections = new ArrayList<>();
   final Connection connection = connect(factory());
@@ -50,8 +50,9 @@ abstract class JmsScenarios extends Scenarios {
 
   /** With SHARECNV(0) the client asserts the user that the application names, and not its own. */
   static MQConnectionFactory factoryFor(String channel, String attributes) throws JMSException {
-    mqsc("DEFINE CHANNEL(%s) CHLTYPE(SVRCONN) REPLACE MCAUSER('%s') %s"
-        .formatted(channel, System.getProperty("user.name"), attributes));
+    mqsc(
+        "DEFINE CHANNEL(%s) CHLTYPE(SVRCONN) REPLACE MCAUSER('%s') %s"
+            .formatted(channel, System.getProperty("user.name"), attributes));
     MQConnectionFactory factory = factory();
     factory.setChannel(channel);
     factory.setPollingInterval(50);

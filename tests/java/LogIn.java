@@ -1,8 +1,7 @@
-import java.util.Hashtable;
-
 import com.ibm.mq.MQException;
 import com.ibm.mq.MQQueueManager;
 import com.ibm.mq.constants.CMQC;
+import java.util.Hashtable;
 
 /** Connects as app to port 1414 of a host, on each channel in turn, and prints the reason codes. */
 public class LogIn {

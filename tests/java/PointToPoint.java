@@ -1,5 +1,6 @@
 import static com.ibm.mq.constants.MQConstants.*;
 
+import com.ibm.mq.jms.MQConnectionFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -8,11 +9,8 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
-
 import javax.jms.*;
 import javax.net.ssl.SSLSocketFactory;
-
-import com.ibm.mq.jms.MQConnectionFactory;
 
 public class PointToPoint extends JmsScenarios {
   PointToPoint() throws JMSException {}
@@ -25,8 +23,13 @@ public class PointToPoint extends JmsScenarios {
     StreamMessage stream = session.createStreamMessage();
     stream.writeDouble(1.5);
     MessageProducer producer = session.createProducer(queue());
-    for (Message message : List.of(session.createTextMessage("Grüße €"), bytes, map, stream,
-        session.createObjectMessage(42))) {
+    for (Message message :
+        List.of(
+            session.createTextMessage("Grüße €"),
+            bytes,
+            map,
+            stream,
+            session.createObjectMessage(42))) {
       producer.send(message);
     }
     MessageConsumer consumer = session.createConsumer(queue());
@@ -49,9 +52,13 @@ public class PointToPoint extends JmsScenarios {
       producer.send(message);
       ids.add(message.getJMSMessageID());
     }
-    expect(List.of("m2", "m4"), drain(session.createConsumer(queue(), "amount > 1 AND currency = 'EUR'")));
+    expect(
+        List.of("m2", "m4"),
+        drain(session.createConsumer(queue(), "amount > 1 AND currency = 'EUR'")));
     expect(List.of("m3"), drain(session.createConsumer(queue(), "JMSCorrelationID = 'c3'")));
-    expect(List.of("m1"), drain(session.createConsumer(queue(), "JMSMessageID = '" + ids.get(1) + "'")));
+    expect(
+        List.of("m1"),
+        drain(session.createConsumer(queue(), "JMSMessageID = '" + ids.get(1) + "'")));
     expect(1, depth(queueName));
   }
 
@@ -67,11 +74,19 @@ public class PointToPoint extends JmsScenarios {
 
   public void answersOnATemporaryQueue() throws Exception {
     Session server = connection.createSession();
-    server.createConsumer(queue()).setMessageListener(listener(request -> {
-      try (MessageProducer replies = server.createProducer(request.getJMSReplyTo())) {
-        replies.send(server.createTextMessage("re: " + text(request)), DeliveryMode.NON_PERSISTENT, 4, 0);
-      }
-    }));
+    server
+        .createConsumer(queue())
+        .setMessageListener(
+            listener(
+                request -> {
+                  try (MessageProducer replies = server.createProducer(request.getJMSReplyTo())) {
+                    replies.send(
+                        server.createTextMessage("re: " + text(request)),
+                        DeliveryMode.NON_PERSISTENT,
+                        4,
+                        0);
+                  }
+                }));
     TemporaryQueue replies = session.createTemporaryQueue();
     Message request = session.createTextMessage("balance");
     request.setJMSReplyTo(replies);
@@ -84,18 +99,25 @@ public class PointToPoint extends JmsScenarios {
   }
 
   public void acknowledgesInEachMode() throws Exception {
-    for (int mode : new int[] {Session.AUTO_ACKNOWLEDGE, Session.DUPS_OK_ACKNOWLEDGE,
-        Session.CLIENT_ACKNOWLEDGE, Session.SESSION_TRANSACTED}) {
+    for (int mode :
+        new int[] {
+          Session.AUTO_ACKNOWLEDGE,
+          Session.DUPS_OK_ACKNOWLEDGE,
+          Session.CLIENT_ACKNOWLEDGE,
+          Session.SESSION_TRANSACTED
+        }) {
       send(queue(), "once");
       try (Session receiving = connection.createSession(mode)) {
         MessageConsumer consumer = receiving.createConsumer(queue());
         Message message = consumer.receive(PATIENCE_MS);
         expect(false, message.getJMSRedelivered());
         if (mode != Session.CLIENT_ACKNOWLEDGE && mode != Session.SESSION_TRANSACTED) continue;
-        if (receiving.getTransacted()) receiving.rollback(); else receiving.recover();
+        if (receiving.getTransacted()) receiving.rollback();
+        else receiving.recover();
         message = consumer.receive(PATIENCE_MS);
         expect(2, message.getIntProperty("JMSXDeliveryCount"));
-        if (receiving.getTransacted()) receiving.commit(); else message.acknowledge();
+        if (receiving.getTransacted()) receiving.commit();
+        else message.acknowledge();
       } finally {
         expect(0, depth(queueName));
       }
@@ -153,17 +175,25 @@ public class PointToPoint extends JmsScenarios {
         send(queue, name + i);
         expected.add(name + i + " at delivery 2");
       }
-      transacted.createConsumer(queue).setMessageListener(listener(message -> {
-        if (!message.getJMSRedelivered()) {
-          transacted.rollback();
-          return;
-        }
-        transacted.commit();
-        committed.add(text(message) + " at delivery " + message.getIntProperty("JMSXDeliveryCount"));
-      }));
+      transacted
+          .createConsumer(queue)
+          .setMessageListener(
+              listener(
+                  message -> {
+                    if (!message.getJMSRedelivered()) {
+                      transacted.rollback();
+                      return;
+                    }
+                    transacted.commit();
+                    committed.add(
+                        text(message)
+                            + " at delivery "
+                            + message.getIntProperty("JMSXDeliveryCount"));
+                  }));
     }
     connection.start();
-    while (!expected.isEmpty()) check(expected.remove(next(committed)), "each comes once, at delivery 2");
+    while (!expected.isEmpty())
+      check(expected.remove(next(committed)), "each comes once, at delivery 2");
   }
 
   /** Closing a consumer, or a time-out, races with the deliveries on their way. */
@@ -171,14 +201,16 @@ public class PointToPoint extends JmsScenarios {
     for (int mode : new int[] {DeliveryMode.PERSISTENT, DeliveryMode.NON_PERSISTENT}) {
       int count = 200;
       Session sending = connection.createSession();
-      FutureTask<Void> producer = new FutureTask<>(() -> {
-        MessageProducer out = sending.createProducer(sending.createQueue(queueName));
-        for (int i = 0; i <= count; i++) {
-          out.send(sending.createTextMessage("" + i), mode, 4, 0);
-          Thread.sleep(i % 3);
-        }
-        return null;
-      });
+      FutureTask<Void> producer =
+          new FutureTask<>(
+              () -> {
+                MessageProducer out = sending.createProducer(sending.createQueue(queueName));
+                for (int i = 0; i <= count; i++) {
+                  out.send(sending.createTextMessage("" + i), mode, 4, 0);
+                  Thread.sleep(i % 3);
+                }
+                return null;
+              });
       new Thread(producer).start();
       List<String> got = Collections.synchronizedList(new ArrayList<>());
       while (!producer.isDone()) {
@@ -202,7 +234,9 @@ public class PointToPoint extends JmsScenarios {
   public void worksThroughAContext() throws Exception {
     try (JMSContext context = factory().createContext("app", "a password of some length")) {
       context.createProducer().setProperty("amount", 7).send(queue(), "simplified");
-      expect("simplified", context.createConsumer(queue(), "amount = 7").receiveBody(String.class, PATIENCE_MS));
+      expect(
+          "simplified",
+          context.createConsumer(queue(), "amount = 7").receiveBody(String.class, PATIENCE_MS));
     }
   }
 
@@ -235,7 +269,8 @@ public class PointToPoint extends JmsScenarios {
     for (String text : List.of("a", "b", "c")) producer.send(session.createTextMessage(text));
     for (String suffix : List.of("?readAheadAllowed=0", "")) {
       try (Session receiving = connection.createSession()) {
-        MessageConsumer consumer = receiving.createConsumer(session.createQueue("queue:///" + queueName + suffix));
+        MessageConsumer consumer =
+            receiving.createConsumer(session.createQueue("queue:///" + queueName + suffix));
         if (!suffix.isEmpty()) {
           expect("a", text(consumer.receive(PATIENCE_MS)));
         } else {
@@ -252,7 +287,8 @@ public class PointToPoint extends JmsScenarios {
     Set<String> ids = new HashSet<>();
     for (int i = 0; i < 300; i++) {
       Message message = session.createTextMessage("" + i);
-      producer.send(message, i % 10 == 0 ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT, 4, 0);
+      producer.send(
+          message, i % 10 == 0 ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT, 4, 0);
       check(ids.add(message.getJMSMessageID()), "each message has an id of its own");
     }
     session.createProducer(null).send(hurried, session.createTextMessage("300"));
@@ -260,15 +296,16 @@ public class PointToPoint extends JmsScenarios {
     for (int i = 0; i <= 300; i++) expect("" + i, text(consumer.receiveNoWait()));
 
     BlockingQueue<Integer> reasons = new LinkedBlockingQueue<>();
-    CompletionListener completion = new CompletionListener() {
-      public void onCompletion(Message message) {
-        reasons.add(0);
-      }
+    CompletionListener completion =
+        new CompletionListener() {
+          public void onCompletion(Message message) {
+            reasons.add(0);
+          }
 
-      public void onException(Message message, Exception failure) {
-        reasons.add(reasonOf(failure));
-      }
-    };
+          public void onException(Message message, Exception failure) {
+            reasons.add(reasonOf(failure));
+          }
+        };
     mqsc("ALTER QLOCAL('" + queueName + "') MAXDEPTH(1)");
     for (int expected : new int[] {0, MQRC_Q_FULL}) {
       producer.send(session.createTextMessage("confirmed later"), completion);
@@ -280,7 +317,8 @@ public class PointToPoint extends JmsScenarios {
     mqsc("ALTER QLOCAL('" + queueName + "') MAXDEPTH(1)");
     Session transacted = connection.createSession(Session.SESSION_TRANSACTED);
     MessageProducer producer =
-        transacted.createProducer(session.createQueue("queue:///" + queueName + "?putAsyncAllowed=1"));
+        transacted.createProducer(
+            session.createQueue("queue:///" + queueName + "?putAsyncAllowed=1"));
     producer.send(transacted.createTextMessage("fits"));
     producer.send(transacted.createTextMessage("does not"));
     expectReason(MQRC_BACKED_OUT, transacted::commit);
@@ -322,7 +360,9 @@ public class PointToPoint extends JmsScenarios {
     send(queue(), "x".repeat(6000));
     expect(MQRC_CONNECTION_BROKEN, reasonOf(next(failures)));
     Connection again = connect(factory);
-    expectReason(MQRC_TRUNCATED_MSG_FAILED, () -> again.createSession().createConsumer(queue()).receive(PATIENCE_MS));
+    expectReason(
+        MQRC_TRUNCATED_MSG_FAILED,
+        () -> again.createSession().createConsumer(queue()).receive(PATIENCE_MS));
     expect(1, depth(queueName));
   }
 

@@ -2,10 +2,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-
 import javax.jms.*;
 
-/** Non-persistent messages reach the client before it asks for them, and persistent ones never do. */
+/**
+ * Non-persistent messages reach the client before it asks for them, and persistent ones never do.
+ */
 public class ReadAhead extends JmsScenarios {
   public ReadAhead() throws JMSException {}
 
@@ -16,7 +17,8 @@ public class ReadAhead extends JmsScenarios {
   /** Sends the numbers from `first` up to `end`, each with this many blanks. */
   private void fill(String name, int mode, int first, int end, int blanks) throws JMSException {
     try (MessageProducer producer = session.createProducer(session.createQueue(name))) {
-      for (int i = first; i < end; i++) producer.send(session.createTextMessage(i + " ".repeat(blanks)), mode, 4, 0);
+      for (int i = first; i < end; i++)
+        producer.send(session.createTextMessage(i + " ".repeat(blanks)), mode, 4, 0);
     }
   }
 
@@ -24,7 +26,12 @@ public class ReadAhead extends JmsScenarios {
   private List<String> fillMixed(String name, int count) throws JMSException {
     List<String> sent = new ArrayList<>();
     for (int i = 0; i < count; i++) {
-      fill(name, i % 10 == 9 ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT, i, i + 1, i % 37 == 5 ? 50_000 : i);
+      fill(
+          name,
+          i % 10 == 9 ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT,
+          i,
+          i + 1,
+          i % 37 == 5 ? 50_000 : i);
       sent.add("" + i);
     }
     return sent;
@@ -66,7 +73,8 @@ public class ReadAhead extends JmsScenarios {
     Session transacted = connection.createSession(Session.SESSION_TRANSACTED);
     for (String name : List.of(disabled, queueName)) {
       fill(name, DeliveryMode.NON_PERSISTENT, 0, 10, 0);
-      try (MessageConsumer consumer = (name == disabled ? session : transacted).createConsumer(ahead(name))) {
+      try (MessageConsumer consumer =
+          (name == disabled ? session : transacted).createConsumer(ahead(name))) {
         expect("0", text(consumer.receive(PATIENCE_MS)));
       }
       expect(9, depth(name));
@@ -75,7 +83,8 @@ public class ReadAhead extends JmsScenarios {
 
   public void keepsTheOrderForAThread() throws Exception {
     List<String> sent = fillMixed(queueName, 200);
-    expect(sent, drain(session.createConsumer(ahead(queueName))).stream().map(String::trim).toList());
+    expect(
+        sent, drain(session.createConsumer(ahead(queueName))).stream().map(String::trim).toList());
   }
 
   public void keepsTheOrderForTwoListenersOfOneSession() throws Exception {
@@ -99,10 +108,12 @@ public class ReadAhead extends JmsScenarios {
     fill(queueName, DeliveryMode.NON_PERSISTENT, 0, 500, 1000);
     BlockingQueue<String> texts = new LinkedBlockingQueue<>();
     try (MessageConsumer consumer = connection.createSession().createConsumer(ahead(queueName))) {
-      consumer.setMessageListener(listener(message -> {
-        texts.add(text(message));
-        Thread.sleep(1);
-      }));
+      consumer.setMessageListener(
+          listener(
+              message -> {
+                texts.add(text(message));
+                Thread.sleep(1);
+              }));
       expect("0", next(texts).trim());
     }
     texts.addAll(drain(session.createConsumer(queue())));

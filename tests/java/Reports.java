@@ -19,14 +19,19 @@ public class Reports extends JmsScenarios {
   }
 
   public void areReadWithoutData() throws Exception {
-    expect(MQFB_COA, reportOn("pay", "JMS_IBM_Report_COA", MQRO_COA).getIntProperty("JMS_IBM_Feedback"));
+    expect(
+        MQFB_COA,
+        reportOn("pay", "JMS_IBM_Report_COA", MQRO_COA).getIntProperty("JMS_IBM_Feedback"));
   }
 
   public void areReadWithTheStartOfTheData() throws Exception {
-    expect("x".repeat(100), text(reportOn("x".repeat(300), "JMS_IBM_Report_COD", MQRO_COD_WITH_DATA)));
+    expect(
+        "x".repeat(100), text(reportOn("x".repeat(300), "JMS_IBM_Report_COD", MQRO_COD_WITH_DATA)));
   }
 
   public void areReadWithAllTheData() throws Exception {
-    expect("x".repeat(300), text(reportOn("x".repeat(300), "JMS_IBM_Report_COA", MQRO_COA_WITH_FULL_DATA)));
+    expect(
+        "x".repeat(300),
+        text(reportOn("x".repeat(300), "JMS_IBM_Report_COA", MQRO_COA_WITH_FULL_DATA)));
   }
 }

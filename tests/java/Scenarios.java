@@ -1,3 +1,5 @@
+import com.ibm.mq.MQException;
+import com.ibm.mq.jmqi.JmqiException;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -14,23 +16,19 @@ import java.util.Comparator;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
-
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManagerFactory;
 
-import com.ibm.mq.MQException;
-import com.ibm.mq.jmqi.JmqiException;
-
 /**
- * Runs the public methods of a subclass against a queue manager, each with an empty queue of its own.
- * tests/system/test_java.py starts it, and does what it asks for on standard output.
+ * Runs the public methods of a subclass against a queue manager, each with an empty queue of its
+ * own. tests/system/test_java.py starts it, and does what it asks for on standard output.
  */
 public abstract class Scenarios implements AutoCloseable {
   static final int PATIENCE_MS = 60_000;
   static final String CHANNEL = "APP";
   static int port;
-  static SSLSocketFactory tlsSockets;  // Null unless the channel has TLS.
+  static SSLSocketFactory tlsSockets; // Null unless the channel has TLS.
   private static final BufferedReader answers =
       new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
 
@@ -40,7 +38,10 @@ public abstract class Scenarios implements AutoCloseable {
     void run() throws Exception;
   }
 
-  /** The arguments are the port, the class, and a pattern for the names of the methods to run. A fourth asks for TLS. */
+  /**
+   * The arguments are the port, the class, and a pattern for the names of the methods to run. A
+   * fourth asks for TLS.
+   */
   public static void main(String[] args) throws Exception {
     port = Integer.parseInt(args[0]);
     if (args.length > 3) tlsSockets = trusting(ask("secure_channel", CHANNEL));
@@ -56,7 +57,8 @@ public abstract class Scenarios implements AutoCloseable {
         method.invoke(scenarios);
         ask("passed", method.getName());
       } catch (Exception failure) {
-        (failure instanceof InvocationTargetException ? failure.getCause() : failure).printStackTrace();
+        (failure instanceof InvocationTargetException ? failure.getCause() : failure)
+            .printStackTrace();
         ask("failed", method.getName());
       }
     }
@@ -67,7 +69,8 @@ public abstract class Scenarios implements AutoCloseable {
     KeyStore trusted = KeyStore.getInstance("PKCS12");
     trusted.load(null);
     try (var authority = new FileInputStream(certificateFile)) {
-      trusted.setCertificateEntry("authority", CertificateFactory.getInstance("X.509").generateCertificate(authority));
+      trusted.setCertificateEntry(
+          "authority", CertificateFactory.getInstance("X.509").generateCertificate(authority));
     }
     TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
     trust.init(trusted);
@@ -112,7 +115,8 @@ public abstract class Scenarios implements AutoCloseable {
   }
 
   static <T> T next(BlockingQueue<T> queue) throws InterruptedException {
-    return Objects.requireNonNull(queue.poll(PATIENCE_MS, TimeUnit.MILLISECONDS), "nothing came in time");
+    return Objects.requireNonNull(
+        queue.poll(PATIENCE_MS, TimeUnit.MILLISECONDS), "nothing came in time");
   }
 
   static int reasonOf(Throwable failure) {

@@ -1,13 +1,11 @@
+import com.ibm.mq.constants.CMQC;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-
 import javax.jms.*;
-
-import com.ibm.mq.constants.CMQC;
 
 /** Whatever JMS shows of a message selects that message. */
 public class Selectors extends JmsScenarios {
@@ -39,7 +37,10 @@ public class Selectors extends JmsScenarios {
     List<String> missed = new ArrayList<>();
     for (Map.Entry<String, Object> field : shown.entrySet()) {
       Object value = field.getValue();
-      String literal = value instanceof String ? "'" + value + "'" : value instanceof Float ? value + "f" : "" + value;
+      String literal =
+          value instanceof String
+              ? "'" + value + "'"
+              : value instanceof Float ? value + "f" : "" + value;
       String selector = field.getKey() + (value == null ? " IS NULL" : " = " + literal);
       if (first(selector) == null) missed.add(selector);
     }

@@ -4,12 +4,11 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-
 import javax.jms.*;
 
 /**
- * A transacted producer feeds a transacted listener, which passes each message on to a ledger queue in the same
- * unit of work, while the queue manager is killed again and again.
+ * A transacted producer feeds a transacted listener, which passes each message on to a ledger queue
+ * in the same unit of work, while the queue manager is killed again and again.
  */
 public class Soak extends JmsScenarios {
   private static final int MESSAGES = 20_000;
@@ -27,16 +26,19 @@ public class Soak extends JmsScenarios {
   }
 
   private FutureTask<Void> keepDoing(Work work) {
-    FutureTask<Void> task = new FutureTask<>(() -> {
-      while (true) {
-        try (Connection connection = factory().createConnection("app", "a password of some length")) {
-          work.on(connection, connection.createSession(Session.SESSION_TRANSACTED));
-          return null;
-        } catch (JMSException lost) {
-          Thread.sleep(20);
-        }
-      }
-    });
+    FutureTask<Void> task =
+        new FutureTask<>(
+            () -> {
+              while (true) {
+                try (Connection connection =
+                    factory().createConnection("app", "a password of some length")) {
+                  work.on(connection, connection.createSession(Session.SESSION_TRANSACTED));
+                  return null;
+                } catch (JMSException lost) {
+                  Thread.sleep(20);
+                }
+              }
+            });
     new Thread(task).start();
     return task;
   }
@@ -46,7 +48,8 @@ public class Soak extends JmsScenarios {
     MessageProducer producer = transacted.createProducer(transacted.createQueue(queueName));
     while (acknowledged.cardinality() < MESSAGES) {
       int first = numbers.getAndAdd(BATCH);
-      for (int i = first; i < first + BATCH; i++) producer.send(transacted.createTextMessage("" + i));
+      for (int i = first; i < first + BATCH; i++)
+        producer.send(transacted.createTextMessage("" + i));
       transacted.commit();
       acknowledged.set(first, first + BATCH);
     }
@@ -56,15 +59,18 @@ public class Soak extends JmsScenarios {
     CountDownLatch broken = new CountDownLatch(1);
     connection.setExceptionListener(failure -> broken.countDown());
     MessageProducer ledger = transacted.createProducer(transacted.createQueue("LEDGER"));
-    transacted.createConsumer(transacted.createQueue(queueName)).setMessageListener(message -> {
-      try {
-        ledger.send(message);
-        moved.incrementAndGet();
-        if (text(message).endsWith("9")) transacted.commit();
-      } catch (JMSException lost) {
-        broken.countDown();
-      }
-    });
+    transacted
+        .createConsumer(transacted.createQueue(queueName))
+        .setMessageListener(
+            message -> {
+              try {
+                ledger.send(message);
+                moved.incrementAndGet();
+                if (text(message).endsWith("9")) transacted.commit();
+              } catch (JMSException lost) {
+                broken.countDown();
+              }
+            });
     connection.start();
     while (!finished) {
       if (broken.await(20, TimeUnit.MILLISECONDS)) throw new JMSException("the connection broke");

@@ -1,10 +1,8 @@
+import com.ibm.mq.jms.MQConnectionFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
-
 import javax.jms.*;
-
-import com.ibm.mq.jms.MQConnectionFactory;
 
 public class Topics extends JmsScenarios {
   Topics() throws JMSException {}
@@ -19,7 +17,8 @@ public class Topics extends JmsScenarios {
     Topic topic = session.createTopic("rates/eur");
     MessageConsumer plain = session.createConsumer(topic);
     MessageConsumer selective = session.createConsumer(topic, "JMSPriority > 8");
-    BlockingQueue<String> wild = listen(connection.createSession().createConsumer(session.createTopic("rates/#")));
+    BlockingQueue<String> wild =
+        listen(connection.createSession().createConsumer(session.createTopic("rates/#")));
     send(topic, "1.08");
     Message message = plain.receive(PATIENCE_MS);
     expect("1.08", text(message));
@@ -46,13 +45,19 @@ public class Topics extends JmsScenarios {
   public void replaceADurableSubscriptionAtAnyChange() throws Exception {
     Session subscribing = identified("painter");
     String[][] versions = {
-      {"paint", "colour = 'red'"}, {"paint", null}, {"paint", "colour = 'blue'"}, {"ink", "colour = 'blue'"}, {"ink", null}
+      {"paint", "colour = 'red'"},
+      {"paint", null},
+      {"paint", "colour = 'blue'"},
+      {"ink", "colour = 'blue'"},
+      {"ink", null}
     };
     for (String[] version : versions) {
       Topic topic = session.createTopic(version[0]);
-      try (MessageConsumer subscriber = subscribing.createDurableSubscriber(topic, "colours", version[1], false)) {
+      try (MessageConsumer subscriber =
+          subscribing.createDurableSubscriber(topic, "colours", version[1], false)) {
         sendColours(topic);
-        List<String> wanted = version[1] == null ? List.of("red", "blue") : List.of(version[1].split("'")[1]);
+        List<String> wanted =
+            version[1] == null ? List.of("red", "blue") : List.of(version[1].split("'")[1]);
         expect(wanted, drain(subscriber));
       }
       sendColours(topic); // These go with the old subscription.
@@ -91,7 +96,10 @@ public class Topics extends JmsScenarios {
     for (boolean durable : new boolean[] {true, false}) {
       List<MessageConsumer> pool = new ArrayList<>();
       for (Session member : List.of(session, other)) {
-        pool.add(durable ? member.createSharedDurableConsumer(topic, "lasting") : member.createSharedConsumer(topic, "brief"));
+        pool.add(
+            durable
+                ? member.createSharedDurableConsumer(topic, "lasting")
+                : member.createSharedConsumer(topic, "brief"));
       }
       send(topic, "a", "b");
       expect("a", text(pool.get(0).receive(PATIENCE_MS)));

@@ -1,10 +1,12 @@
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.InputStreamReader;
-
 import org.glassfish.embeddable.*;
 
-/** Payara, from the domain.xml in the current folder. Each line of input is an asadmin command, with tabs in it. */
+/**
+ * Payara, from the domain.xml in the current folder. Each line of input is an asadmin command, with
+ * tabs in it.
+ */
 public class ApplicationServer {
   public static void main(String[] args) throws Exception {
     GlassFishProperties settings = new GlassFishProperties();
@@ -15,7 +17,8 @@ public class ApplicationServer {
     for (String line; (line = commands.readLine()) != null; ) {
       String[] words = line.split("\t", 2);
       CommandResult result = server.getCommandRunner().run(words[0], words[1].split("\t"));
-      System.out.println("? " + result.getExitStatus() + " " + result.getOutput().replace('\n', ' '));
+      System.out.println(
+          "? " + result.getExitStatus() + " " + result.getOutput().replace('\n', ' '));
     }
     System.exit(0);
   }

@@ -1,3 +1,5 @@
+import com.ibm.mq.jms.*;
+import com.ibm.msg.client.wmq.WMQConstants;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -5,22 +7,21 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.Map;
-
 import javax.jms.JMSException;
 import javax.naming.Context;
-
 import org.junit.runner.Description;
 import org.junit.runner.JUnitCore;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 import org.objectweb.jtests.jms.admin.Admin;
 
-import com.ibm.mq.jms.*;
-import com.ibm.msg.client.wmq.WMQConstants;
-
-/** Runs JORAM's JMS conformance tests, and administers for them. It talks to test_java.py as Scenarios does. */
+/**
+ * Runs JORAM's JMS conformance tests, and administers for them. It talks to test_java.py as
+ * Scenarios does.
+ */
 public class Joram implements Admin {
-  private static final BufferedReader answers = new BufferedReader(new InputStreamReader(System.in));
+  private static final BufferedReader answers =
+      new BufferedReader(new InputStreamReader(System.in));
   private static final Map<String, Object> bound = new HashMap<>();
   private static int port;
 
@@ -32,18 +33,23 @@ public class Joram implements Admin {
   public static void main(String[] args) throws Exception {
     port = Integer.parseInt(args[0]);
     JUnitCore junit = new JUnitCore();
-    junit.addListener(new RunListener() {
-      @Override
-      public void testStarted(Description test) {
-        ask("passed", name(test));
-      }
+    junit.addListener(
+        new RunListener() {
+          @Override
+          public void testStarted(Description test) {
+            ask("passed", name(test));
+          }
 
-      @Override
-      public void testFailure(Failure failure) {
-        System.err.println(failure.getTrimmedTrace());
-        ask("failed", name(failure.getDescription()) + " " + failure.getException().toString().replace('\n', ' '));
-      }
-    });
+          @Override
+          public void testFailure(Failure failure) {
+            System.err.println(failure.getTrimmedTrace());
+            ask(
+                "failed",
+                name(failure.getDescription())
+                    + " "
+                    + failure.getException().toString().replace('\n', ' '));
+          }
+        });
     for (int i = 1; i < args.length; i++) junit.run(Class.forName(args[i]));
     System.exit(0);
   }
@@ -70,13 +76,15 @@ public class Joram implements Admin {
   }
 
   private static void bindFactory(String name, MQConnectionFactory factory) {
-    bind(name, () -> {
-      factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
-      factory.setConnectionNameList("127.0.0.1(" + port + ")");
-      factory.setChannel("APP");
-      factory.setQueueManager("QM1");
-      return factory;
-    });
+    bind(
+        name,
+        () -> {
+          factory.setTransportType(WMQConstants.WMQ_CM_CLIENT);
+          factory.setConnectionNameList("127.0.0.1(" + port + ")");
+          factory.setChannel("APP");
+          factory.setQueueManager("QM1");
+          return factory;
+        });
   }
 
   public String getName() {
@@ -85,8 +93,12 @@ public class Joram implements Admin {
 
   /** The tests only look names up in it, and close it. */
   public Context createContext() {
-    return (Context) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Context.class},
-        (context, method, args) -> method.getName().equals("lookup") ? bound.get(args[0]) : null);
+    return (Context)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {Context.class},
+            (context, method, args) ->
+                method.getName().equals("lookup") ? bound.get(args[0]) : null);
   }
 
   public void createConnectionFactory(String name) {
@@ -103,7 +115,7 @@ public class Joram implements Admin {
 
   public void createQueue(String name) {
     ask("mqsc", "DEFINE QLOCAL('" + name + "')");
-    bind(name, () -> new MQQueue("QM1", name));  // As a received JMSReplyTo names it.
+    bind(name, () -> new MQQueue("QM1", name)); // As a received JMSReplyTo names it.
   }
 
   public void createTopic(String name) {

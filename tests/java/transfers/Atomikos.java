@@ -1,12 +1,13 @@
-import javax.sql.XADataSource;
-
 import com.atomikos.icatch.jta.UserTransactionManager;
 import com.atomikos.jdbc.AtomikosDataSourceBean;
 import com.atomikos.jms.AtomikosConnectionFactoryBean;
-
 import jakarta.jms.XAConnectionFactory;
+import javax.sql.XADataSource;
 
-/** Atomikos with its own pools, which enlist and recover their resources. Its log is in the current folder. */
+/**
+ * Atomikos with its own pools, which enlist and recover their resources. Its log is in the current
+ * folder.
+ */
 final class Atomikos implements Transfers.Manager {
   private final UserTransactionManager manager = new UserTransactionManager();
   private final AtomikosConnectionFactoryBean queuePool = new AtomikosConnectionFactoryBean();

@@ -1,22 +1,19 @@
-import java.sql.SQLException;
-import java.util.List;
-
-import javax.sql.XADataSource;
-import javax.transaction.xa.XAException;
-import javax.transaction.xa.XAResource;
-
 import com.arjuna.ats.arjuna.common.arjPropertyManager;
 import com.arjuna.ats.arjuna.common.recoveryPropertyManager;
 import com.arjuna.ats.arjuna.recovery.RecoveryManager;
 import com.arjuna.ats.internal.jta.recovery.arjunacore.XARecoveryModule;
 import com.arjuna.ats.jta.common.jtaPropertyManager;
 import com.arjuna.ats.jta.recovery.XAResourceRecoveryHelper;
-
 import jakarta.jms.JMSException;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XAConnectionFactory;
 import jakarta.jms.XASession;
 import jakarta.transaction.TransactionManager;
+import java.sql.SQLException;
+import java.util.List;
+import javax.sql.XADataSource;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
 
 /** Narayana with its recovery manager in this process. Its log is in the current folder. */
 final class Narayana implements Transfers.Manager, XAResourceRecoveryHelper {
@@ -43,7 +40,8 @@ final class Narayana implements Transfers.Manager, XAResourceRecoveryHelper {
     }
 
     void drop() {
-      for (AutoCloseable link : new AutoCloseable[] {queues, tables == null ? null : tables::close}) {
+      for (AutoCloseable link :
+          new AutoCloseable[] {queues, tables == null ? null : tables::close}) {
         try {
           if (link != null) link.close();
         } catch (Exception broken) {
@@ -58,9 +56,12 @@ final class Narayana implements Transfers.Manager, XAResourceRecoveryHelper {
   Narayana(XAConnectionFactory queues, XADataSource tables) {
     queueFactory = queues;
     tableSource = tables;
-    Trap.mendsCode = true;  // Or it takes the commit for a heuristic outcome, and leaves the branch to an operator.
+    Trap.mendsCode =
+        true; // Or it takes the commit for a heuristic outcome, and leaves the branch to an
+    // operator.
     // Nothing else shares the log, so no socket is needed to tell processes apart or to ask them.
-    arjPropertyManager.getCoreEnvironmentBean()
+    arjPropertyManager
+        .getCoreEnvironmentBean()
         .setProcessImplementationClassName("com.arjuna.ats.internal.arjuna.utils.UuidProcessId");
     arjPropertyManager.getCoordinatorEnvironmentBean().setTransactionStatusManagerEnable(false);
     arjPropertyManager.getCoordinatorEnvironmentBean().setDefaultTimeout(Transfers.TIMEOUT_S);
@@ -80,7 +81,8 @@ final class Narayana implements Transfers.Manager, XAResourceRecoveryHelper {
       java.sql.Connection tables = own.tables.getConnection();
       manager.begin();
       for (XAResource resource : resources) {
-        if (!manager.getTransaction().enlistResource(resource)) throw new XAException("not enlisted");
+        if (!manager.getTransaction().enlistResource(resource))
+          throw new XAException("not enlisted");
       }
       work.run(own.session, tables);
       manager.commit();
@@ -103,7 +105,8 @@ final class Narayana implements Transfers.Manager, XAResourceRecoveryHelper {
   public XAResource[] getXAResources() throws Exception {
     try {
       List<XAResource> resources = recoveryLinks.resources();
-      for (XAResource resource : resources) resource.recover(XAResource.TMSTARTRSCAN);  // Is it still there?
+      for (XAResource resource : resources)
+        resource.recover(XAResource.TMSTARTRSCAN); // Is it still there?
       return resources.toArray(XAResource[]::new);
     } catch (Exception failure) {
       recoveryLinks.drop();

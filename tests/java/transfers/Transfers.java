@@ -1,22 +1,19 @@
+import com.ibm.mq.jakarta.jms.MQXAConnectionFactory;
+import com.ibm.msg.client.jakarta.wmq.WMQConstants;
+import jakarta.jms.Message;
+import jakarta.jms.Session;
+import jakarta.jms.XAConnectionFactory;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.concurrent.locks.LockSupport;
-
 import javax.sql.XADataSource;
-
 import org.postgresql.xa.PGXADataSource;
 
-import com.ibm.mq.jakarta.jms.MQXAConnectionFactory;
-import com.ibm.msg.client.jakarta.wmq.WMQConstants;
-
-import jakarta.jms.Message;
-import jakarta.jms.Session;
-import jakarta.jms.XAConnectionFactory;
-
 /**
- * Moves transfers from the queue INCOMING to the table booked, and from the table orders to the queue OUTGOING, each
- * in a global transaction, until it is killed. Nothing but the transaction keeps one from being lost or doubled.
+ * Moves transfers from the queue INCOMING to the table booked, and from the table orders to the
+ * queue OUTGOING, each in a global transaction, until it is killed. Nothing but the transaction
+ * keeps one from being lost or doubled.
  */
 public class Transfers {
   static final int TIMEOUT_S = 4;
@@ -44,7 +41,8 @@ public class Transfers {
 
     XAConnectionFactory queues = Trap.watch(XAConnectionFactory.class, factory, "queue");
     XADataSource tables = Trap.watch(XADataSource.class, source, "table");
-    Manager manager = args[0].equals("Atomikos") ? new Atomikos(queues, tables) : new Narayana(queues, tables);
+    Manager manager =
+        args[0].equals("Atomikos") ? new Atomikos(queues, tables) : new Narayana(queues, tables);
     for (int i = 0; i < THREADS_EACH_WAY; i++) {
       new Thread(() -> repeat(manager, Transfers::book)).start();
       new Thread(() -> repeat(manager, Transfers::send)).start();
@@ -71,14 +69,17 @@ public class Transfers {
       Message transfer = consumer.receive(IDLE_MS);
       if (transfer == null) return;
       Trap.hasWork(true);
-      sql.execute("INSERT INTO booked VALUES (" + Integer.parseInt(transfer.getBody(String.class)) + ")");
+      sql.execute(
+          "INSERT INTO booked VALUES (" + Integer.parseInt(transfer.getBody(String.class)) + ")");
     }
   }
 
   static void send(Session queues, Connection tables) throws Exception {
     try (Statement sql = tables.createStatement();
-        ResultSet order = sql.executeQuery(
-            "DELETE FROM orders WHERE id = (SELECT id FROM orders LIMIT 1 FOR UPDATE SKIP LOCKED) RETURNING id")) {
+        ResultSet order =
+            sql.executeQuery(
+                "DELETE FROM orders WHERE id = (SELECT id FROM orders LIMIT 1 FOR UPDATE SKIP"
+                    + " LOCKED) RETURNING id")) {
       if (!order.next()) {
         pause();
         return;

@@ -5,15 +5,15 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.Semaphore;
-
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 
 /**
- * Stands between a transaction manager and a resource, and holds a transfer at one step of its commit, so that the
- * test can kill something just there. "STEP N" on standard input sets it for the Nth transfer to come by. It then
- * prints "held", and waits for "go". It also prints each branch that recovery finishes, and each failure to finish one.
+ * Stands between a transaction manager and a resource, and holds a transfer at one step of its
+ * commit, so that the test can kill something just there. "STEP N" on standard input sets it for
+ * the Nth transfer to come by. It then prints "held", and waits for "go". It also prints each
+ * branch that recovery finishes, and each failure to finish one.
  */
 final class Trap implements XAResource {
   private static final ThreadLocal<Boolean> working = ThreadLocal.withInitial(() -> false);
@@ -31,20 +31,24 @@ final class Trap implements XAResource {
     this.name = name;
   }
 
-  /** Puts a trap on each resource that comes from `target`, by way of its connections and sessions. */
+  /**
+   * Puts a trap on each resource that comes from `target`, by way of its connections and sessions.
+   */
   static <T> T watch(Class<T> type, Object target, String name) {
     if (type == XAResource.class) return type.cast(new Trap((XAResource) target, name));
-    InvocationHandler handler = (proxy, method, args) -> {
-      if (method.getName().equals("equals")) return proxy == args[0];
-      try {
-        Object result = method.invoke(target, args);
-        Class<?> kind = method.getReturnType();
-        return kind.getSimpleName().startsWith("XA") ? watch(kind, result, name) : result;
-      } catch (InvocationTargetException failure) {
-        throw failure.getCause();
-      }
-    };
-    return type.cast(Proxy.newProxyInstance(Trap.class.getClassLoader(), new Class<?>[] {type}, handler));
+    InvocationHandler handler =
+        (proxy, method, args) -> {
+          if (method.getName().equals("equals")) return proxy == args[0];
+          try {
+            Object result = method.invoke(target, args);
+            Class<?> kind = method.getReturnType();
+            return kind.getSimpleName().startsWith("XA") ? watch(kind, result, name) : result;
+          } catch (InvocationTargetException failure) {
+            throw failure.getCause();
+          }
+        };
+    return type.cast(
+        Proxy.newProxyInstance(Trap.class.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
   /** A transaction that found no transfer is never held. */
@@ -85,7 +89,8 @@ final class Trap implements XAResource {
       call.run();
     } catch (XAException failure) {
       System.out.println("saw " + name + " " + verb + " fail with " + failure.errorCode);
-      // IBM's client says this by itself after a call has failed on a broken socket: see docs/transactions.md.
+      // IBM's client says this by itself after a call has failed on a broken socket: see
+      // docs/transactions.md.
       boolean isOnlyBroken = name.equals("queue") && failure.errorCode == XAException.XAER_RMERR;
       throw isOnlyBroken && mendsCode ? new XAException(XAException.XAER_RMFAIL) : failure;
     }

@@ -8,7 +8,10 @@ import org.springframework.jms.annotation.JmsListener;
 import org.springframework.jms.core.JmsTemplate;
 import org.springframework.messaging.handler.annotation.SendTo;
 
-/** Sends a transfer, waits for its receipt, and asks for the balance. Nothing here is specific to Tenace. */
+/**
+ * Sends a transfer, waits for its receipt, and asks for the balance. Nothing here is specific to
+ * Tenace.
+ */
 @SpringBootApplication
 public class Bank {
   private static final String TRANSFERS = "DEV.QUEUE.1";
@@ -22,7 +25,8 @@ public class Bank {
       JmsTemplate jms = application.getBean(JmsTemplate.class);
       jms.convertAndSend(TRANSFERS, "250");
       System.out.println("Receipt: " + jms.receiveAndConvert(RECEIPTS));
-      Message answer = jms.sendAndReceive(ENQUIRIES, session -> session.createTextMessage("balance?"));
+      Message answer =
+          jms.sendAndReceive(ENQUIRIES, session -> session.createTextMessage("balance?"));
       System.out.println("Balance: " + answer.getBody(String.class));
     }
   }
