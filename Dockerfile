@@ -1,9 +1,10 @@
 # A stand-in for IBM's MQ developer image. docs/install.md lists its settings.
-FROM debian:12-slim AS build
+ARG BASE=debian:12-slim
+FROM $BASE AS build
 COPY . /src
 RUN /src/scripts/build && cmake --install /src/build --prefix /opt/tenace --strip
 
-FROM debian:12-slim
+FROM $BASE
 RUN apt-get update \
  && apt-get install -y --no-install-recommends libcjose0 libedit2 libev4 libfmt9 libicu72 libisal2 libsodium23 libssl3 zlib1g openssl \
  && rm -rf /var/lib/apt/lists/* \

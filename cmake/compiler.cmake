@@ -15,7 +15,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib64)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffunction-sections)
+# g++ 12 is the judge of warnings. Another compiler's must not stop a user's build.
+add_compile_options(-Wall -Wextra)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  add_compile_options(-Werror)
+endif()
+add_compile_options(-Wno-missing-field-initializers -ffunction-sections)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-fsigned-char)  # As on the machines where most tests run.
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # The first misfires on batched files; the rest on std::string and std::optional when g++ 12 optimises.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>
@@ -33,7 +41,7 @@ add_compile_definitions(TENACE_VERSION="${PROJECT_VERSION}")
 add_link_options(-Wl,--gc-sections)
 
 find_program(MOLD mold)
-if(MOLD)
+if(MOLD AND NOT CMAKE_CROSSCOMPILING)
   add_link_options(-fuse-ld=mold)
 endif()
 

@@ -13,10 +13,19 @@ foreach(name chkmqhealthy chkmqready chkmqstarted)
   configure_file(${packaging}/container/chkmq ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} COPYONLY)
 endforeach()
 
+set(installed_targets tenace mqm_r mqmcb mqmxa_r mqmxa64_r)
+if(TENACE_LIBRARIES)
+  # Apart from lib64 itself, which users put on their library path.
+  set(bundled_libraries ${generated}/libisal.so.2)
+  configure_file(${ISAL_LIBRARY} ${bundled_libraries} COPYONLY)
+  set_target_properties(tenace PROPERTIES INSTALL_RPATH $ORIGIN/../lib64/bundled)
+  install(FILES ${bundled_libraries} DESTINATION lib64/bundled)
+endif()
+
 # The folders bring the links and scripts, and the targets what may be stripped.
 install(DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/lib64 ${PROJECT_BINARY_DIR}/inc
         DESTINATION . USE_SOURCE_PERMISSIONS REGEX "/(tenace|libmqm(xa|xa64)?_r\\.so|libmqmcb\\.so)$" EXCLUDE)
-install(TARGETS tenace mqm_r mqmcb mqmxa_r mqmxa64_r RUNTIME DESTINATION bin LIBRARY DESTINATION lib64)
+install(TARGETS ${installed_targets} RUNTIME DESTINATION bin LIBRARY DESTINATION lib64)
 
 # One for the prefix, and one that the .deb puts where pkg-config looks.
 set(pc_to_prefix ../..)
@@ -34,9 +43,15 @@ install(FILES ${packaging}/completion.bash DESTINATION share/bash-completion/com
 install(DIRECTORY examples DESTINATION share/tenace USE_SOURCE_PERMISSIONS PATTERN target EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/tenace)
 install(FILES README.md LICENSE DESTINATION share/doc/tenace)
-install(CODE "execute_process(COMMAND \"${Python3_EXECUTABLE}\" \"${packaging}/man_pages.py\" \"$<TARGET_FILE:tenace>\"
-                              \"${generated}/man1\" COMMAND_ERROR_IS_FATAL ANY)")
+include(${CMAKE_CURRENT_LIST_DIR}/licences.cmake)
+install_licences(share/doc/tenace/licences)
+set(write_man_pages ${Python3_EXECUTABLE} ${packaging}/man_pages.py ${generated}/man1 ${CMAKE_CROSSCOMPILING_EMULATOR}
+                    $<TARGET_FILE:tenace>)
+list(JOIN write_man_pages "\" \"" write_man_pages)
+install(CODE "execute_process(COMMAND \"${write_man_pages}\" COMMAND_ERROR_IS_FATAL ANY)")
 install(DIRECTORY ${generated}/man1 DESTINATION share/man)
+
+include(${CMAKE_CURRENT_LIST_DIR}/wheel.cmake)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The Tenace project")

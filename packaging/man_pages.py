@@ -1,4 +1,4 @@
-"""Writes a man page for every command, from its --help: man_pages.py PROGRAM FOLDER."""
+"""Writes a man page for every command, from its --help: man_pages.py FOLDER [EMULATOR...] PROGRAM."""
 
 import re
 import subprocess
@@ -30,13 +30,13 @@ def section(paragraph: str) -> str:
 
 
 class Manual:
-    def __init__(self, program: str, folder: Path) -> None:
+    def __init__(self, program: list[str], folder: Path) -> None:
         self.program = program
         self.folder = folder
         self.version = self.ask("--version").strip()
 
     def ask(self, *words: str) -> str:
-        return subprocess.run([self.program, *words], capture_output=True, text=True, check=True).stdout
+        return subprocess.run([*self.program, *words], capture_output=True, text=True, check=True).stdout
 
     def write(self, name: str, summary: str, usage: str, body: str) -> None:
         (self.folder / f"{name}.1").write_text(
@@ -67,5 +67,5 @@ class Manual:
 
 
 if __name__ == "__main__":
-    Path(sys.argv[2]).mkdir(parents=True, exist_ok=True)
-    Manual(sys.argv[1], Path(sys.argv[2])).write_all()
+    Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
+    Manual(sys.argv[2:], Path(sys.argv[1])).write_all()

@@ -63,13 +63,14 @@ std::optional<Principal> known_principal(const Catalog& catalog, std::string_vie
   return Principal{std::move(user->name), std::move(user->groups)};
 }
 
-Result<std::string> hash_password(std::string_view password) {
+Result<std::string> hash_password(std::string_view password, HashCost cost) {
   if (password.empty() || password.size() > kMaxPasswordBytes) {
     return Error{MQRC_CSP_ERROR, fmt::format("a password has 1 to {} bytes", kMaxPasswordBytes)};
   }
   char hash[crypto_pwhash_STRBYTES];
+  const size_t memory_bytes = cost == HashCost::kUsual ? kHashMemoryBytes : crypto_pwhash_MEMLIMIT_MIN;
   if (sodium_init() < 0 || crypto_pwhash_str_alg(hash, password.data(), password.size(), kHashPasses,
-                                                 kHashMemoryBytes, crypto_pwhash_ALG_ARGON2ID13) != 0) {
+                                                 memory_bytes, crypto_pwhash_ALG_ARGON2ID13) != 0) {
     return Error{MQRC_STORAGE_NOT_AVAILABLE, "there is not enough memory to hash the password"};
   }
   return std::string(hash);

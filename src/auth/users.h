@@ -34,9 +34,12 @@ std::optional<User> find_user(const Catalog& catalog, std::string_view name);
 // users, or "mqm".
 std::optional<Principal> known_principal(const Catalog& catalog, std::string_view name);
 
+// The least is for passwords that are thrown away with their queue manager.
+enum class HashCost : bool { kLeast, kUsual };
+
 // Argon2id. These two take tens of milliseconds on purpose: never call them on the engine thread while it
 // serves.
-Result<std::string> hash_password(std::string_view password);
+Result<std::string> hash_password(std::string_view password, HashCost cost = HashCost::kUsual);
 // An empty `hash` takes as long as any other, and matches nothing.
 bool password_matches(const std::string& hash, std::string_view password);
 

@@ -10,6 +10,11 @@ TENACE_COMMAND("status", run_status, "Show what each queue holds, and what a res
 TENACE_COMMAND("attributes", run_attributes, "List the attributes of each type of object, and what Tenace does with them")
 TENACE_COMMAND("bench", run_bench, "Measure what persistence costs on the disk of a queue manager")
 
+// A queue manager for tests
+TENACE_COMMAND("run", run_run, "Run a command against a private queue manager, and then remove that")
+TENACE_COMMAND("crash", run_crash, "Kill the private queue manager, start it again, and list what was purged")
+TENACE_COMMAND("restart", run_restart, "Stop the private queue manager cleanly if it runs, and start it again")
+
 // Messages
 TENACE_COMMAND("put", run_put, "Put messages from text, files or a pipe")
 TENACE_COMMAND("get", run_get, "Take messages off a queue")

@@ -28,7 +28,11 @@ struct Parcel {
 
 }  // namespace
 
-// Positions count all the bytes that have passed, and wrap round.
+static_assert(std::atomic<uint32_t>::is_always_lock_free && std::atomic<Sleep>::is_always_lock_free);
+
+// Positions count all the bytes that have passed, and wrap round. Every access is sequentially consistent,
+// and must be: one side stores a position and then loads `sleep`, the other does the reverse, and with mere
+// release and acquire both could miss the other's store.
 struct SharedRings::Ring {
   alignas(kCacheLineBytes) std::atomic<uint32_t> written;
   alignas(kCacheLineBytes) std::atomic<uint32_t> read;

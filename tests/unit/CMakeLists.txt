@@ -1,4 +1,9 @@
-find_package(GTest REQUIRED)
+add_compile_options(-O0)  # The tests themselves, also where the product is optimised.
+if(TENACE_LIBRARIES)
+  add_subdirectory(${TENACE_LIBRARIES}/usr/src/googletest googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest REQUIRED)
+endif()
 
 # tests/unit/LAYER/*.cc become the program LAYER_test, which links that layer and those it uses.
 add_custom_target(unit_tests)

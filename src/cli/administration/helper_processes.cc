@@ -48,7 +48,7 @@ Status run_listener(const std::string& queue_manager, int64_t port, const std::s
   const std::string name = fmt::format("(RUNMQLSR.{})", port);
   TENACE_TRY(ask_mqsc(*link, fmt::format("DEFINE LISTENER{} TRPTYPE(TCP) PORT({}) {} CONTROL(MANUAL) REPLACE",
                                          name, port, attributes)));
-  const Status started = ask_mqsc(*link, "START LISTENER" + name).status();
+  Status started = ask_mqsc(*link, "START LISTENER" + name).status();
   if (started.reason() == MQRCCF_LISTENER_RUNNING)
     return Error{started.reason(),
                  "Another runmqlsr has this port, or had it and was killed. endmqlsr frees it."};

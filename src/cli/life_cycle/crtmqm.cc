@@ -95,7 +95,7 @@ std::string problem_with_create_flags(const CreateFlags& flags) {
       return "-iv takes NAME=VALUE";
   }
   if (flags.start_scripts.empty()) return "";
-  const auto scripts = read_scripts(flags.start_scripts);
+  const auto scripts = read_scripts({flags.start_scripts});
   return scripts.ok() ? "" : "-ic: " + scripts.error().text;
 }
 

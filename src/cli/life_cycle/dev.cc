@@ -158,12 +158,8 @@ int run_dev(Arguments& arguments) {
   if (const auto exit_code = body_cache.apply_to(options)) return *exit_code;
   if (const auto exit_code = services.apply_to(options)) return *exit_code;
 
-  std::vector<StartScript> scripts;
-  for (const std::string& path : script_paths) {
-    const auto found = read_scripts(path);
-    if (!found.ok()) return arguments.reject(found.error().text);
-    scripts.insert(scripts.end(), found->begin(), found->end());
-  }
+  const Result<std::vector<StartScript>> scripts = read_scripts(script_paths);
+  if (!scripts.ok()) return arguments.reject(scripts.error().text);
   DeveloperSettings settings = developer_settings_from_environment();
   settings.listens_beyond_loopback = !is_loopback_host(address);
   const Result<std::string> keys_script = adopt_keys(keys, settings);
@@ -179,10 +175,10 @@ int run_dev(Arguments& arguments) {
     if (!bare) TENACE_TRY(set_up_for_developers(starting, settings));
     TENACE_TRY(apply_scripts(starting, {{"", *keys_script + developer_listener(listener, address, port)}}));
     // Otherwise nothing listens until the scripts are through.
-    const bool starts_first = port != 0 && stops_listener(scripts, listener);
+    const bool starts_first = port != 0 && stops_listener(*scripts, listener);
     if (starts_first) TENACE_TRY(start_developer_listener(starting, listener));
     // As in IBM's image, a script that fails in part, such as on its second run, does not stop the start.
-    if (!apply_scripts(starting, scripts).ok())
+    if (!apply_scripts(starting, *scripts).ok())
       print_error("tenace dev: some MQSC commands failed; see above.");
     if (!bare) warn_of_open_channel(starting);
     return port == 0 || starts_first ? Status() : start_developer_listener(starting, listener);

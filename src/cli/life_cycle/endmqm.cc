@@ -31,13 +31,6 @@ void kill_when_overdue(pid_t pid, unsigned seconds) {
   alarm(seconds);
 }
 
-Result<std::string> request_stop(const std::string& name, std::vector<std::string> args) {
-  TENACE_ASSIGN(Client client, Client::connect_for_control(name));
-  TENACE_ASSIGN(const ControlAnswer answer, client.control("stop", std::move(args)));
-  if (answer.reason != MQRC_NONE) return Error{answer.reason, answer.text};
-  return answer.text;
-}
-
 // `pid` tells this run from one that a supervisor starts next.
 void wait_for_end(const QueueManagerPaths& paths, pid_t pid) {
   for (;; usleep(kEndPollMicroseconds)) {

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/life_cycle/detached_start.h"
 #include "cli/life_cycle/service_options.h"
 #include "cli/support/control_support.h"
 #include "server/node/qm_ini.h"
@@ -46,13 +47,29 @@ void report_to_strmqm(ServeOptions& options, const std::string& name) {
   };
 }
 
-int start_detached(const QueueManagerPaths& paths, std::vector<std::string> words) {
+int restore_defaults(const QueueManagerPaths& paths) {
+  const Result<size_t> count = restore_default_objects(paths);
+  if (!count.ok()) return report_control_error(count.error());
+  print_line("AMQ8048I: Default objects statistics : " + std::to_string(*count) +
+             " created or replaced. 0 failed.");
+  return 0;
+}
+
+}  // namespace
+
+int start_detached(const QueueManagerPaths& paths, const std::vector<std::string>& options,
+                   const std::string& output) {
+  std::vector<std::string> words = {"tenace", "serve", "--detached"};
+  words.insert(words.end(), options.begin(), options.end());
+  words.push_back(paths.name);
   setenv("TENACE_HOME", home_folder().c_str(), 1);  // Absolute, because the folder changes.
   std::signal(SIGCHLD, SIG_DFL);
   int ready[2];
   if (pipe2(ready, O_CLOEXEC) != 0) return report_control_error(path_error("create", "a pipe"));
-  const Result<pid_t> pid =
-      spawn_detached({.path = own_program_path(), .words = std::move(words), .handed_descriptor = ready[1]});
+  const Result<pid_t> pid = spawn_detached({.path = own_program_path(),
+                                            .words = std::move(words),
+                                            .output = output,
+                                            .handed_descriptor = ready[1]});
   close(ready[1]);
   char byte = 0;
   const bool started = pid.ok() && read(ready[0], &byte, 1) == 1;
@@ -66,16 +83,6 @@ int start_detached(const QueueManagerPaths& paths, std::vector<std::string> word
   return report_control_error(
       {MQRC_UNEXPECTED_ERROR, "The queue manager ended while it was starting; see " + paths.error_log()});
 }
-
-int restore_defaults(const QueueManagerPaths& paths) {
-  const Result<size_t> count = restore_default_objects(paths);
-  if (!count.ok()) return report_control_error(count.error());
-  print_line("AMQ8048I: Default objects statistics : " + std::to_string(*count) +
-             " created or replaced. 0 failed.");
-  return 0;
-}
-
-}  // namespace
 
 int run_serve(Arguments& arguments) {
   std::string name;
@@ -99,6 +106,7 @@ int run_serve(Arguments& arguments) {
 
   options.start_services = !no_services;
   if (options.detached) report_to_strmqm(options, found.paths->name);
+  if (options.detached && chdir("/") != 0) return report_control_error(path_error("enter", "/"));
   return serve_and_report(*found.paths, options);
 }
 
@@ -132,11 +140,11 @@ int run_strmqm(Arguments& arguments) {
   if (standby && configured_instance(*found.paths).empty())
     print_error("TEN5001W: -x has no effect: Tenace has no standby instances.");
 
-  std::vector<std::string> words = {"tenace", "serve", found.paths->name, "--detached"};
+  std::vector<std::string> words;
   if (no_services) words.emplace_back("--no-services");
   if (checked.allow_services) words.emplace_back("--allow-services");
   if (body_cache.text()) words.push_back("--body-cache=" + *body_cache.text());
-  return start_detached(*found.paths, std::move(words));
+  return start_detached(*found.paths, words);
 }
 
 }  // namespace tenace

@@ -10,27 +10,7 @@ namespace {
 
 constexpr int32_t kPreviewBufferBytes = 16384;  // With room for headers.
 static_assert(kPreviewBufferBytes >= core::DelayLabel::kMaxBytes);
-constexpr size_t kPreviewBytes = 40;
 constexpr size_t kRowsInOneTable = 1000;
-
-std::string message_preview(GetCall got) {
-  constexpr size_t kLongestCharacterBytes = 4;
-  // The buffer may have cut a character in two.
-  std::optional<std::string> text = readable_text(got);
-  for (size_t cut = 1; !text && cut < kLongestCharacterBytes && got.reason == MQRC_TRUNCATED_MSG_ACCEPTED;
-       ++cut) {
-    got.data = got.data.slice(0, got.data.size() - 1);
-    text = readable_text(got);
-  }
-  if (!text)
-    return "0x" + to_hex(got.data.view().substr(0, kPreviewBytes / 2)) +
-           (got.data.size() > kPreviewBytes / 2 ? "..." : "");
-  if (text->ends_with('\n')) text->pop_back();
-  if (text->size() <= kPreviewBytes) return *text;
-  text->resize(kPreviewBytes);
-  while (!is_utf8(*text)) text->pop_back();
-  return *text + "...";
-}
 
 Json browsed_json(const GetCall& got, const std::optional<core::DelayLabel>& delay) {
   Json json = message_json(got);

@@ -32,6 +32,8 @@ void add_persistence(Json& object, const ResolvedPersistence& persistence);
 std::string put_time_of(const MQMD& md);
 // The application's data behind any MQ headers, as UTF-8; none if it is not text.
 std::optional<std::string> readable_text(const GetCall& got);
+// Its first words, or bytes in hexadecimal.
+std::string message_preview(GetCall got);
 Json message_json(const GetCall& got);
 
 // The punctuation that makes one JSON object, or an array with an object on each line, of a stream of them.

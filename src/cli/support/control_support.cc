@@ -117,6 +117,13 @@ std::optional<int> BodyCacheOption::apply_to(ServeOptions& options) const {
   return arguments_.reject("--body-cache: '" + *text_ + "' is not a size such as 65536, 512K, 256M or 2G");
 }
 
+Result<std::string> request_stop(const std::string& name, std::vector<std::string> args) {
+  TENACE_ASSIGN(Client client, Client::connect_for_control(name));
+  TENACE_ASSIGN(const ControlAnswer answer, client.control("stop", std::move(args)));
+  if (answer.reason != MQRC_NONE) return Error{answer.reason, answer.text};
+  return answer.text;
+}
+
 int serve_and_report(const QueueManagerPaths& paths, const ServeOptions& options) {
   const Status status = serve_queue_manager(paths, options);
   if (status.ok()) return 0;

@@ -64,6 +64,9 @@ class BodyCacheOption {
   std::optional<std::string> text_;
 };
 
+// Sends the verb "stop". The answer says what the stop will drop.
+Result<std::string> request_stop(const std::string& name, std::vector<std::string> args);
+
 // Runs the queue manager until it stops, and returns the exit code.
 int serve_and_report(const QueueManagerPaths& paths, const ServeOptions& options);
 

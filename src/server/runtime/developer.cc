@@ -61,9 +61,10 @@ std::string missing_developer_objects(const Catalog& catalog) {
   return script;
 }
 
-Status set_developer_password(Engine& engine, std::vector<std::string> request, const std::string& password) {
+Status set_developer_password(Engine& engine, std::vector<std::string> request, const std::string& password,
+                              HashCost cost) {
   if (password.empty()) return {};
-  TENACE_ASSIGN(request.at(2), hash_password(password));
+  TENACE_ASSIGN(request.at(2), hash_password(password, cost));
   return answer_user_request(engine, request).status();
 }
 
@@ -124,9 +125,10 @@ Result<std::vector<MadeUpPassword>> set_up_developer_objects(const StartingManag
       record_that_applies(catalog, {kPrincipalEntity, "app"}, MQOT_Q_MGR, catalog.name()) == nullptr;
   TENACE_TRY(set_developer_password(
       engine, {"add", "app", ""},
-      password_of("app", settings.app_password, settings.listens_beyond_loopback && !settings.is_open)));
+      password_of("app", settings.app_password, settings.listens_beyond_loopback && !settings.is_open),
+      settings.hash_cost));
   TENACE_TRY(set_developer_password(engine, {"add", "admin", "", std::string(kAdministrators)},
-                                    password_of("admin", settings.admin_password, true)));
+                                    password_of("admin", settings.admin_password, true), settings.hash_cost));
 
   std::string script = missing_developer_objects(catalog) + app_rules(catalog, settings, is_new);
   if (is_new || lacks_rights) script += kAppRights;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "auth/users.h"
 #include "catalog/catalog.h"
 #include "server/runtime/start_scripts.h"
 
@@ -16,6 +17,7 @@ struct DeveloperSettings {
   bool is_open = false;  // With no app_password, DEV.APP.SVRCONN is to admit every client as app.
   bool listens_beyond_loopback = false;
   bool has_keys = false;  // The channels are to need TLS.
+  HashCost hash_cost = HashCost::kUsual;
 };
 
 // From MQ_APP_PASSWORD, MQ_ADMIN_PASSWORD and TENACE_DEV_OPEN.

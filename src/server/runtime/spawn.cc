@@ -9,6 +9,7 @@
 
 #include <climits>
 
+#include "base/file_system.h"
 #include "server/runtime/plain_files.h"
 
 namespace tenace {
@@ -25,8 +26,13 @@ Result<pid_t> spawn_detached(Program program) {
   append_to(STDOUT_FILENO, program.output);
   append_to(STDERR_FILENO, program.errors);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addclosefrom_np(&actions, kHandedDescriptor + hands_over);
-  posix_spawn_file_actions_addchdir_np(&actions, "/");
+  // Ours close by themselves, but not those that this process inherited. glibc 2.28 has no closefrom.
+  const Result<std::vector<std::string>> open = posix_file_system().list("/proc/self/fd");
+  for (const std::string& name : open.ok() ? *open : std::vector<std::string>()) {
+    const int descriptor = std::stoi(name);
+    if (descriptor >= kHandedDescriptor + hands_over && fcntl(descriptor, F_GETFD) == 0)
+      posix_spawn_file_actions_addclose(&actions, descriptor);
+  }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;

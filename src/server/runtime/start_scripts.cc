@@ -12,11 +12,12 @@
 
 namespace tenace {
 
-Result<std::vector<StartScript>> read_scripts(const std::string& path) {
-  std::vector<std::string> files = {path};
-  if (const auto names = posix_file_system().list(path); names.ok()) {
-    files.clear();
-    for (const std::string& name : *names) {
+Result<std::vector<StartScript>> read_scripts(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    const auto names = posix_file_system().list(path);
+    if (!names.ok()) files.push_back(path);
+    for (const std::string& name : names.ok() ? *names : std::vector<std::string>()) {
       if (name.ends_with(".mqsc")) files.push_back(path + "/" + name);
     }
   }
@@ -74,7 +75,7 @@ Status apply_configured_scripts(const StartingManager& starting, const QueueMana
   if (access(file.c_str(), F_OK) != 0) return {};
   TENACE_ASSIGN(const std::string text, read_plain_file(file, kMaxStartScriptBytes));
   const std::vector<std::string_view> lines = split(trim(text), '\n');
-  TENACE_ASSIGN(auto scripts, read_scripts(std::string(trim(lines.front()))));
+  TENACE_ASSIGN(auto scripts, read_scripts({std::string(trim(lines.front()))}));
   for (StartScript& script : scripts) {
     script.inserts = {{"+QMNAME+", paths.name}};
     for (const std::string_view line : lines | std::views::drop(1)) {

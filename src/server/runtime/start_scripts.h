@@ -25,8 +25,8 @@ struct StartingManager {
   std::function<bool(const std::function<bool()>& finished)> run_until;
 };
 
-// A file, or the *.mqsc files of a folder in the order of their names.
-Result<std::vector<StartScript>> read_scripts(const std::string& path);
+// Each path is a file, or stands for the *.mqsc files of a folder in the order of their names.
+Result<std::vector<StartScript>> read_scripts(const std::vector<std::string>& paths);
 
 // Issues every command, as the owner, before any connection is served, and waits for the answers. Logs each
 // failure and warning with its file and line, and returns the first failure.

@@ -1,0 +1,3 @@
+package tenace.junit;
+
+class SecondSpringTest extends SpringBase {}
