@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 
 #include <fmt/core.h>
 
+#include "admin/command_trail.h"
 #include "engine/engine.h"
 
 namespace tenace::admin {
@@ -51,24 +53,74 @@ constexpr std::pair<Reason, std::string_view> kMessageIds[] = {
     {MQRCCF_CHANNEL_NOT_ACTIVE, "AMQ9533W"},
 };
 
-void scan_in_slices(const QueueManager& manager, const Principal& principal, const Command& command,
-                    const std::function<void(Result<Reply>)>& finish) {
-  struct Kept {
-    Kept(const QueueManager& manager, Principal who, Command what)
-        : principal(std::move(who)), command(std::move(what)), request{manager, principal, command} {}
-    const Principal principal;
-    const Command command;
-    const Request request;
-  };
-  const auto kept = std::make_shared<Kept>(manager, principal, command);
-  Result<Scan> scan = command.spec->scan(kept->request);
-  if (!scan.ok()) return finish(scan.error());
-  manager.slices.run([kept, next = std::move(*scan), finish] {
-    std::optional<Result<Reply>> reply = next();
-    if (reply) finish(std::move(*reply));
-    return !reply;
-  });
-}
+// One command, until its reply.
+class Execution : public std::enable_shared_from_this<Execution> {
+ public:
+  Execution(const QueueManager& manager, Principal principal, Command command,
+            std::function<void(Reply)> done)
+      : principal_(std::move(principal)),
+        command_(std::move(command)),
+        request_{manager, principal_, command_},
+        trail_(manager.engine, principal_, command_),
+        done_(std::move(done)) {}
+
+  void begin() {
+    const CommandSpec& spec = *command_.spec;
+    if (spec.scan) return scan();
+    if (spec.start) return start();
+    const Controls& controls = request_.manager.controls;
+    const auto names =
+        spec.accounts && controls.look_up_account ? spec.accounts(request_) : std::vector<std::string>();
+    accounts_left_ = names.size();
+    if (names.empty()) return run();
+    for (const std::string& name : names) {
+      controls.look_up_account(name, [self = shared_from_this()] {
+        if (--self->accounts_left_ == 0) self->run();
+      });
+    }
+  }
+
+ private:
+  void run() {
+    std::optional<Result<Reply>> reply;
+    trail_.run([&] { reply = command_.spec->run(request_); });
+    finish(std::move(*reply));
+  }
+
+  void start() {
+    const Completion completion = [self = shared_from_this()](const Status& status) {
+      self->finish(status.ok() ? Result<Reply>(Reply{}) : status.error());
+    };
+    trail_.run([&] {
+      if (const Status refused = command_.spec->start(request_, completion); !refused.ok())
+        completion(refused);
+    });
+  }
+
+  void scan() {
+    Result<Scan> scan = command_.spec->scan(request_);
+    if (!scan.ok()) return finish(scan.error());
+    request_.manager.slices.run([self = shared_from_this(), next = std::move(*scan)] {
+      std::optional<Result<Reply>> reply = next();
+      if (reply) self->finish(std::move(*reply));
+      return !reply;
+    });
+  }
+
+  void finish(Result<Reply> result) {
+    const auto reply = std::make_shared<Reply>(result.ok() ? std::move(*result) : failure(result.error()));
+    if (reply->note.id.empty()) reply->note = command_.spec->success;
+    trail_.finish(reply->reason);
+    request_.manager.engine.when_durable([done = std::move(done_), reply] { done(std::move(*reply)); });
+  }
+
+  const Principal principal_;
+  const Command command_;
+  const Request request_;
+  CommandTrail trail_;
+  std::function<void(Reply)> done_;
+  size_t accounts_left_ = 0;
+};
 
 }  // namespace
 
@@ -133,28 +185,7 @@ Reply failure(const Error& error) {
 
 void execute(const QueueManager& manager, const Principal& principal, const Command& command,
              std::function<void(Reply)> done) {
-  const CommandSpec& spec = *command.spec;
-  const auto finish = [&engine = manager.engine, &spec, done = std::move(done)](Result<Reply> result) {
-    const auto reply = std::make_shared<Reply>(result.ok() ? std::move(*result) : failure(result.error()));
-    if (reply->note.id.empty()) reply->note = spec.success;
-    engine.when_durable([done, reply] { done(std::move(*reply)); });
-  };
-  if (spec.scan) return scan_in_slices(manager, principal, command, finish);
-  const Request request{manager, principal, command};
-  if (const auto names = spec.accounts ? spec.accounts(request) : std::vector<std::string>();
-      !names.empty() && manager.controls.look_up_account) {
-    const auto left = std::make_shared<size_t>(names.size());
-    const auto found = [left, finish, &manager, principal, command] {
-      if (--*left == 0) finish(command.spec->run({manager, principal, command}));
-    };
-    for (const std::string& name : names) manager.controls.look_up_account(name, found);
-    return;
-  }
-  if (spec.run) return finish(spec.run(request));
-  const Completion completion = [finish](const Status& status) {
-    finish(status.ok() ? Result<Reply>(Reply{}) : status.error());
-  };
-  if (const Status refused = spec.start(request, completion); !refused.ok()) completion(refused);
+  std::make_shared<Execution>(manager, principal, command, std::move(done))->begin();
 }
 
 }  // namespace tenace::admin

@@ -55,6 +55,7 @@ struct Command {
   std::vector<std::string> left_out;     // Attributes that only z/OS has.
   bool all_requested = false;
   std::optional<Filter> filter;
+  bool came_as_pcf = false;
 
   // Of an option.
   int32_t number(Selector selector, int32_t if_absent = 0) const;
@@ -150,6 +151,7 @@ void add_connection_commands(std::vector<CommandSpec>& table);
 void add_topic_commands(std::vector<CommandSpec>& table);
 void add_channel_rule_commands(std::vector<CommandSpec>& table);
 void add_authority_commands(std::vector<CommandSpec>& table);
+void add_monitoring_commands(std::vector<CommandSpec>& table);
 void add_dump_command(std::vector<CommandSpec>& table);
 // Last, since it adds only those that the table lacks.
 void add_unbuilt_commands(std::vector<CommandSpec>& table);

@@ -13,6 +13,7 @@ const std::vector<CommandSpec>& command_table() {
     add_topic_commands(all);
     add_channel_rule_commands(all);
     add_authority_commands(all);
+    add_monitoring_commands(all);
     add_dump_command(all);
     add_unbuilt_commands(all);
     return all;

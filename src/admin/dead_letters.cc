@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/command_trail.h"
 #include "auth/recorded_principal.h"
 #include "catalog/bridges.h"
 #include "engine/engine.h"
@@ -144,14 +145,15 @@ void discard_dead_letters(const QueueManager& manager, const Principal& principa
   if (tokens.size() > kMaxDiscardedAtOnce)
     return done(Error{MQRC_SYNCPOINT_LIMIT_REACHED,
                       fmt::format("at most {} messages can be discarded at once", kMaxDiscardedAtOnce)});
-  const auto log = [&logger = manager.logger, queue, user = principal.user,
+  const auto log = [&manager, queue, actor = actor_for(principal, "tenace dlq discard, or runmqdlq"),
                     done = std::move(done)](const Result<size_t>& count) {
     if (count.ok() && *count > 0) {
-      logger.warning("TEN3011",
-                     fmt::format("User '{}' discarded {} messages from {} with tenace dlq or runmqdlq.", user,
-                                 *count, queue));
+      manager.engine.record(actor, {.type = ObjectType::kQueue, .name = queue, .dropped = *count});
+      manager.logger.warning(
+          "TEN3011", fmt::format("User '{}' discarded {} messages from {} with tenace dlq or runmqdlq.",
+                                 actor.user, *count, queue));
     }
-    done(count);
+    manager.engine.when_durable([done, count] { done(count); });
   };
   const auto work = std::make_shared<DeadLetterWork>(manager.engine, queue, log);
   work->open(principal, [work, tokens = std::move(tokens)] { work->discard(tokens); });

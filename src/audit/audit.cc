@@ -12,6 +12,10 @@ Finding& Auditor::add(RuleId id, const Held& held, Selector selector, std::strin
   Place place = places.of(*held.object, selector);
   // What no command touched is as the first file found it.
   if (place.file.empty() && !places.files().empty()) place = {places.files().front(), 1};
+  if (selector == persistence_selector(*held.object) || selector == kResetPersistence) {
+    const std::string history = last_persistence_change(*held.site, *held.object);
+    if (!history.empty()) message += " " + history;
+  }
   return report_.findings.emplace_back(Finding{id, held.site->name(), held.object->name(),
                                                std::string(keyword(*held.object)), "", std::move(message),
                                                std::move(fix), std::move(place)});

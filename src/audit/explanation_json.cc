@@ -116,6 +116,8 @@ std::string explanation_json(const Estate& estate, const Question& question, con
     const Object& decider = *journey.decider().object;
     json.set("persistent", journey.persistent());
     json.set("decided_by", Json::object({{"type", keyword(decider)}, {"name", decider.name()}}));
+    if (std::string history = last_persistence_change(*journey.decider().site, decider); !history.empty())
+      json.set("last_change", std::move(history));
   }
   add_sequel(json, estate, journey, journey, true);
   json.set("results",

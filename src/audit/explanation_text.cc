@@ -176,6 +176,14 @@ void write_advice(Page& page, const Journey& journey, const std::vector<Subscrib
   page.line(2, {alter(*first.object) + " DEFPSIST(YES)"});
 }
 
+void write_history(Page& page, const Journey& journey) {
+  if (!journey.deciding) return;
+  const std::string history = last_persistence_change(*journey.decider().site, *journey.decider().object);
+  if (history.empty()) return;
+  page.blank();
+  page.paragraph(0, history);
+}
+
 // Definitions in files do not say whether their queue manager is replicated.
 void write_copies(Page& page, const Journey& journey) {
   for (const auto& leg : journey.legs) {
@@ -280,6 +288,7 @@ std::string explanation_text(const Estate& estate, const Question& question, con
                    fate_row(journey, "MQPER_PERSISTENT", MQPER_PERSISTENT),
                    fate_row(journey, "MQPER_NOT_PERSISTENT", MQPER_NOT_PERSISTENT)});
     write_advice(page, journey, subscribers(estate, journey));
+    write_history(page, journey);
     write_copies(page, journey);
     write_doubts(page, journey);
     write_caps_and_streams(page, journey);

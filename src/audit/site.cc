@@ -82,6 +82,13 @@ bool is_temporary(const Object& object) {
 
 bool says_yes(const Object& object) { return default_persistence(object) == MQPER_PERSISTENT; }
 
+std::string last_persistence_change(const Site& site, const Object& object) {
+  if (!site.live) return "";
+  const auto found = site.live->persistence_changes.find({object.type(), object.name()});
+  if (found == site.live->persistence_changes.end()) return "";
+  return "The DEFPSIST of " + label(object) + " was last " + printable(found->second) + ".";
+}
+
 Selector persistence_selector(const Object& object) {
   return object.type() == ObjectType::kTopic ? MQIA_TOPIC_DEF_PERSISTENCE : MQIA_DEF_PERSISTENCE;
 }

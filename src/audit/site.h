@@ -54,6 +54,8 @@ struct LiveFacts {
   std::map<std::pair<std::string, std::string>, uint64_t> unstated_puts;
   // Of the XA branches that have lost their connections, or are in doubt for longer than a commit takes.
   admin::QueueDoubts doubts;
+  // From the history, for each queue and topic that it still tells of: "set to NO by user 'ann' at ...".
+  std::map<std::pair<ObjectType, std::string>, std::string> persistence_changes;
   // Of its replicated group; 1 for a lone queue manager.
   uint32_t instances = 1;
   uint32_t instances_in_sync = 1;
@@ -108,6 +110,8 @@ bool is_queue_manager_alias(const Object& object);
 bool is_temporary(const Object& object);  // A temporary dynamic queue, or the model of one.
 bool says_yes(const Object& object);      // To DEFPSIST.
 Selector persistence_selector(const Object& object);
+// "The DEFPSIST of QALIAS(A) was last set to NO by ..."; empty if no history tells.
+std::string last_persistence_change(const Site& site, const Object& object);
 std::string_view persistence_word(const Object& object);  // "YES", "NO" or "ASPARENT".
 
 // "QALIAS", "CHANNEL", "QMGR" and so on.

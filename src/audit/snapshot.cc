@@ -24,6 +24,12 @@ std::string encode_facts(const LiveFacts& facts) {
       out.u64(count);
     }
   }
+  out.u64(facts.persistence_changes.size());
+  for (const auto& [object, text] : facts.persistence_changes) {
+    out.u8(static_cast<uint8_t>(object.first));
+    out.counted(object.second);
+    out.counted(text);
+  }
   out.u32(facts.instances);
   out.u32(facts.instances_in_sync);
   out.u64(facts.doubts.size());
@@ -49,6 +55,11 @@ std::optional<LiveFacts> decode_facts(std::string_view bytes) {
       const std::string queue(in.counted());
       (*puts)[{caller, queue}] = in.u64();
     }
+  }
+  for (uint64_t left = in.u64(); left > 0 && in.ok(); --left) {
+    const auto type = static_cast<ObjectType>(in.u8());
+    const std::string name(in.counted());
+    facts.persistence_changes[{type, name}] = in.counted();
   }
   facts.instances = in.u32();
   facts.instances_in_sync = in.u32();

@@ -26,6 +26,9 @@ struct EntryVerdict {
   std::vector<EntryNotice> warnings;
   std::string user;                 // Whom the connection runs as.
   int32_t demand = MQCHK_OPTIONAL;  // For a password: the stricter of CHCKCLNT's and the rule's.
+
+  // Whether channel rules refused it, and not a missing password.
+  bool is_blocked() const { return refusal && (refusal->id == "AMQ9776" || refusal->id == "AMQ9777"); }
 };
 
 struct PasswordPolicy {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ struct Principal {
   bool owner = false;
   // A message channel with no MCAUSER. It may use every queue but the command, initiation and state queues.
   bool channel_agent = false;
+  // For the history of changes: the way that its commands come, as an MQEVO_*, and from where.
+  int32_t origin = 0;
+  std::string place;
 };
 
 }  // namespace tenace

@@ -1,1 +1,1 @@
-tenace_layer(base USES fmt::fmt Threads::Threads -l:libinih.a ALONE json.cc reason.cc)
+tenace_layer(base USES fmt::fmt Threads::Threads -l:libinih.a ALONE constant_names.cc json.cc reason.cc)

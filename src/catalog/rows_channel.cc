@@ -96,7 +96,7 @@ constexpr Row kChannelRows[] = {
     choice("SSLCAUTH", MQIACH_SSL_CLIENT_AUTH, kSvr | kReceiving | kSvrconn | kAmqp, kClientCertificate),
     text("SSLCIPH", MQCACH_SSL_CIPHER_SPEC, kChannels, 32),
     text("SSLPEER", MQCACH_SSL_PEER_NAME, kChannels, 1024),
-    choice("STATCHL", MQIA_STATISTICS_CHANNEL, kMoving, kMonitoring).no_effect(),
+    choice("STATCHL", MQIA_STATISTICS_CHANNEL, kMoving, kMonitoring),
     object_name("TMPMODEL", MQCACH_TEMPORARY_MODEL_Q, kAmqp, "SYSTEM.DEFAULT.MODEL.QUEUE"),
     text("TMPQPRFX", MQCACH_TEMPORARY_Q_PREFIX, kAmqp, 32, "AMQP.*"),
     text("TPNAME", MQCACH_TP_NAME, kCalling, 64).no_effect(),

@@ -29,6 +29,11 @@ Error ending_error() { return {MQRC_Q_MGR_QUIESCING, "The queue manager is endin
 ChannelManager::ChannelManager(const ChannelServices& services)
     : services_(services), retirement_(services.host) {
   services_.engine.on_channel_trigger([this](const std::string& queue) { on_trigger(queue); });
+  services_.engine.on_statistics_interval([this](const Interval& interval) {
+    std::vector<ChannelReport> reports;
+    for (const auto& [name, supervisor] : supervisors_) supervisor->take_reports(reports);
+    report_statistics(services_.engine, interval, reports);
+  });
   services_.engine.on_catalog_change([this](ObjectType type, const std::string& name) {
     if (type == ObjectType::kChannel && services_.engine.catalog().find(type, name) == nullptr) {
       on_channel_deleted(name);

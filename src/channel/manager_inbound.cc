@@ -46,6 +46,7 @@ void ChannelManager::accept(std::unique_ptr<Stream> stream, const InitialData& p
     const std::string entry = fmt::format("Channel '{}' from {} at {} was refused: {}.", proposal.channel,
                                           proposal.queue_manager, line->peer().remote.host, refusal->text);
     if (std::exchange(last_refusal_, entry) != entry) services_.logger.error(refusal->id, entry);
+    report_failure(services_.engine, {proposal.channel, line->peer().remote.host}, refusal->id);
     const bool explain = proposal.from_tenace() && refusal->code != StatusCode::kSecurityFailure;
     line->send_status(kErrorFlag | kCloseFlag, {.code = refusal->code, .text = explain ? refusal->text : ""});
     return line->close();

@@ -97,13 +97,13 @@ Status Receiver::start(const Order& order) {
     if (progress_.current_messages == 0) return protocol_error("an empty batch was to be confirmed");
     confirm();
   } else {
-    if (!given_back_) TENACE_TRY(admit_to_batch(order.mark));
+    if (!given_back_) TENACE_TRY(admit_to_batch(order.mark, order.message.body.size()));
     deliver(definition_.number(MQIACH_MR_COUNT));
   }
   return {};
 }
 
-Status Receiver::admit_to_batch(const BatchMark& mark) {
+Status Receiver::admit_to_batch(const BatchMark& mark, size_t bytes) {
   const uint32_t expected = next_sequence(progress_.current.sequence, agreement_.sequence_wrap);
   if (mark.sequence != expected) {
     return protocol_error(fmt::format("message number {} came in place of {}", mark.sequence, expected));
@@ -113,7 +113,7 @@ Status Receiver::admit_to_batch(const BatchMark& mark) {
         fmt::format("a batch is longer than the agreed {} messages", agreement_.batch_size));
   }
   progress_.current = mark;
-  count_message();
+  count_message(sizeof(MQXQH) + bytes);
   return {};
 }
 
@@ -160,8 +160,8 @@ void Receiver::run_from(const BatchMark& last) {
 // The next batch's puts need not wait for this one's sync.
 void Receiver::confirm() {
   const Batch batch = std::exchange(batch_, {});
-  const auto answer = [this, batch, luwid = progress_.current.luwid] {
-    ++progress_.batches;
+  const auto answer = [this, batch, luwid = progress_.current.luwid, messages = progress_.current_messages] {
+    count_batch(messages);
     line_->send_status(batch.used_dead_letter_queue ? kAcceptedFlag | kDeadLetterFlag : kAcceptedFlag, {},
                        luwid);
   };
@@ -202,6 +202,7 @@ void Receiver::on_put_failed(const Outcome& outcome, int32_t retries_left) {
   const bool transactional = is_transactional(message);
   const StatusData shorter_batch{.code = StatusCode::kBatchFailure, .value = batch_.transactional};
   if (is_worth_retrying(outcome.reason) && retries_left > 0) {
+    ++tally_.put_retries;
     // Nobody can make room on a queue that this batch has filled, until the batch is committed.
     if (transactional && batch_.holds_room) return give_back(shorter_batch);
     progress_.state = MQCHS_PAUSED;

@@ -46,7 +46,7 @@ class Receiver final : public Session {
   void advance();
   void complete_order();
   Status start(const Order& order);
-  Status admit_to_batch(const BatchMark& mark);
+  Status admit_to_batch(const BatchMark& mark, size_t bytes);
 
   void resynchronise();
   void reset(const BatchMark& mark);

@@ -221,6 +221,8 @@ void Sender::on_got(const GetReply& reply) {
   const Result<std::string> bytes =
       transmission.ok() ? encode_for_partner(*transmission) : transmission.error();
   if (bytes.ok()) return send_message(*bytes, transactional);
+  if (transmission.ok() && bytes.reason() != MQRC_MSG_TOO_BIG_FOR_CHANNEL)
+    report_conversion_failure(engine_, ends(), bytes.reason(), bytes_of(transmission->md.Format));
   const Transmission as_it_lies{definition_.text(MQCACH_XMIT_Q_NAME), engine_.catalog().name(), message.md(),
                                 message.body()};
   set_aside({.message = transmission.ok() ? *transmission : as_it_lies,
@@ -248,7 +250,8 @@ void Sender::send_message(std::string_view bytes, bool transactional) {
   sequence_ = next_sequence(sequence_, agreement_.sequence_wrap);
   progress_.current = {batch_.luwid, sequence_};
   progress_.substate = MQCHSSTATE_SENDING;
-  count_message();
+  count_message(bytes.size());
+  ++batch_.messages;
   batch_.bytes += bytes.size();
   batch_.transactional += transactional ? 1 : 0;
   std::string segments;
@@ -297,8 +300,8 @@ void Sender::seal() {
 
 void Sender::on_confirmed(const SegmentHeader& header) {
   if (unconfirmed_->transactional > 0) settle_doubt(engine_, record(), true, then([] {}));
+  count_batch(unconfirmed_->messages);
   unconfirmed_.reset();
-  ++progress_.batches;
   if (header.has(kDeadLetterFlag)) {
     services_.logger.warning(
         "AMQ9544", fmt::format("Channel '{}': {} put one or more messages on its dead-letter queue.",

@@ -31,6 +31,7 @@ class Sender final : public Session {
   struct Batch {
     uint64_t luwid = 0;
     uint32_t transactional = 0;  // All its messages but the fast ones.
+    uint32_t messages = 0;
     size_t bytes = 0;
     int64_t deadline_ms = 0;  // When BATCHINT has passed.
     bool ran_dry = false;

@@ -88,7 +88,21 @@ void Session::end(const Ending& ending) {
   on_end_(ending);
 }
 
-void Session::count_message() {
+ChannelEnd Session::ends() const {
+  const Endpoint& remote = line_->peer().remote;
+  return {definition_.name(), is_sending_end(definition_) ? remote.text() : remote.host,
+          definition_.text(MQCACH_XMIT_Q_NAME), agreement_.partner};
+}
+
+void Session::count_batch(uint32_t messages) {
+  ++progress_.batches;
+  ++(messages >= agreement_.batch_size ? tally_.full_batches : tally_.incomplete_batches);
+  tally_.batched_messages += messages;
+}
+
+void Session::count_message(size_t bytes) {
+  ++tally_.messages;
+  tally_.bytes += bytes;
   ++progress_.messages;
   ++progress_.current_messages;
   progress_.last_message_wall_ms = services_.clock.wall_ms();

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "channel/agreement.h"
+#include "channel/channel_events.h"
 #include "channel/host.h"
 #include "channel/line.h"
 #include "channel/records.h"
@@ -66,6 +67,9 @@ class Session : protected LineListener {
   const Line& line() const { return *line_; }
   const SessionProgress& progress() const { return progress_; }
   bool stop_requested() const { return stop_requested_; }
+  ChannelEnd ends() const;
+  // What it has moved since the last call.
+  ChannelTally take_tally() { return std::exchange(tally_, {}); }
 
  protected:
   virtual void on_begin() = 0;
@@ -76,7 +80,8 @@ class Session : protected LineListener {
   void fail(StatusCode code, std::string_view id, std::string text);
   // For a STATUS from the partner that has kCloseFlag.
   void on_partner_closed(const Segment& segment, const StatusData& status);
-  void count_message();
+  void count_message(size_t bytes);
+  void count_batch(uint32_t messages);
   SyncRecord record() const;
   // A callback that runs `next` if the call succeeded, ends the session if it failed, and does nothing once
   // the session has ended.
@@ -91,6 +96,7 @@ class Session : protected LineListener {
   const std::unique_ptr<Line> line_;
   ConnectionId connection_ = 0;  // 0 once the session has ended.
   SessionProgress progress_;
+  ChannelTally tally_;
 
  private:
   void on_lost(std::string_view id, const std::string& cause) override;

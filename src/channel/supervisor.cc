@@ -71,6 +71,8 @@ void Supervisor::stop(const Object& channel, const StopChannelRequest& request, 
   if (is_sending_end(channel) && !to_stopped && mode() == ChannelMode::kStopped) unlock_queue(channel);
   set_mode(target);
   services_.logger.info("AMQ9528", fmt::format("An operator asked channel '{}' to stop.", name_));
+  report_stopped_by_user(services_.engine,
+                         {name_, channel.text(MQCACH_CONNECTION_NAME), channel.text(MQCACH_XMIT_Q_NAME)});
   stops_.push_back(std::move(done));
   for (Session* session : chosen) {
     if (request.mode == MQMODE_QUIESCE) {
@@ -110,6 +112,7 @@ void Supervisor::attach(const Object& channel, Contact contact) {
   } else {
     session = std::make_unique<Receiver>(services_, std::move(setup));
   }
+  report_started(services_.engine, session->ends());
   session->begin([this, partner](const Ending& ending) { on_session_end(partner, ending); });
 }
 
@@ -146,6 +149,8 @@ void Supervisor::call() {
           },
       .on_failure =
           [this](const Caller::Failure& failure) {
+            report_failure(services_.engine, {name_, caller_->definition().text(MQCACH_CONNECTION_NAME)},
+                           failure.id);
             hang_up();
             log_failure(failure.id, fmt::format("Channel '{}' could not start: {}.", name_, failure.text));
             retry_later();
@@ -175,6 +180,8 @@ void Supervisor::on_session_end(const std::string& partner, const Ending& ending
     log_failure(ending.id,
                 fmt::format("Channel '{}' with {} ended abnormally: {}.", name_, partner, ending.text));
   }
+  report_end(*session, ending);
+  collect(*session);
   complete_stops();
   if (shutting_down_ || session->stop_requested() || has_session()) return;
   if (ending.kind == Ending::kNeedsOperator && is_sending_end(session->definition())) {
@@ -188,6 +195,35 @@ void Supervisor::on_session_end(const std::string& partner, const Ending& ending
   const bool first_run = progress.state != MQCHS_BINDING && !std::exchange(has_run_, true);
   if (proven || first_run) early_retry_ms_ = kLeastRetryMs;
   retry_later();
+}
+
+void Supervisor::report_end(const Session& session, const Ending& ending) {
+  const bool sends = is_sending_end(session.definition());
+  const bool retries = mode() == ChannelMode::kStarted && !shutting_down_ && !session.stop_requested();
+  int32_t qualifier = retries ? MQRQ_CHANNEL_STOPPED_RETRY : MQRQ_CHANNEL_STOPPED_ERROR;
+  if (ending.kind == Ending::kNormal) qualifier = MQRQ_CHANNEL_STOPPED_OK;
+  if (ending.kind == Ending::kNeedsOperator && sends) qualifier = MQRQ_CHANNEL_STOPPED_DISABLED;
+  report_stopped(services_.engine, session.ends(), qualifier,
+                 ending.kind == Ending::kNormal ? "" : ending.id);
+}
+
+void Supervisor::collect(Session& session) {
+  const ChannelTally tally = session.take_tally();
+  const std::string& partner = session.agreement().partner;
+  if (tally == ChannelTally{} ||
+      (unreported_.size() >= kMaxReportedPartners && !unreported_.contains(partner)))
+    return;
+  unreported_.try_emplace(partner, ChannelReport{session.ends(), session.definition().subtype()})
+      .first->second.tally += tally;
+}
+
+void Supervisor::take_reports(std::vector<ChannelReport>& reports) {
+  for (const auto& [partner, session] : sessions_) collect(*session);
+  const Object* channel = definition();
+  for (auto& [partner, report] : std::exchange(unreported_, {})) {
+    if (channel != nullptr && is_collected(services_.engine.catalog(), *channel, MQIA_STATISTICS_CHANNEL))
+      reports.push_back(std::move(report));
+  }
 }
 
 void Supervisor::retry_later() {

@@ -16,6 +16,9 @@ inline constexpr int64_t kRequesterRetryMs = 2'000;
 // So that SHORTTMR(0) does not spin.
 inline constexpr int64_t kLeastRetryMs = 100;
 
+// Of the sessions that have ended in one statistics interval.
+inline constexpr size_t kMaxReportedPartners = 1'000;
+
 // The life of one message channel across its connections: starting, retrying and stopping.
 class Supervisor {
  public:
@@ -38,8 +41,12 @@ class Supervisor {
   bool is_active() const { return has_session() || caller_ || retrying_; }
   // Requires is_active().
   void add_statuses(const Object& channel, std::vector<ChannelStatus>& statuses) const;
+  // Adds what each partner's sessions have moved since the last call, if STATCHL asks for it.
+  void take_reports(std::vector<ChannelReport>& reports);
 
  private:
+  void collect(Session& session);
+  void report_end(const Session& session, const Ending& ending);
   void call();
   void hang_up();
   void on_session_end(const std::string& partner, const Ending& ending);
@@ -71,6 +78,7 @@ class Supervisor {
   bool has_run_ = false;      // Since it was started.
   std::string last_failure_;  // Logged once, however often it repeats.
   std::vector<Completion> stops_;
+  std::map<std::string, ChannelReport> unreported_;  // By partner.
 };
 
 }  // namespace tenace::mca

@@ -25,6 +25,10 @@ TENACE_COMMAND("env", run_env, "Print the variables that make programs and bindi
 TENACE_COMMAND("explain", run_explain, "Show which definition decides a put's persistence")
 TENACE_COMMAND("audit", run_audit, "Find routes that can lose messages, live or in MQSC files")
 
+// Monitoring
+TENACE_COMMAND("history", run_history, "Show who changed what, and when")
+IBM_COMMAND("amqsevt", run_amqsevt, 99, "Print event and statistics messages")
+
 // Dead letters
 TENACE_COMMAND("dlq list", run_dlq_list, "Show the dead letters, and why each is one")
 TENACE_COMMAND("dlq retry", run_dlq_retry, "Put dead letters to where they were going")

@@ -1,3 +1,3 @@
 tenace_layer(engine USES tenace_auth tenace_store
              PARTS common timers queue definitions work produce consume pubsub events calls
-             SHARED calls.h status.h)
+             SHARED activity.h calls.h event.h history_entry.h status.h)

@@ -47,6 +47,12 @@ struct ConnectRequest {
   bool internal = false;
   // The engine ended this connection (STOP CONN) and backed its work out. The door closes its side.
   std::function<void()> on_ended;
+
+  // For the history: "payments at 10.0.0.5 on channel APP".
+  std::string place() const {
+    return application + (address.empty() ? " (local)" : " at " + address) +
+           (channel.empty() ? "" : " on channel " + channel);
+  }
 };
 
 struct OpenRequest {

@@ -18,20 +18,21 @@ Reply reply_of(Result<Reply> result) {
 }
 
 QueueStatus status_of(const core::Queue& queue, core::Messages& messages) {
-  const core::MessageList::Counts& counts = queue.messages.counts();
+  const core::MessageList::Counts& held = queue.messages.counts();
   QueueStatus status{.name = queue.name,
-                     .persistent_depth = counts.depth[1],
-                     .non_persistent_depth = counts.depth[0],
-                     .uncommitted = counts.uncommitted,
-                     .non_persistent_held = counts.non_persistent_taken,
+                     .persistent_depth = held.depth[1],
+                     .non_persistent_depth = held.depth[0],
+                     .uncommitted = held.uncommitted,
+                     .non_persistent_held = held.non_persistent_taken,
                      .input_handles = queue.users.input,
                      .output_handles = queue.users.output,
                      .last_put_wall_ms = queue.statistics.last_put_wall_ms,
                      .last_get_wall_ms = queue.statistics.last_get_wall_ms,
-                     .puts = queue.statistics.puts,
-                     .gets = queue.statistics.gets,
+                     .puts = queue.statistics.tally.sum(counts::kPuts),
+                     .gets = queue.statistics.tally.sum(counts::kGets),
                      .temporary = queue.temporary,
-                     .non_persistent_in_doubt = queue.non_persistent_in_doubt};
+                     .non_persistent_in_doubt = queue.non_persistent_in_doubt,
+                     .queue_time_us = queue.statistics.queue_time_us};
   for (int priority = 0; priority <= core::kMaxPriority; ++priority) {
     const Slot first = queue.messages.first(priority);
     if (first == kNoSlot) continue;
@@ -40,6 +41,42 @@ QueueStatus status_of(const core::Queue& queue, core::Messages& messages) {
       status.oldest_put_wall_ms = put_ms;
   }
   return status;
+}
+
+// Makes the history name a connection for the changes of one of its calls.
+class CallScope {
+ public:
+  CallScope(core::Parts& parts, ConnectionId connection, std::string_view verb, int32_t origin = MQEVO_OTHER)
+      : parts_(parts), connection_(connection), verb_(verb), origin_(origin), scope_(parts.history, [this] {
+          return actor();
+        }) {}
+
+ private:
+  Actor actor() const {
+    const ConnectRequest& caller = (*parts_.connections.find(connection_))->request;
+    return {origin_, caller.principal.user, caller.place(), std::string(verb_)};
+  }
+
+  core::Parts& parts_;
+  const ConnectionId connection_;
+  const std::string_view verb_;
+  const int32_t origin_;
+  core::History::Scope scope_;
+};
+
+core::CallMonitor::Subject subject_of(core::Parts& parts, ConnectionId connection, HandleId handle) {
+  return core::CallMonitor::Subject::of(parts.connections.find_handle(connection, handle));
+}
+
+GetDone reporting_inhibition(core::Parts& parts, ConnectionId connection, HandleId handle, GetDone done) {
+  return [&parts, connection, handle, done = std::move(done)](const GetReply& reply) {
+    if (reply.outcome.reason == MQRC_GET_INHIBITED) {
+      if (const Result<core::Handle*> found = parts.connections.find_handle(connection, handle); found.ok())
+        parts.monitor.on_inhibited((*parts.connections.find(connection))->request, **found,
+                                   MQRC_GET_INHIBITED);
+    }
+    if (done) done(reply);
+  };
 }
 
 }  // namespace
@@ -104,13 +141,17 @@ void Engine::disconnect(ConnectionId connection, Done done) {
 void Engine::abandon(ConnectionId connection) { parts_->connections.abandon(connection); }
 
 void Engine::open(ConnectionId connection, OpenRequest request, std::function<void(OpenReply)> done) {
+  const CallScope scope(*parts_, connection, "MQOPEN");
   parts_->completions.answer(connection, std::move(done),
                              reply_of(parts_->object_calls.open(connection, request)));
 }
 
 void Engine::close(ConnectionId connection, HandleId handle, int32_t options, Done done) {
-  parts_->completions.answer(connection, std::move(done),
-                             parts_->object_calls.close(connection, handle, options));
+  const CallScope scope(*parts_, connection, "MQCLOSE");
+  const auto subject = subject_of(*parts_, connection, handle);
+  Outcome outcome = parts_->object_calls.close(connection, handle, options);
+  parts_->monitor.count(counts::kClose, subject, outcome.failed());
+  parts_->completions.answer(connection, std::move(done), std::move(outcome));
 }
 
 void Engine::put(ConnectionId connection, HandleId handle, const PutRequest& request, PutDone done) {
@@ -126,6 +167,8 @@ void Engine::get(ConnectionId connection, HandleId handle, GetRequest request, G
   const Status allowed = found.ok() ? core::check_get_options((*found)->options, request) : found.error();
   if (!allowed.ok()) return parts_->completions.answer(connection, std::move(done), GetReply{allowed});
   TENACE_CHECK((*found)->reader != nullptr);
+  if (parts_->monitor.reports_inhibition())
+    done = reporting_inhibition(*parts_, connection, handle, std::move(done));
   parts_->consumers.get(*(*found)->reader, std::move(request), std::move(done));
 }
 
@@ -148,17 +191,21 @@ void Engine::backout(ConnectionId connection, Done done) {
 
 void Engine::inquire(ConnectionId connection, HandleId handle, std::vector<int32_t> selectors,
                      std::function<void(InquireReply)> done) {
-  parts_->completions.answer(connection, std::move(done),
-                             reply_of(parts_->attribute_calls.inquire(connection, handle, selectors)));
+  InquireReply reply = reply_of(parts_->attribute_calls.inquire(connection, handle, selectors));
+  parts_->monitor.count(counts::kInquire, subject_of(*parts_, connection, handle), reply.outcome.failed());
+  parts_->completions.answer(connection, std::move(done), std::move(reply));
 }
 
 void Engine::set(ConnectionId connection, HandleId handle, Attributes attributes, Done done) {
-  parts_->completions.answer(connection, std::move(done),
-                             Outcome(parts_->attribute_calls.set(connection, handle, attributes)));
+  const CallScope scope(*parts_, connection, "MQSET", MQEVO_MQSET);
+  Outcome outcome = parts_->attribute_calls.set(connection, handle, attributes);
+  parts_->monitor.count(counts::kSet, subject_of(*parts_, connection, handle), outcome.failed());
+  parts_->completions.answer(connection, std::move(done), std::move(outcome));
 }
 
 void Engine::subscribe(ConnectionId connection, SubscribeRequest request,
                        std::function<void(SubscribeReply)> done) {
+  const CallScope scope(*parts_, connection, "MQSUB", MQEVO_MQSUB);
   parts_->subscribe_calls.subscribe(connection, request, std::move(done));
 }
 

@@ -13,6 +13,8 @@
 #include "base/random.h"
 #include "catalog/catalog.h"
 #include "engine/calls.h"
+#include "engine/event.h"
+#include "engine/history_entry.h"
 #include "engine/status.h"
 #include "store/store.h"
 
@@ -123,6 +125,36 @@ class Engine {
   void when_durable(std::function<void()> done);
   // Told, from poll(), of every definition that was added, changed or removed.
   void on_catalog_change(std::function<void(ObjectType, const std::string& name)> observer);
+
+  // The history of changes.
+
+  // The changes that `work` makes are the actor's. Returns whether it saved, removed or cleared anything.
+  bool acting_as(const Actor& actor, const std::function<void()>& work);
+  // For a command that changed no definition. Callbacks wait until it is durable.
+  void record(const Actor& actor, HistoryEntry change);
+  // The oldest entry whose number is above this one.
+  std::optional<HistoryEntry> change_after(uint64_t number) const;
+  // Told, from poll(), of each new entry.
+  void on_recorded(std::function<void(const HistoryEntry&)> observer);
+
+  // Events, statistics and the queue manager's own publications.
+
+  // Puts one event, or a set of them, if the switches ask for it.
+  void raise(std::vector<Event> set);
+  // A door has refused a connection for want of authority. `qualifier` is an MQRQ_*.
+  void note_refusal(const ConnectRequest& caller, int32_t qualifier, std::string_view claimed_user);
+  // Sends the statistics messages now.
+  void end_statistics_interval();
+  void on_statistics_interval(std::function<void(const Interval&)> observer);
+  Activity& activity();
+  // Both are of a local queue. The first lasts until the next call.
+  const Tally* queue_tally(const std::string& name) const;
+  std::optional<QueuePeriod> reset_queue_statistics(const std::string& name);
+  bool has_subscriber(const std::string& topic_string);
+  // To every subscriber, or as a retained publication to the one that `only_to` names.
+  void publish_own(const std::string& topic_string, const Event& figures, std::string_view only_to = "");
+
+  // Status.
 
   std::optional<QueueStatus> queue_status(const std::string& name) const;  // Of a local queue.
   // By name, from behind `after`.

@@ -16,17 +16,19 @@ Parts::Parts(Store& store, const Clock& clock, Random& random, Logger& logger)
   definitions.add_observer(expiry);
   definitions.add_observer(delays);
   definitions.add_observer(triggers);
-  definitions.add_observer(depth_events);
+  definitions.add_observer(performance_events);
+  definitions.add_observer(statistics);
+  definitions.add_observer(monitor);
 
   producer.set_topic_sink(publisher);
   producer.add_observer(reports);
   producer.add_observer(expiry);
   producer.add_observer(triggers);
-  producer.add_observer(depth_events);
+  producer.add_observer(performance_events);
 
   handover.add_observer(reports);
   handover.add_observer(expiry);
-  handover.add_observer(depth_events);
+  handover.add_observer(performance_events);
 
   store_tick.set_steady(clock.steady_ms() + kStoreTickIntervalMs);
 }

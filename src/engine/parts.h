@@ -7,9 +7,11 @@
 #include "engine/calls/put_calls.h"
 #include "engine/calls/subscribe_calls.h"
 #include "engine/calls/xa_calls.h"
-#include "engine/events/depth_events.h"
 #include "engine/events/expiry.h"
 #include "engine/events/held_reports.h"
+#include "engine/events/performance_events.h"
+#include "engine/events/statistics.h"
+#include "engine/pubsub/own_publisher.h"
 
 namespace tenace::core {
 
@@ -24,16 +26,19 @@ struct Parts {
 
   Catalog catalog;
   Counters counters;
+  Activity activity;
   Budget budget{counters.steps};
   Completions completions{counters};
   RefusalLog refusals{clock, logger};
   IdSource ids{catalog, clock, random};
   Timers timers{clock, budget};
 
-  Queues queues{store, budget, random.next()};
+  Queues queues{store, budget, activity.tally, random.next()};
   Messages messages{queues, store, completions, clock, logger};
   Disposal disposal{queues, messages, timers, budget};
-  Definitions definitions{catalog, queues, messages, disposal, completions, ids, store, clock, logger};
+  History history{completions, clock};
+  Definitions definitions{catalog,     queues, messages, disposal, history,
+                          completions, ids,    store,    clock,    logger};
   Guard guard{catalog, refusals};
   WorkTable work{catalog, messages, store, budget, timers, clock};
   Branches branches{work, messages, clock, logger};
@@ -47,8 +52,9 @@ struct Parts {
 
   Subscriptions subscriptions{definitions, queues, ids, timers, budget, logger};
   Retained retained{definitions, queues, messages, producer, completions};
-  Publisher publisher{catalog, subscriptions, retained, producer, work,
-                      guard,   origin,        refusals, budget,   clock};
+  Publisher publisher{catalog, subscriptions, retained, producer,       work, guard,
+                      origin,  refusals,      budget,   activity.tally, clock};
+  OwnPublisher own_publisher{catalog, subscriptions, publisher, work, origin, clock};
   RetainedSender retained_sender{catalog, subscriptions, retained, publisher, messages,
                                  work,    timers,        budget,   clock};
 
@@ -58,17 +64,22 @@ struct Parts {
   Delays delays{catalog, queues, messages, producer, publisher, reports,
                 work,    timers, budget,   refusals, clock};
   Triggers triggers{definitions, queues, producer, work, origin, completions, refusals, clock};
-  DepthEvents depth_events{definitions, queues, producer, work, origin, completions, refusals, clock};
+  EventSender events{catalog, producer, work, origin, completions, refusals};
+  PerformanceEvents performance_events{definitions, queues, events, completions, clock};
+  Statistics statistics{catalog, queues, activity, events, completions, timers, budget, clock};
 
-  Handles handles{definitions, queues, consumers, subscriptions, triggers, guard};
-  Connections connections{catalog, handles, consumers, work, branches, guard, completions, timers, budget};
-  ObjectCalls object_calls{connections, handles, definitions, subscriptions, guard};
+  CallMonitor monitor{catalog, activity, events};
+  Handles handles{definitions, queues, consumers, subscriptions, triggers, guard, monitor};
+  Connections connections{catalog, handles, consumers,   work,   branches,
+                          guard,   monitor, completions, timers, budget};
+  ObjectCalls object_calls{connections, handles, definitions, subscriptions, guard, monitor};
   WidePublications wide_publications{connections, publisher, work, timers};
-  PutCalls put_calls{catalog, connections, handles, producer,    publisher, wide_publications, delays, work,
-                     guard,   origin,      ids,     completions, refusals,  counters,          store};
+  PutCalls put_calls{catalog,  connections, handles, producer, publisher, wide_publications,
+                     delays,   work,        guard,   origin,   ids,       completions,
+                     refusals, counters,    monitor, store};
   AttributeCalls attribute_calls{connections, definitions, clock};
-  SubscribeCalls subscribe_calls{catalog, connections, handles,     queues, subscriptions, retained_sender,
-                                 guard,   ids,         completions, store,  clock};
+  SubscribeCalls subscribe_calls{catalog, connections, handles, queues,      subscriptions, retained_sender,
+                                 guard,   monitor,     ids,     completions, store,         clock};
   XaCalls xa_calls{catalog, connections, branches, work, guard, completions, refusals};
   ChannelCalls channel_calls{connections, work, completions};
   AdminCalls admin_calls{definitions, queues, handles, subscriptions, retained_sender, store};

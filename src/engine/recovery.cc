@@ -20,6 +20,8 @@ class Recovery final : public RecoveryVisitor {
       for (ByteReader in(value); in.ok() && in.remaining() > 0;) doubted_[in.u64()] = &work;
     } else if (kind == StateKind::kBranch) {
       return restore_branch(key, value);
+    } else if (kind == StateKind::kHistory) {
+      parts_.history.load(key, value);
     } else if (kind == StateKind::kDroppedQueue) {
       dropped_.insert(Disposal::marked_queue(key));
     } else {
@@ -167,6 +169,7 @@ Result<std::vector<RecoveredQueue>> recover(Parts& parts, const std::vector<Obje
   for (Queue* queue : parts.queues.occupied()) {
     const MessageList::Counts& counts = queue->messages.counts();
     recovered.push_back({queue->name, counts.all - counts.depth[0], counts.depth[0]});
+    queue->statistics.depth = Gauge(queue->messages.depth());
     parts.expiry.watch(*queue);
     parts.triggers.trigger_channel(*queue);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -7,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/activity.h"
 #include "engine/calls.h"
 
 // What the engine tells administration about itself.
@@ -32,6 +34,8 @@ struct QueueStatus {
   uint64_t gets = 0;
   bool temporary = false;
   uint64_t non_persistent_in_doubt = 0;  // Put or got by prepared work. Not even NPMCLASS(HIGH) keeps them.
+  // Moving averages of the time that got messages had waited, over about 8 and 128 gets. -1 before the first.
+  std::array<int64_t, 2> queue_time_us = {-1, -1};
 };
 
 // kOccupied is for those that have messages. The others then cost nothing.

@@ -5,6 +5,7 @@ tenace_layer(server
     tenace_audit
     tenace_channel
     tenace_engine
+    tenace_monitor
     tenace_net
     tenace_replica
     tenace_wire)

@@ -5,6 +5,7 @@
 #include "auth/rights.h"
 #include "catalog/walk.h"
 #include "engine/engine.h"
+#include "monitor/history_report.h"
 #include "server/services.h"
 
 namespace tenace {
@@ -39,6 +40,7 @@ class SnapshotTaker {
   }
 
   bool operator()() {
+    if (note_next_change()) return true;
     const Object* object = walk_.next();
     const Status taken = object != nullptr ? take(*object) : Status();
     if (object != nullptr && taken.ok()) return true;
@@ -47,6 +49,18 @@ class SnapshotTaker {
   }
 
  private:
+  bool note_next_change() {
+    const std::optional<HistoryEntry> change = engine_.change_after(last_change_);
+    if (!change) return false;
+    last_change_ = change->number;
+    if (std::string text = monitor::describe_persistence_change(*change); !text.empty()) {
+      facts_.persistence_changes[{*change->type, change->name}] = std::move(text);
+    } else if (change->before && !change->after) {
+      facts_.persistence_changes.erase({*change->type, change->name});
+    }
+    return true;
+  }
+
   // A partial view would show sound routes as broken, so it is all or nothing.
   Status take(const Object& object) {
     if (object.type() != ObjectType::kSubscription && object.type() != ObjectType::kNamelist)
@@ -69,6 +83,7 @@ class SnapshotTaker {
   Principal principal_;
   ControlDone done_;
   CatalogWalk walk_;
+  uint64_t last_change_ = 0;
   audit::LiveFacts facts_;
   std::vector<std::string> values_ = {""};  // The facts come first, and are known last.
 };

@@ -46,6 +46,7 @@ Result<StateKind> decode_state_kind(uint8_t code, const std::string& where) {
     case StateKind::kInDoubt:
     case StateKind::kDroppedQueue:
     case StateKind::kBranch:
+    case StateKind::kHistory:
       return kind;
   }
   return newer_format(where, "state of kind " + std::to_string(code));

@@ -25,7 +25,14 @@ using MessageNumber = uint64_t;
 inline constexpr size_t kMaxSummaryBytes = 255;
 
 // Durable state other than messages. The numbers are stored; an unknown one refuses the start.
-enum class StateKind : uint8_t { kObject = 1, kChannel = 2, kInDoubt = 3, kDroppedQueue = 4, kBranch = 5 };
+enum class StateKind : uint8_t {
+  kObject = 1,
+  kChannel = 2,
+  kInDoubt = 3,
+  kDroppedQueue = 4,
+  kBranch = 5,
+  kHistory = 6
+};
 
 struct StateChange {
   StateKind kind;

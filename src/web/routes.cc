@@ -166,6 +166,8 @@ void follow(const CallPtr& call, const WebRoute& route, const Captures& captures
                                [call, &route, captures](const Result<Principal>& who) {
                                  if (!who.ok()) return call->fail(who.error());
                                  call->principal = *who;
+                                 call->principal.origin = MQEVO_REST;
+                                 call->principal.place = call->exchange().peer.remote.host;
                                  const Status allowed = check_may_enter(*call, captures);
                                  allowed.ok() ? run_handler(call, route) : call->fail(allowed.error());
                                });

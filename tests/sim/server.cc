@@ -9,6 +9,7 @@
 #include "server/access/tokens.h"
 #include "server/door/admission.h"
 #include "server/door/session.h"
+#include "sim/history_check.h"
 
 namespace tenace::sim {
 namespace {
@@ -166,6 +167,7 @@ Server::~Server() { executor_.cancel(); }
 
 Status Server::start(const std::vector<Object>& initial) {
   TENACE_TRY(engine_.recover(initial));
+  TENACE_TRY(check_history(engine_));
   channels_ = std::make_unique<mca::ChannelManager>(
       mca::ChannelServices{engine_, *this, surroundings_.clock, surroundings_.random, surroundings_.logger});
   controls_.message_channels = channels_.get();

@@ -1,18 +1,15 @@
 """Software that was written for IBM MQ, unmodified. scripts/install-bindings provides it."""
 
 import re
-import shlex
 import shutil
 import subprocess
 
 import pytest
-from harness import BIN, BUILD, INC, ROOT, QueueManager, free_port
+from harness import BUILD, INC, ROOT, QueueManager, free_port
+from outside_readers import BINDINGS, PYTHON, SOURCES, as_user
 
 import mqi
 
-BINDINGS = BUILD / "bindings"
-SOURCES = ROOT / "tests/bindings"
-PYTHON = BINDINGS / "python/bin/python"
 EXPECTED = """survivors p1=1 p2=1
 syncpoint done=1
 reply ping-pong
@@ -35,10 +32,8 @@ def need(path):
 
 
 def run_as_user(home, *command, env=None, **options):
-    """Runs a command with nothing but `tenace env` to find the library."""
-    script = f'eval "$({shlex.quote(str(BIN / "tenace"))} env)" && exec "$@"'
     env = {"NODE_PATH": str(BINDINGS / "node/node_modules"), **(env or {})}
-    return home.run("sh", "-c", script, "sh", *command, env=env, **options)
+    return home.run(*as_user(*command), env=env, **options)
 
 
 @pytest.mark.parametrize("binding", PROGRAMS)

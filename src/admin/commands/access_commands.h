@@ -22,6 +22,8 @@ struct AccessLine {
 std::vector<AccessLine> channel_rule_lines(const Catalog& catalog);
 std::vector<AccessLine> authority_lines(const Catalog& catalog);
 
+Record describe_authority_record(const Object& record);
+
 // For a Listing, when the options ask a question and do not filter fields.
 Command showing_every_field(Command command);
 

@@ -247,6 +247,10 @@ Result<Reply> refresh_security(const Request& request) {
 
 }  // namespace
 
+Record describe_authority_record(const Object& record) {
+  return describe_authority(kAuthorityFields, AuthorityRecord::from_object(record));
+}
+
 std::vector<AccessLine> authority_lines(const Catalog& catalog) {
   std::vector<AccessLine> lines;
   for (const auto& [key, object] : catalog.all(ObjectType::kAuthorityRecord)) {

@@ -7,8 +7,6 @@
 namespace tenace::admin {
 namespace {
 
-constexpr std::string_view kMask = "********";
-
 int32_t live_value(const QueueStatus& status, Selector selector) {
   if (selector == MQIA_OPEN_INPUT_COUNT) return status.input_handles;
   if (selector == MQIA_OPEN_OUTPUT_COUNT) return status.output_handles;
@@ -42,7 +40,7 @@ Record describe_object(const QueueManager& manager, const Object& object) {
     if (attribute->selector == MQIACH_RESET_REQUESTED && manager.controls.message_channels) {
       value = manager.controls.message_channels->pending_reset(object.name());
     }
-    if (attribute->secret && value != attribute->default_value()) value = std::string(kMask);
+    if (attribute->secret && value != attribute->default_value()) value = std::string(kHiddenSecret);
     record.push_back({attribute, std::move(value)});
   }
   return record;

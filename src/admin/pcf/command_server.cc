@@ -125,7 +125,8 @@ void CommandServer::pause(const Outcome& why) {
 }
 
 void CommandServer::serve(const Message& request) {
-  const Principal principal = recorded_principal(request.put_by());
+  Principal principal = recorded_principal(request.put_by());
+  principal.origin = MQEVO_MSG;
   const Result<ConnectionId> connected = manager_.engine.connect(command_server_as(principal));
   PcfMessage pcf;
   const Status read = connected.ok() ? read_request(request, pcf) : connected.status();

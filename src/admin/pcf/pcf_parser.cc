@@ -163,7 +163,7 @@ Result<Command> parse_pcf(const PcfMessage& request) {
   if (request.command == MQCMD_NONE || spec == command_table().end()) {
     return Error{MQRCCF_CFH_COMMAND_ERROR, fmt::format("Tenace has no PCF command {}.", request.command)};
   }
-  Command command{.spec = &*spec, .kind = only_kind(spec->kinds)};
+  Command command{.spec = &*spec, .kind = only_kind(spec->kinds), .came_as_pcf = true};
   TENACE_TRY(read_pcf_name(request, command));
   const Attribute* subtype = spec->fields.empty() ? subtype_attribute(spec->kinds) : nullptr;
   if (subtype) TENACE_TRY(read_pcf_subtype(request, command, *subtype));

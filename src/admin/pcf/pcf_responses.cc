@@ -57,17 +57,20 @@ size_t escape_piece_length(std::string_view output, Reason reason) {
 
 }  // namespace
 
+std::vector<PcfParameter> pcf_parameters(const Record& record) {
+  std::vector<PcfParameter> parameters;
+  for (const Parameter& field : record) {
+    if (field.attribute->selector < 0) continue;
+    parameters.push_back(
+        std::visit([&](const auto& held) { return as_pcf(*field.attribute, held); }, field.value));
+  }
+  return parameters;
+}
+
 PcfResponses pcf_responses(int32_t command, const Reply& reply) {
   PcfResponses responses{command, reply.reason};
-  for (const Record& record : reply.records) {
-    std::vector<PcfParameter> parameters;
-    for (const Parameter& field : record) {
-      if (field.attribute->selector < 0) continue;
-      parameters.push_back(
-          std::visit([&](const auto& held) { return as_pcf(*field.attribute, held); }, field.value));
-    }
-    add_response(responses, &record == &reply.records.back(), std::move(parameters));
-  }
+  for (const Record& record : reply.records)
+    add_response(responses, &record == &reply.records.back(), pcf_parameters(record));
   if (reply.records.empty()) add_response(responses, true, {});
   return responses;
 }

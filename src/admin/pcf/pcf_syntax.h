@@ -15,6 +15,9 @@ inline constexpr size_t kMaxEscapeTextBytes = 16384;
 // Fails with the MQRCCF_* reason that IBM documents for the mistake.
 Result<Command> parse_pcf(const PcfMessage& request);
 
+// Those of its fields that PCF has.
+std::vector<PcfParameter> pcf_parameters(const Record& record);
+
 struct PcfResponses {
   int32_t command = MQCMD_NONE;
   Reason reason = MQRC_NONE;

@@ -7,31 +7,18 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/support/control_support.h"
 #include "cli/support/input.h"
-#include "mqi/connection/client.h"
 #include "server/access/user_requests.h"
-#include "server/runtime/lifecycle.h"
 
 namespace tenace {
 namespace {
 
-// Of the queue manager if it runs, and otherwise of its store.
 Result<std::vector<std::string>> ask_about_users(const std::string& name,
                                                  const std::vector<std::string>& words) {
-  Result<Client> client = Client::connect_for_control(name);
-  if (client.reason() != MQRC_Q_MGR_NOT_AVAILABLE) {
-    TENACE_TRY(client);
-    TENACE_ASSIGN(ControlAnswer answer, client->control(kUserVerb, words));
-    if (answer.reason != MQRC_NONE) return Error{answer.reason, answer.text};
-    return std::move(answer.values);
-  }
-  TENACE_ASSIGN(const QueueManagerPaths paths, find_queue_manager(name));
-  std::vector<std::string> values;
-  TENACE_TRY(change_stopped_queue_manager(paths, [&](Engine& engine) -> Status {
-    TENACE_ASSIGN(values, answer_user_request(engine, words));
-    return {};
-  }));
-  return values;
+  return ask_running_or_stopped(name, kUserVerb, words, [&](Engine& engine, const Principal& owner) {
+    return answer_user_request(engine, owner, words);
+  });
 }
 
 int report_user_error(const Arguments& arguments, const Error& error) {

@@ -8,8 +8,10 @@
 #include "base/text.h"
 #include "cli/support/output.h"
 #include "mqi/connection/client.h"
+#include "server/access/accounts.h"
 #include "server/node/status_socket.h"
 #include "server/runtime/instance_lock.h"
+#include "server/runtime/lifecycle.h"
 
 namespace tenace {
 namespace {
@@ -82,6 +84,27 @@ std::string describe_state(const QueueManagerPaths& paths) {
   }
   const Result<GroupStatus> group = fetch_group_status(paths);
   return group.ok() && group->own().role != MQNHAROLE_ACTIVE ? "Replica" : "Status not available";
+}
+
+Result<std::vector<std::string>> ask_running_or_stopped(const std::string& name, const std::string& verb,
+                                                        const std::vector<std::string>& words,
+                                                        const StoppedQuestion& ask_stopped) {
+  Result<Client> client = Client::connect_for_control(name);
+  if (client.reason() != MQRC_Q_MGR_NOT_AVAILABLE) {
+    TENACE_TRY(client);
+    TENACE_ASSIGN(ControlAnswer answer, client->control(verb, words));
+    if (answer.reason != MQRC_NONE) return Error{answer.reason, answer.text};
+    return std::move(answer.values);
+  }
+  TENACE_ASSIGN(const QueueManagerPaths paths, find_queue_manager(name));
+  std::vector<std::string> values;
+  TENACE_TRY(change_stopped_queue_manager(paths, [&](Engine& engine) -> Status {
+    Principal owner = owning_account();
+    owner.place = "while it was stopped";
+    TENACE_ASSIGN(values, ask_stopped(engine, owner));
+    return {};
+  }));
+  return values;
 }
 
 std::string queue_manager_title(const std::string& name) { return "Tenace queue manager '" + name + "'"; }

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "auth/principal.h"
 #include "base/home.h"
 #include "cli/support/arguments.h"
 #include "server/runtime/runtime.h"
@@ -10,6 +13,8 @@
 
 // What the commands that create, start, stop and list queue managers share.
 namespace tenace {
+
+class Engine;
 
 // The exit codes of IBM's control commands.
 enum ControlExit : int {
@@ -38,6 +43,12 @@ Located locate_queue_manager(const std::string& name);
 
 // In dspmq's words. A user who may not read the lock file asks the queue manager.
 std::string describe_state(const QueueManagerPaths& paths);
+
+// Asks the verb if the queue manager runs, and otherwise opens its store for `ask_stopped`.
+using StoppedQuestion = std::function<Result<std::vector<std::string>>(Engine&, const Principal& owner)>;
+Result<std::vector<std::string>> ask_running_or_stopped(const std::string& name, const std::string& verb,
+                                                        const std::vector<std::string>& words,
+                                                        const StoppedQuestion& ask_stopped);
 
 // "Tenace queue manager 'QM1'".
 std::string queue_manager_title(const std::string& name);

@@ -20,6 +20,7 @@ Result<ConnectionId> Connections::connect(ConnectRequest request) {
   if (admitted.ok())
     admitted = guard_.require(request.principal, {ObjectType::kQueueManager, catalog_.name(), kConnectRight});
   completions_.count(admitted);
+  monitor_.on_connect(request, admitted);
   TENACE_TRY(admitted);
 
   const ConnectionId id = ++last_id_;
@@ -32,7 +33,8 @@ Result<ConnectionId> Connections::connect(ConnectRequest request) {
   return id;
 }
 
-Connection& Connections::begin_ending(Connection& connection) {
+Connection& Connections::begin_ending(Connection& connection, counts::Disconnection how) {
+  monitor_.on_disconnect(how);
   // The node moves, so what refers to the connection stays valid.
   ending_.insert(open_.extract(connection.id));
   if (!connection.request.internal) --applications_;
@@ -82,7 +84,7 @@ void Connections::disconnect(ConnectionId id, Done done) {
     completions_.answer_late(id, std::move(ending->done), std::move(ending->outcome));
     completions_.admit_no_more(id);
   };
-  Connection& connection = begin_ending(**found);
+  Connection& connection = begin_ending(**found, counts::kByCall);
   commit_work(connection, [ending, finish_part](Outcome outcome) {
     ending->outcome = std::move(outcome);
     finish_part();
@@ -90,9 +92,9 @@ void Connections::disconnect(ConnectionId id, Done done) {
   finish_ending(connection, finish_part);
 }
 
-void Connections::abandon(ConnectionId id) {
+void Connections::abandon(ConnectionId id, counts::Disconnection how) {
   if (const Result<Connection*> found = find(id); found.ok()) {
-    Connection& connection = begin_ending(**found);
+    Connection& connection = begin_ending(**found, how);
     if (connection.owner.current != nullptr) work_.back_out(work_.detach(connection.owner));
     finish_ending(connection, {});
   }
@@ -103,7 +105,7 @@ bool Connections::stop(ConnectionId id) {
   const Result<Connection*> found = find(id);
   if (!found.ok()) return false;
   std::function<void()> on_ended = std::move((*found)->request.on_ended);
-  abandon(id);
+  abandon(id, counts::kByOperator);
   if (on_ended) completions_.add(id, std::move(on_ended));
   return true;
 }
@@ -117,6 +119,9 @@ Result<Connection*> Connections::find_to_end_work(ConnectionId id) {
 
 void Connections::commit(ConnectionId id, Done done) {
   const Result<Connection*> found = find_to_end_work(id);
+  const UnitOfWork* work = found.ok() ? (*found)->owner.current : nullptr;
+  monitor_.count(found.ok() && (work == nullptr || !work->doomed) ? counts::kCommits
+                                                                  : counts::kFailedCommits);
   if (!found.ok()) return completions_.answer(id, std::move(done), Outcome(found.error()));
   commit_work(**found, [this, id, done = std::move(done)](Outcome outcome) mutable {
     completions_.answer_late(id, std::move(done), std::move(outcome));
@@ -126,6 +131,7 @@ void Connections::commit(ConnectionId id, Done done) {
 void Connections::back_out(ConnectionId id, Done done) {
   const Result<Connection*> found = find_to_end_work(id);
   if (!found.ok()) return completions_.answer(id, std::move(done), Outcome(found.error()));
+  monitor_.count(counts::kBackouts);
   WorkTable::then(work_.back_out(work_.detach((*found)->owner)),
                   completions_.succeed_later(id, std::move(done)));
 }

@@ -13,20 +13,22 @@ namespace tenace::core {
 class Connections {
  public:
   Connections(const Catalog& catalog, Handles& handles, Consumers& consumers, WorkTable& work,
-              Branches& branches, Guard& guard, Completions& completions, Timers& timers, Budget& budget)
+              Branches& branches, Guard& guard, CallMonitor& monitor, Completions& completions,
+              Timers& timers, Budget& budget)
       : catalog_(catalog),
         handles_(handles),
         consumers_(consumers),
         work_(work),
         branches_(branches),
         guard_(guard),
+        monitor_(monitor),
         completions_(completions),
         timers_(timers),
         budget_(budget) {}
 
   Result<ConnectionId> connect(ConnectRequest request);
   void disconnect(ConnectionId id, Done done);
-  void abandon(ConnectionId id);
+  void abandon(ConnectionId id, counts::Disconnection how = counts::kByLoss);
   bool stop(ConnectionId id);
   void commit(ConnectionId id, Done done);
   void back_out(ConnectionId id, Done done);
@@ -48,7 +50,7 @@ class Connections {
   // Also fails with 2012, in an XA branch.
   Result<Connection*> find_to_end_work(ConnectionId id);
   // From now on no call finds it, and none of its gets is under way.
-  Connection& begin_ending(Connection& connection);
+  Connection& begin_ending(Connection& connection, counts::Disconnection how);
   // Closes its handles, in slices if they are many. Then it is gone, and `then` runs.
   void finish_ending(Connection& connection, std::function<void()> then);
   void commit_work(Connection& connection, std::function<void(Outcome)> then);
@@ -59,6 +61,7 @@ class Connections {
   WorkTable& work_;
   Branches& branches_;
   Guard& guard_;
+  CallMonitor& monitor_;
   Completions& completions_;
   Timers& timers_;
   Budget& budget_;

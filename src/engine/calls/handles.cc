@@ -52,6 +52,12 @@ Status Handles::check_route(const Principal& principal, const OpenRequest& reque
 }
 
 Result<Handle*> Handles::open(Connection& connection, const OpenRequest& request) {
+  Result<Handle*> handle = try_to_open(connection, request);
+  monitor_.on_open(connection.request, request, handle.status());
+  return handle;
+}
+
+Result<Handle*> Handles::try_to_open(Connection& connection, const OpenRequest& request) {
   TENACE_TRY(check_open_options(request));
   TENACE_TRY(guard_.check_not_quiescing((request.options & MQOO_FAIL_IF_QUIESCING) != 0));
   TENACE_TRY(check_room(connection));

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "engine/calls/connection.h"
+#include "engine/calls/call_monitor.h"
 #include "engine/consume/consumers.h"
 #include "engine/events/triggers.h"
 
@@ -12,14 +12,15 @@ namespace tenace::core {
 class Handles {
  public:
   Handles(Definitions& definitions, Queues& queues, Consumers& consumers, Subscriptions& subscriptions,
-          Triggers& triggers, Guard& guard)
+          Triggers& triggers, Guard& guard, CallMonitor& monitor)
       : catalog_(definitions.catalog()),
         definitions_(definitions),
         queues_(queues),
         consumers_(consumers),
         subscriptions_(subscriptions),
         triggers_(triggers),
-        guard_(guard) {}
+        guard_(guard),
+        monitor_(monitor) {}
 
   // With every check of an MQOPEN.
   Result<Handle*> open(Connection& connection, const OpenRequest& request);
@@ -36,6 +37,7 @@ class Handles {
   std::pair<std::string, std::string> resolved_names(const Handle& handle) const;
 
  private:
+  Result<Handle*> try_to_open(Connection& connection, const OpenRequest& request);
   Status check_route(const Principal& principal, const OpenRequest& request, const Route& route);
   void leave_queue(const Handle& handle, Queue& queue);
 
@@ -46,6 +48,7 @@ class Handles {
   Subscriptions& subscriptions_;
   Triggers& triggers_;
   Guard& guard_;
+  CallMonitor& monitor_;
   std::unordered_map<const Object*, int32_t> pins_;
 };
 

@@ -10,7 +10,9 @@ namespace tenace::core {
 
 Result<OpenReply> ObjectCalls::open(ConnectionId id, const OpenRequest& request) {
   TENACE_ASSIGN(Connection* const connection, connections_.find(id));
-  TENACE_ASSIGN(const Handle* const handle, handles_.open(*connection, request));
+  const Result<Handle*> opened = handles_.open(*connection, request);
+  monitor_.count(counts::kOpen, {request.object_type, CallMonitor::Subject::of(opened).queue}, !opened.ok());
+  TENACE_ASSIGN(const Handle* const handle, opened);
   const Route& route = handle->route.route();
   const Object& first = route.first();
   OpenReply reply;
@@ -36,9 +38,15 @@ Result<OpenReply> ObjectCalls::open(ConnectionId id, const OpenRequest& request)
 Outcome ObjectCalls::close(ConnectionId id, HandleId handle_id, int32_t options) {
   TENACE_ASSIGN(Connection* const connection, connections_.find(id));
   TENACE_ASSIGN(Handle* const handle, connection->find(handle_id));
-  if (handle->is_subscription()) return close_subscription(*connection, *handle, options);
+  if (handle->is_subscription()) {
+    const Status closed = close_subscription(*connection, *handle, options);
+    if (!closed.ok()) monitor_.count(counts::kFailedUnsubscribes);
+    return closed;
+  }
   if (options == MQCO_DELETE || options == MQCO_DELETE_PURGE) {
-    TENACE_TRY(delete_on_close(*connection, *handle, options));
+    const Status deleted = delete_on_close(*connection, *handle, options);
+    if (deleted.reason() == MQRC_NOT_AUTHORIZED) monitor_.on_close_refused(connection->request, *handle);
+    TENACE_TRY(deleted);
   } else if ((options & ~MQCO_QUIESCE) != 0) {
     return Error{MQRC_OPTIONS_ERROR, "the close options are not valid for this handle"};
   }
@@ -60,6 +68,8 @@ Status ObjectCalls::close_subscription(Connection& connection, Handle& handle, i
     TENACE_TRY(check_may_change(guard_, connection.request.principal, *subscription->definition));
     subscriptions_.end(*subscription, fmt::format("MQCLOSE with MQCO_REMOVE_SUB of subscription '{}' by {}",
                                                   handle.subscription.name, connection.describe()));
+  } else if (durable) {
+    monitor_.count(counts::kDurableUnsubscribes);
   }
   handles_.close(connection, handle);
   return {};

@@ -8,12 +8,13 @@ namespace tenace::core {
 class ObjectCalls {
  public:
   ObjectCalls(Connections& connections, Handles& handles, Definitions& definitions,
-              Subscriptions& subscriptions, Guard& guard)
+              Subscriptions& subscriptions, Guard& guard, CallMonitor& monitor)
       : connections_(connections),
         handles_(handles),
         definitions_(definitions),
         subscriptions_(subscriptions),
-        guard_(guard) {}
+        guard_(guard),
+        monitor_(monitor) {}
 
   Result<OpenReply> open(ConnectionId id, const OpenRequest& request);
   Outcome close(ConnectionId id, HandleId handle_id, int32_t options);
@@ -27,6 +28,7 @@ class ObjectCalls {
   Definitions& definitions_;
   Subscriptions& subscriptions_;
   Guard& guard_;
+  CallMonitor& monitor_;
 };
 
 }  // namespace tenace::core

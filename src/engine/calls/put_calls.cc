@@ -18,10 +18,16 @@ void count_put(decltype(Counters::defaulted_puts)& counts, const std::string& ca
 
 // The whole principal is kept only if the queue manager may act on the message later, with its sender's
 // rights.
-std::string put_by(const Principal& caller, const Route& route, const PutRequest& request) {
+std::string put_by(const Connection& connection, const Principal& caller, const Route& route,
+                   const PutRequest& request) {
+  if (!route.remote && route.queue == kCommandQueue) {
+    Principal commander = request.originator.value_or(caller);
+    commander.place = connection.request.place();
+    return record_principal(commander);
+  }
   if (request.originator) return record_principal(*request.originator);
   const bool acts_later = request.md.Report != MQRO_NONE || request.delay_ms > 0 ||
-                          !route.topic_string.empty() || (!route.remote && route.queue == kCommandQueue) ||
+                          !route.topic_string.empty() ||
                           bytes_of(request.md.Format) == MQFMT_DEAD_LETTER_HEADER;
   return acts_later ? record_principal(caller) : caller.user;
 }
@@ -60,7 +66,7 @@ void PutCalls::put1(ConnectionId id, OpenRequest target, const PutRequest& reque
   if (!connection.ok())
     return completions_.answer(id, std::move(done), PutReply{connection.error(), request.md});
   const Result<Handle*> handle = open_for_put1(**connection, std::move(target), request.options);
-  Progress progress{{{}, request.md}};
+  Progress progress{.reply = {{}, request.md}, .is_put1 = true};
   put_through(**connection, handle, request, progress);
   if (handle.ok()) handles_.close(**connection, **handle);
   conclude(id, request, progress, std::move(done));
@@ -89,6 +95,8 @@ void PutCalls::put_through(Connection& connection, const Result<Handle*>& handle
   const bool lacks_branch = connection.owner.is_coordinated && connection.owner.current == nullptr;
   UnitOfWork& work = syncpoint && !lacks_branch ? work_.current(connection.owner) : own_work;
   reply.outcome = handle.ok() ? stage(connection, **handle, request, work, progress) : handle.error();
+  if (!progress.wide)
+    monitor_.on_put(connection.request, handle.ok() ? *handle : nullptr, progress.is_put1, request, reply);
   if (reply.outcome.failed()) {
     TENACE_CHECK(own_work.puts.empty());
     reply.md = request.md;
@@ -104,10 +112,12 @@ void PutCalls::conclude(ConnectionId id, const PutRequest& request, Progress& pr
   if (!progress.wide)
     return answer(id, progress.ending, request.may_answer_at_once, std::move(done),
                   std::move(progress.reply));
-  auto then = [this, id, passed = request.md, done = std::move(done), reply = std::move(progress.reply)](
-                  Outcome outcome, UnitOfWork* ending) mutable {
+  auto then = [this, id, passed = request.md, done = std::move(done), reply = std::move(progress.reply),
+               is_put1 = progress.is_put1,
+               bytes = request.body.size()](Outcome outcome, UnitOfWork* ending) mutable {
     if (outcome.failed()) reply.md = passed;
     if (outcome.reason != MQRC_NONE) reply.outcome = std::move(outcome);
+    monitor_.on_publish(is_put1, bytes, reply);
     answer(id, ending, false, std::move(done), std::move(reply));
   };
   wide_.add({id, std::move(progress.wide), (request.options & MQPMO_SYNCPOINT) != 0,
@@ -156,8 +166,11 @@ Outcome PutCalls::stage(Connection& connection, Handle& handle, const PutRequest
   const bool lacks_id = is_none(to_id(md.MsgId)) && route.topic_string.empty();
   if ((request.options & MQPMO_NEW_MSG_ID) != 0 || lacks_id) origin_.give_id(md.MsgId);
   if ((request.options & MQPMO_NEW_CORREL_ID) != 0) origin_.give_id(md.CorrelId);
-  Draft draft{
-      md, reply.persistence, {}, request.body, put_by(connection.principal_for(handle), route, request)};
+  Draft draft{md,
+              reply.persistence,
+              {},
+              request.body,
+              put_by(connection, connection.principal_for(handle), route, request)};
   resolve_defaults(catalog_, route, passed_on, draft.md);
   TENACE_TRY(check_body(catalog_, route, passed_on, draft));
 

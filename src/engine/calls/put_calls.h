@@ -13,7 +13,7 @@ class PutCalls {
   PutCalls(const Catalog& catalog, Connections& connections, Handles& handles, Producer& producer,
            Publisher& publisher, WidePublications& wide, Delays& delays, WorkTable& work, Guard& guard,
            Origin& origin, IdSource& ids, Completions& completions, RefusalLog& log, Counters& counters,
-           Store& store)
+           CallMonitor& monitor, Store& store)
       : catalog_(catalog),
         connections_(connections),
         handles_(handles),
@@ -28,6 +28,7 @@ class PutCalls {
         completions_(completions),
         log_(log),
         counters_(counters),
+        monitor_(monitor),
         store_(store) {}
 
   void put(ConnectionId id, HandleId handle_id, const PutRequest& request, PutDone&& done);
@@ -39,6 +40,7 @@ class PutCalls {
     UnitOfWork* ending = nullptr;  // It must be durable before the reply leaves.
     std::unique_ptr<Fanout> wide;  // A publication that has still to go out.
     bool failure_dooms_work = false;
+    bool is_put1 = false;
   };
 
   void put_through(Connection& connection, const Result<Handle*>& handle, const PutRequest& request,
@@ -70,6 +72,7 @@ class PutCalls {
   Completions& completions_;
   RefusalLog& log_;
   Counters& counters_;
+  CallMonitor& monitor_;
   Store& store_;
 };
 

@@ -16,10 +16,13 @@ void SubscribeCalls::subscribe(ConnectionId id, const SubscribeRequest& request,
   }
   const bool is_new = subscriptions_.find(request.fields.name) == nullptr;
   const Result<Connection*> connection = connections_.find(id);
+  bool at_destination = false;
   const Result<Subscription*> subscription =
-      connection.ok() ? obtain(**connection, request) : connection.error();
+      connection.ok() ? obtain(**connection, request, at_destination) : connection.error();
   Result<SubscribeReply> attached =
       subscription.ok() ? attach(**connection, request, **subscription) : subscription.error();
+  if (connection.ok())
+    monitor_.on_subscribe((*connection)->request, request, is_new, attached.status(), at_destination);
   if (!attached.ok()) return completions_.answer(id, std::move(done), SubscribeReply{attached.error()});
 
   SubscribeReply& reply = *attached;
@@ -32,7 +35,8 @@ void SubscribeCalls::subscribe(ConnectionId id, const SubscribeRequest& request,
       });
 }
 
-Result<Subscription*> SubscribeCalls::obtain(Connection& connection, const SubscribeRequest& request) {
+Result<Subscription*> SubscribeCalls::obtain(Connection& connection, const SubscribeRequest& request,
+                                             bool& at_destination) {
   const SubscriptionFields& fields = request.fields;
   TENACE_TRY(check_subscription_fields(fields));
   TENACE_TRY(guard_.check_not_quiescing(asks(fields, MQSO_FAIL_IF_QUIESCING)));
@@ -53,6 +57,7 @@ Result<Subscription*> SubscribeCalls::obtain(Connection& connection, const Subsc
                  fmt::format("there is no subscription '{}'. Add MQSO_CREATE", fields.name)};
   }
   TENACE_ASSIGN(Object definition, existing != nullptr ? *existing->definition : create(principal, fields));
+  at_destination = true;
   if (!asks(fields, MQSO_MANAGED)) TENACE_TRY(set_destination(connection, principal, request, definition));
   set_alterable(fields, definition);
   stamp_object(definition, clock_.wall_ms());
@@ -189,6 +194,7 @@ Result<const Subscription*> SubscribeCalls::subscription_behind(ConnectionId id,
 void SubscribeCalls::request_retained(ConnectionId id, HandleId handle_id, int32_t options,
                                       std::function<void(RetainedReply)> done) {
   const Result<const Subscription*> subscription = subscription_behind(id, handle_id, options);
+  monitor_.count(counts::kRetainedRequests, subscription.ok() ? 0 : 1);
   if (!subscription.ok())
     return completions_.answer(id, std::move(done), RetainedReply{subscription.error()});
   const auto answer = [this, id, done = std::move(done)](const RetainedSender::Sent& sent) {

@@ -9,8 +9,8 @@ namespace tenace::core {
 class SubscribeCalls {
  public:
   SubscribeCalls(const Catalog& catalog, Connections& connections, Handles& handles, Queues& queues,
-                 Subscriptions& subscriptions, RetainedSender& retained, Guard& guard, IdSource& ids,
-                 Completions& completions, Store& store, const Clock& clock)
+                 Subscriptions& subscriptions, RetainedSender& retained, Guard& guard, CallMonitor& monitor,
+                 IdSource& ids, Completions& completions, Store& store, const Clock& clock)
       : catalog_(catalog),
         connections_(connections),
         handles_(handles),
@@ -18,6 +18,7 @@ class SubscribeCalls {
         subscriptions_(subscriptions),
         retained_(retained),
         guard_(guard),
+        monitor_(monitor),
         ids_(ids),
         completions_(completions),
         store_(store),
@@ -29,7 +30,7 @@ class SubscribeCalls {
 
  private:
   // Creates, alters or only finds it.
-  Result<Subscription*> obtain(Connection& connection, const SubscribeRequest& request);
+  Result<Subscription*> obtain(Connection& connection, const SubscribeRequest& request, bool& at_destination);
   Result<Object> create(const Principal& principal, const SubscriptionFields& fields);
   Status check_can_resume(const Principal& principal, const SubscribeRequest& request,
                           const Subscription& existing);
@@ -50,6 +51,7 @@ class SubscribeCalls {
   Subscriptions& subscriptions_;
   RetainedSender& retained_;
   Guard& guard_;
+  CallMonitor& monitor_;
   IdSource& ids_;
   Completions& completions_;
   Store& store_;

@@ -31,6 +31,18 @@ void add_to_waiters(Consumer& consumer) {
                                        names_id ? filter.correlation_id : Id{});
 }
 
+// One that only watches, or that has had some of its credit, is no failed MQGET.
+void count_if_failed(const Consumer& consumer, const Outcome& outcome) {
+  const bool is_truncated = outcome.reason == MQRC_TRUNCATED_MSG_FAILED;
+  if (!(outcome.failed() || is_truncated) || consumer.credit == 0 ||
+      consumer.credit < consumer.request.credit)
+    return;
+  consumer.reader.queue.count(consumer.browses() ? counts::kFailedBrowses : counts::kFailedGets,
+                              is_truncated                              ? counts::kTruncated
+                              : outcome.reason == MQRC_NO_MSG_AVAILABLE ? counts::kNoMessage
+                                                                        : counts::kOtherFailure);
+}
+
 }  // namespace
 
 std::unique_ptr<Reader> Consumers::open(OpenRoute& route, WorkOwner& owner, int32_t open_options,
@@ -351,6 +363,7 @@ GetDone Consumers::end(Consumer& consumer) {
 }
 
 void Consumers::finish(Consumer& consumer, GetReply&& reply) {
+  count_if_failed(consumer, reply.outcome);
   const ConnectionId connection = consumer.reader.owner.connection;
   completions_.answer(connection, end(consumer), std::move(reply));
 }

@@ -56,6 +56,9 @@ UnitOfWork* Handover::hand_over(Consumer& consumer, GetReply& reply) {
   }
   if (!consumer.browses())
     return finish_get(consumer, unconverted ? *unconverted : *reply.message, place, reply);
+  const bool persistent = reply.message->persistence().persistent();
+  reader.queue.count(counts::kBrowses, persistent);
+  reader.queue.count(counts::kBrowseBytes, persistent, reply.message->body().size());
   finish_browse(consumer, place);
   return nullptr;
 }
@@ -122,10 +125,11 @@ Status Handover::join(Consumer& consumer, const Message& stored, UnitOfWork& wor
     if (reader.locked.slot == part.message.slot) audiences_.unlock(reader);
     work.gets.push_back(part.message.slot);
   }
+  reader.queue.count_get(stored.persistence().persistent(), stored.body().size(),
+                         messages_.entry(consumer.parts.front().message.slot).put_wall_ms(),
+                         clock_.wall_ms());
   consumer.parts.clear();
   if (reader.open_options & MQOO_SAVE_ALL_CONTEXT) reader.saved_context = stored.md();
-  ++reader.queue.statistics.gets;
-  reader.queue.statistics.last_get_wall_ms = clock_.wall_ms();
   return {};
 }
 

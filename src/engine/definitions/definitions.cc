@@ -29,7 +29,7 @@ bool is_durable(const Object& subscription) {
 
 Queue& Definitions::create_queue(const Object& definition, QueueId id) {
   Queue& queue = queues_.create(definition, id);
-  queue.statistics.start_steady_ms = clock_.steady_ms();
+  queue.statistics.period_start_ms = clock_.steady_ms();
   queue.temporary = is_temporary(definition);
   queue.managed = is_dynamic(definition) && definition.name().starts_with(kManagedQueuePrefix);
   return queue;
@@ -68,12 +68,21 @@ void Definitions::tell_listeners(ObjectType type, const std::string& name) {
   });
 }
 
-void Definitions::save(Object object) {
+void Definitions::save(Object object, std::string_view cause) {
   const bool is_logged = !is_temporary(object);
+  HistoryEntry entry{.type = object.type()};
+  if (const Object* old = is_logged ? catalog_.find(object.type(), object.name()) : nullptr)
+    entry.before = *old;
   // First, so that what the observers set off waits for this change too.
   if (is_logged) completions_.change_started();
   const Object& saved = install(std::move(object), kNoQueue);
-  if (is_logged) log({stored_form(saved)});
+  if (is_logged) {
+    std::vector<StateChange> changes{stored_form(saved)};
+    entry.name = saved.name();
+    entry.after = saved;
+    history_.record(std::move(entry), changes, cause);
+    log(std::move(changes));
+  }
   tell_listeners(saved.type(), saved.name());
 }
 
@@ -84,19 +93,32 @@ void Definitions::save_all(const std::vector<Object>& objects) {
   log(std::move(changes));
 }
 
-void Definitions::log_drop(const Queue& queue, uint64_t count, uint64_t persistent, std::string_view cause) {
+void Definitions::record(HistoryEntry change) {
+  completions_.change_started();
+  std::vector<StateChange> changes;
+  history_.record(std::move(change), changes);
+  log(std::move(changes));
+}
+
+void Definitions::note_drop(Queue& queue, uint64_t count, uint64_t persistent, std::string_view cause,
+                            HistoryEntry& entry) {
+  entry.dropped = count;
+  entry.dropped_persistent = persistent;
   if (count == 0 || cause.empty()) return;
+  queue.count(counts::kPurges);
+  queue.count(counts::kPurged, 0, count);
   logger_.warning("TEN2010", fmt::format("Dropped {} message{} from queue {} ({} persistent) because of {}.",
                                          count, count == 1 ? "" : "s", queue.name, persistent, cause));
 }
 
-bool Definitions::retire_queue(Queue& queue, std::string_view cause, std::vector<StateChange>& changes) {
+bool Definitions::retire_queue(Queue& queue, std::string_view cause, HistoryEntry& entry,
+                               std::vector<StateChange>& changes) {
   TENACE_CHECK(queue.temporary || queue.messages.counts().uncommitted == 0);
   const uint64_t persistent =
       queue.messages.counts().depth[1] + std::ranges::count_if(queue.set_aside, [&](Slot slot) -> bool {
         return messages_.entry(slot).persistent;
       });
-  log_drop(queue, queue.held(), persistent, cause);
+  note_drop(queue, queue.held(), persistent, cause, entry);
   queues_.mark_deleted(queue);
   if (persistent > 0) changes.push_back(Disposal::marker(queue.id));
   for (DefinitionObserver* observer : observers_) observer->on_queue_deleted(queue);
@@ -106,15 +128,20 @@ bool Definitions::retire_queue(Queue& queue, std::string_view cause, std::vector
 void Definitions::erase(ObjectType type, const std::string& name, std::string_view cause) {
   const Object* object = catalog_.find(type, name);
   TENACE_CHECK(object != nullptr);
-  const bool is_logged = !is_temporary(*object);
+  const bool is_logged = !is_temporary(*object) || history_.operator_is_acting();
   if (is_logged) completions_.change_started();
   for (DefinitionObserver* observer : observers_) observer->on_erasing(*object);
 
   std::vector<StateChange> changes{erasing(*object)};
+  HistoryEntry entry{.type = type, .name = name};
   if (Queue* queue = object->is_queue(MQQT_LOCAL) ? queues_.find(name) : nullptr) {
-    disposal_.start(*queue, retire_queue(*queue, cause, changes));
+    disposal_.start(*queue, retire_queue(*queue, cause, entry, changes));
   }
-  if (is_logged) log(std::move(changes));
+  if (is_logged) {
+    entry.before = *object;
+    history_.record(std::move(entry), changes, cause);
+    log(std::move(changes));
+  }
   tell_listeners(type, name);
   if (is_dynamic(*object)) --dynamic_queues_;
   catalog_.erase(type, name);
@@ -124,21 +151,27 @@ void Definitions::clear(Queue& queue, std::string_view cause) {
   TENACE_CHECK(queue.users.all == 0);
   if (queue.held() == 0) return;
   const Object& definition = *queue.definition;
-  const bool is_logged = !queue.temporary;
-  if (is_logged) completions_.change_started();
+  completions_.change_started();
   std::vector<StateChange> changes;
-  disposal_.start(queue, retire_queue(queue, cause, changes));
-  create_queue(definition, kNoQueue).statistics = queue.statistics;
-  changes.push_back(stored_form(definition));
-  if (is_logged) log(std::move(changes));
+  HistoryEntry entry{.type = ObjectType::kQueue, .name = queue.name};
+  disposal_.start(queue, retire_queue(queue, cause, entry, changes));
+  Queue& successor = create_queue(definition, kNoQueue);
+  successor.statistics = queue.statistics;
+  successor.statistics.depth.set(0);
+  if (!successor.temporary) changes.push_back(stored_form(definition));
+  history_.record(std::move(entry), changes, cause);
+  log(std::move(changes));
 }
 
 void Definitions::remove_messages(Queue& queue, std::span<const Slot> slots, std::string_view cause) {
-  log_drop(queue, slots.size(),
-           std::ranges::count_if(slots, [&](Slot slot) -> bool { return messages_.entry(slot).persistent; }),
-           cause);
+  HistoryEntry entry{.type = ObjectType::kQueue, .name = queue.name};
+  note_drop(queue, slots.size(),
+            std::ranges::count_if(slots, [&](Slot slot) -> bool { return messages_.entry(slot).persistent; }),
+            cause, entry);
   completions_.change_started();
-  log({}, slots);
+  std::vector<StateChange> changes;
+  if (entry.dropped > 0) history_.record(std::move(entry), changes, cause);
+  log(std::move(changes), slots);
 }
 
 Result<std::string> Definitions::dynamic_name(std::string_view pattern) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "engine/definitions/history.h"
 #include "engine/definitions/stored_object.h"
 #include "engine/queue/disposal.h"
 
@@ -27,18 +28,19 @@ class DefinitionObserver {
   ~DefinitionObserver() = default;
 };
 
-// The one writer of the catalog. It keeps the log and the local queues in step with it. A change is visible
-// at once, and Completions holds every callback until it is durable.
+// The one writer of the catalog. It keeps the log, the history and the local queues in step with it. A change
+// is visible at once, and Completions holds every callback until it is durable.
 class Definitions {
  public:
   using Listener = std::function<void(ObjectType, const std::string& name)>;
 
-  Definitions(Catalog& catalog, Queues& queues, Messages& messages, Disposal& disposal,
+  Definitions(Catalog& catalog, Queues& queues, Messages& messages, Disposal& disposal, History& history,
               Completions& completions, IdSource& ids, Store& store, const Clock& clock, Logger& logger)
       : catalog_(catalog),
         queues_(queues),
         messages_(messages),
         disposal_(disposal),
+        history_(history),
         completions_(completions),
         ids_(ids),
         store_(store),
@@ -54,7 +56,8 @@ class Definitions {
   // Makes a stored definition current.
   void load(StoredObject stored);
   // Adds or replaces each, in one transaction. Temporary queues and subscriptions are not logged.
-  void save(Object object);
+  // `cause` is for the history, if it is the queue manager's own doing.
+  void save(Object object, std::string_view cause = "");
   void save_all(const std::vector<Object>& objects);
 
   // Removes the definition, and a local queue's messages. It does not ask whether the object is in use. The
@@ -64,6 +67,9 @@ class Definitions {
   void clear(Queue& queue, std::string_view cause);
   // Removes committed messages as a change of definitions would.
   void remove_messages(Queue& queue, std::span<const Slot> slots, std::string_view cause);
+
+  // Enters a command in the history that changed no definition.
+  void record(HistoryEntry change);
 
   // Creates a queue from a model. A final '*' in `pattern` is replaced so as to make a unique name.
   Result<Queue*> create_dynamic_queue(const Object& model, std::string_view pattern,
@@ -76,14 +82,17 @@ class Definitions {
   void log(std::vector<StateChange> changes, std::span<const Slot> removed = {});
   void tell_listeners(ObjectType type, const std::string& name);
   // Returns whether `changes` got the disposal's marker.
-  bool retire_queue(Queue& queue, std::string_view cause, std::vector<StateChange>& changes);
-  void log_drop(const Queue& queue, uint64_t count, uint64_t persistent, std::string_view cause);
+  bool retire_queue(Queue& queue, std::string_view cause, HistoryEntry& entry,
+                    std::vector<StateChange>& changes);
+  void note_drop(Queue& queue, uint64_t count, uint64_t persistent, std::string_view cause,
+                 HistoryEntry& entry);
   Result<std::string> dynamic_name(std::string_view pattern);
 
   Catalog& catalog_;
   Queues& queues_;
   Messages& messages_;
   Disposal& disposal_;
+  History& history_;
   Completions& completions_;
   IdSource& ids_;
   Store& store_;

@@ -53,7 +53,11 @@ void Expiry::on_expired(std::span<const Slot> slots) {
 
 void Expiry::remove(std::vector<Slot> taken) {
   std::erase_if(taken, [&](Slot slot) -> bool {
-    if (messages_.entry(slot).reports_expiry) to_report_.push_back(slot);
+    if (messages_.entry(slot).reports_expiry) {
+      to_report_.push_back(slot);
+    } else {
+      messages_.queue_of(slot).count(counts::kExpired);
+    }
     return messages_.entry(slot).reports_expiry;
   });
   messages_.discard(taken);
@@ -90,6 +94,7 @@ void Expiry::report(Slot slot, const Result<Message>& read) {
     reports_fail_until_ms_ = clock_.wall_ms() + kExpirySweepDelayMs;
     return messages_.put_back(slot);
   }
+  messages_.queue_of(slot).count(counts::kExpired);
   work.gets.push_back(slot);
   work_.commit(work);
 }

@@ -159,7 +159,7 @@ void Triggers::send(const Queue& queue) {
   if (definition.number(MQIA_TRIGGER_TYPE) == MQTT_DEPTH) {
     Object disarmed = definition;
     disarmed.set(MQIA_TRIGGER_CONTROL, MQTC_OFF);
-    definitions_.save(std::move(disarmed));
+    definitions_.save(std::move(disarmed), "a depth trigger");
   }
   work_.commit(work);
 }

@@ -74,6 +74,7 @@ Summary summarise(const Queue& queue, const Draft& draft, int64_t now_ms) {
   entry.reports_expiry = (md.Report & MQRO_EXPIRATION) != 0;
   entry.expires_wall_ms = md.Expiry == MQEI_UNLIMITED ? 0 : now_ms + int64_t{std::max(md.Expiry, 1)} * 100;
   entry.put_wall_seconds = static_cast<uint32_t>(now_ms / 1000);
+  entry.put_hundredths = now_ms % 1000 / 10;
   return summary;
 }
 
@@ -198,9 +199,10 @@ Result<Slot> Producer::stage(Queue& queue, const Draft& draft, UnitOfWork& work)
   work.puts.push_back(slot);
 
   Queue::Statistics& statistics = queue.statistics;
-  ++statistics.puts;
+  statistics.tally.add(counts::kPuts, draft.persistence.persistent());
+  statistics.tally.add(counts::kPutBytes, draft.persistence.persistent(), draft.size());
   statistics.last_put_wall_ms = now_ms;
-  statistics.high_depth = std::max(statistics.high_depth, queue.messages.depth());
+  statistics.depth.set(queue.messages.depth());
   return slot;
 }
 
@@ -230,9 +232,7 @@ Status Producer::stream(const Queue& queue, const Draft& original, UnitOfWork& w
   copy.md.Report &= ~kReportsOfTheOriginal;
 
   const Savepoint before(work);
-  const Status sent = route->status.ok() && !route->topic_string.empty()
-                          ? topics_->publish_copy(*route, copy, work)
-                          : send_on(*route, Chosen::kByDefinition, copy, work);
+  const Status sent = send_or_publish(*route, copy, work);
   if (sent.ok()) {
     work.uncounted = before.uncounted + (work.puts.size() - before.puts);
     return {};
@@ -251,6 +251,12 @@ Status Producer::stream(const Queue& queue, const Draft& original, UnitOfWork& w
 
 Status Producer::send(const Address& address, Chosen chosen, const Draft& draft, UnitOfWork& work) {
   return send_on(resolve(catalog_, address.queue, address.queue_manager), chosen, draft, work);
+}
+
+Status Producer::send_or_publish(const Route& route, const Draft& draft, UnitOfWork& work) {
+  return route.status.ok() && !route.topic_string.empty()
+             ? topics_->publish_copy(route, draft, work)
+             : send_on(route, Chosen::kByDefinition, draft, work);
 }
 
 Status Producer::send_on(const Route& route, Chosen chosen, const Draft& draft, UnitOfWork& work) {

@@ -25,7 +25,7 @@ class ArrivalObserver {
   ~ArrivalObserver() = default;
 };
 
-// Where a stream copy goes whose route ends at a topic.
+// Where a stream copy or an event goes whose route ends at a topic.
 class TopicSink {
  public:
   virtual Status publish_copy(const Route& route, const Draft& draft, UnitOfWork& work) = 0;
@@ -72,6 +72,8 @@ class Producer {
 
   // The same, for a message that the queue manager sends by name.
   Status send(const Address& address, Chosen chosen, const Draft& draft, UnitOfWork& work);
+  // For a stream copy or an event, whose route may end at a topic.
+  Status send_or_publish(const Route& route, const Draft& draft, UnitOfWork& work);
   // A message that cannot be sent goes to the dead-letter queue. If that fails too, the reason is the first
   // one.
   Status send_or_dead_letter(const Address& address, Chosen chosen, const Draft& draft, UnitOfWork& work);

@@ -37,6 +37,14 @@ bool is_pcf(const MQMD& md) {
 
 }  // namespace
 
+bool is_blocked(const Route& topic, const Subscription& subscription) {
+  return std::ranges::any_of(topic.path, [&](const Step& step) {
+    return step.object->number(MQIA_WILDCARD_OPERATION) == MQTA_BLOCK &&
+           subscription.fixed_length < step.object->text(MQCA_TOPIC_STRING).size() &&
+           subscription.definition->text(MQCA_TOPIC_STRING) != topic.topic_string;
+  });
+}
+
 Publication::Publication(const Route& topic, Draft draft, bool is_retained)
     : topic_(topic), is_retained_(is_retained), draft_(std::move(draft)), parts_(draft_.body()) {
   draft_.shared = nullptr;
@@ -71,15 +79,7 @@ void Publication::share_data() {
 }
 
 bool Publication::is_for(const Subscription& subscription, int64_t wall_ms) {
-  if (subscription.expires_wall_ms <= wall_ms) return false;
-  // WILDCARD(BLOCK) hides a branch of the tree from wildcards that start above it.
-  for (const Step& step : topic_.path) {
-    if (step.object->number(MQIA_WILDCARD_OPERATION) == MQTA_BLOCK &&
-        subscription.fixed_length < step.object->text(MQCA_TOPIC_STRING).size() &&
-        subscription.definition->text(MQCA_TOPIC_STRING) != topic_.topic_string) {
-      return false;
-    }
-  }
+  if (subscription.expires_wall_ms <= wall_ms || is_blocked(topic_, subscription)) return false;
   if (!subscription.selector) return true;
   if (!for_selectors_) for_selectors_ = draft_.message();
   return subscription.selector(*for_selectors_);

@@ -6,6 +6,9 @@
 
 namespace tenace::core {
 
+// WILDCARD(BLOCK) hides a branch of the tree from wildcards that start above it.
+bool is_blocked(const Route& topic, const Subscription& subscription);
+
 // A message on its way to a topic's subscribers. Every copy has its persistence, and shares its data.
 class Publication {
  public:

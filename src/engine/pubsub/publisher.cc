@@ -123,7 +123,8 @@ Status Publisher::publish_copy(const Route& route, const Draft& draft, UnitOfWor
   return outcome.failed() ? Error{outcome.reason, outcome.text} : Status();
 }
 
-Status Publisher::send(Subscription& subscription, const Publication& publication, UnitOfWork& work) {
+Status Publisher::send(Subscription& subscription, const Publication& publication, UnitOfWork& work,
+                       IfRefused if_refused) {
   const Object& definition = *subscription.definition;
   const Producer::Address address{definition.text(MQCACF_DESTINATION),
                                   definition.text(MQCACF_DESTINATION_Q_MGR)};
@@ -135,7 +136,8 @@ Status Publisher::send(Subscription& subscription, const Publication& publicatio
   origin_.give_id(copy.md.MsgId);
 
   const Status sent =
-      topic_setting(publication.topic(), MQIA_USE_DEAD_LETTER_Q) == MQUSEDLQ_NO
+      if_refused == IfRefused::kFail ||
+              topic_setting(publication.topic(), MQIA_USE_DEAD_LETTER_Q) == MQUSEDLQ_NO
           ? producer_.send(address, Producer::Chosen::kByDefinition, copy, work)
           : producer_.send_or_dead_letter(address, Producer::Chosen::kByDefinition, copy, work);
   if (!sent.ok()) {
@@ -145,6 +147,8 @@ Status Publisher::send(Subscription& subscription, const Publication& publicatio
     log_.note("TEN2006", text);
     return Error{sent.reason(), text};
   }
+  tally_.add(counts::kPublished, copy.persistence.persistent());
+  tally_.add(counts::kPublishedBytes, copy.persistence.persistent(), copy.size());
   ++subscription.status.publications;
   subscription.status.last_publication_wall_ms = clock_.wall_ms();
   return {};

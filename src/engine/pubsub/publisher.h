@@ -12,7 +12,7 @@ namespace tenace::core {
 class Publisher final : public TopicSink {
  public:
   Publisher(const Catalog& catalog, Subscriptions& subscriptions, Retained& retained, Producer& producer,
-            WorkTable& work, Guard& guard, Origin& origin, RefusalLog& log, Budget& budget,
+            WorkTable& work, Guard& guard, Origin& origin, RefusalLog& log, Budget& budget, Tally& tally,
             const Clock& clock)
       : catalog_(catalog),
         subscriptions_(subscriptions),
@@ -23,6 +23,7 @@ class Publisher final : public TopicSink {
         origin_(origin),
         log_(log),
         budget_(budget),
+        tally_(tally),
         clock_(clock) {}
 
   // Adds the copies to `work`, and with MQPMO_RETAIN the retained one. `route` ends at a topic. A failure
@@ -40,7 +41,9 @@ class Publisher final : public TopicSink {
 
   // Adds the subscription's copy to `work`, or to the dead-letter queue if the topic allows that. It logs a
   // failure.
-  Status send(Subscription& subscription, const Publication& publication, UnitOfWork& work);
+  enum class IfRefused : uint8_t { kAsTopicSays, kFail };
+  Status send(Subscription& subscription, const Publication& publication, UnitOfWork& work,
+              IfRefused if_refused = IfRefused::kAsTopicSays);
 
  private:
   void judge(Fanout& fanout, const Subscription& match, int64_t now_ms);
@@ -55,6 +58,7 @@ class Publisher final : public TopicSink {
   Origin& origin_;
   RefusalLog& log_;
   Budget& budget_;
+  Tally& tally_;
   const Clock& clock_;
 };
 

@@ -30,7 +30,8 @@ struct Entry {
   Id message_id{};
   Id correlation_id{};
   Links links;
-  uint64_t expires_wall_ms : 48 = 0;  // 0 for never.
+  uint64_t expires_wall_ms : 44 = 0;  // 0 for never.
+  uint64_t put_hundredths : 7 = 0;    // Added to put_wall_seconds. They are not stored.
   uint64_t priority : 4 = 0;          // Where it is queued, which need not be its MQMD.Priority.
   uint64_t persistent : 1 = 0;        // Whether it is in the log.
   uint64_t grouped : 1 = 0;
@@ -47,6 +48,7 @@ struct Entry {
 
   bool is_staged_by(WorkId work) const { return staged && work_or_backouts == work; }
   uint32_t backout_count() const { return staged ? 0 : work_or_backouts; }
+  int64_t put_wall_ms() const { return int64_t{put_wall_seconds} * 1000 + put_hundredths * 10; }
   bool available() const { return !staged && !taken && !locked; }
   bool expired(int64_t wall_ms) const {
     return expires_wall_ms != 0 && static_cast<int64_t>(expires_wall_ms) <= wall_ms;

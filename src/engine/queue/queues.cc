@@ -13,22 +13,49 @@ bool is_unused(const Queue& queue) {
 
 }  // namespace
 
-Queues::Queues(const Store& store, Budget& budget, uint64_t hash_seed)
-    : store_(store), budget_(budget), shared_bodies_(&find_or_create_nameless(kSharedBodiesQueue)) {
+void Queue::count_get(bool persistent, size_t bytes, int64_t put_wall_ms, int64_t now_wall_ms) {
+  // The put's time has only hundredths, so this one is cut likewise, or the mean would be 5 ms too long.
+  const int64_t waited_ms = std::max<int64_t>(now_wall_ms / 10 * 10 - put_wall_ms, 0);
+  count(counts::kGets, persistent);
+  count(counts::kGetBytes, persistent, bytes);
+  statistics.tally.add(counts::kQueueTimeMs, persistent, waited_ms);
+  auto& [recent_us, longer_us] = statistics.queue_time_us;
+  if (recent_us < 0) recent_us = longer_us = waited_ms * 1000;
+  recent_us += (waited_ms * 1000 - recent_us) / 8;
+  longer_us += (waited_ms * 1000 - longer_us) / 128;
+  statistics.last_get_wall_ms = now_wall_ms;
+  statistics.depth.set(messages.depth());
+}
+
+QueuePeriod Queue::take_period(int64_t now_steady_ms) {
+  const uint64_t puts = statistics.tally.sum(counts::kPuts), gets = statistics.tally.sum(counts::kGets);
+  statistics.depth.set(messages.depth());
+  return {
+      static_cast<uint64_t>(now_steady_ms - std::exchange(statistics.period_start_ms, now_steady_ms)) / 1000,
+      statistics.depth.take(Gauge::kPerformanceEvents).high,
+      puts - std::exchange(statistics.puts_before, puts), gets - std::exchange(statistics.gets_before, gets)};
+}
+
+Queues::Queues(const Store& store, Budget& budget, Tally& total, uint64_t hash_seed)
+    : store_(store),
+      budget_(budget),
+      total_(total),
+      shared_bodies_(&find_or_create_nameless(kSharedBodiesQueue)) {
   arrays_.hash_seed = hash_seed;
 }
 
 Queue& Queues::create(const Object& definition, QueueId id) {
   while (id == kNoQueue || by_id_.contains(id)) id = ++last_id_;
   last_id_ = std::max(last_id_, id);
-  Queue& queue = by_id_.try_emplace(id, id, definition.name(), arrays_, store_, budget_).first->second;
+  Queue& queue =
+      by_id_.try_emplace(id, id, definition.name(), arrays_, store_, budget_, total_).first->second;
   queue.definition = &definition;
   TENACE_CHECK(by_name_.emplace(queue.name, &queue).second);
   return queue;
 }
 
 Queue& Queues::find_or_create_nameless(QueueId id) {
-  return by_id_.try_emplace(id, id, "", arrays_, store_, budget_).first->second;
+  return by_id_.try_emplace(id, id, "", arrays_, store_, budget_, total_).first->second;
 }
 
 void Queues::mark_deleted(Queue& queue) {

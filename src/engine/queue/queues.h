@@ -1,19 +1,21 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "catalog/object.h"
+#include "engine/activity.h"
 #include "engine/queue/message_list.h"
 
 namespace tenace::core {
 
 // A local queue: its messages, and who has it open.
 struct Queue {
-  Queue(QueueId id, std::string name, SlotArrays& arrays, const Store& store, Budget& budget)
-      : id(id), name(std::move(name)), messages(arrays, store, budget) {}
+  Queue(QueueId id, std::string name, SlotArrays& arrays, const Store& store, Budget& budget, Tally& total)
+      : id(id), name(std::move(name)), messages(arrays, store, budget), total(total) {}
 
   const QueueId id;
   const std::string name;
@@ -36,13 +38,26 @@ struct Queue {
   } users;
 
   struct Statistics {
-    int64_t start_steady_ms = 0;
     int64_t last_put_wall_ms = 0;
     int64_t last_get_wall_ms = 0;
-    uint64_t puts = 0;
-    uint64_t gets = 0;
-    uint64_t high_depth = 0;  // Since the last depth event.
+    Tally tally;
+    Tally reported;  // By the last statistics message.
+    Gauge depth;
+    std::array<int64_t, 2> queue_time_us = {-1, -1};  // As in QueueStatus.
+    // Where take_period() last stopped.
+    int64_t period_start_ms = 0;
+    uint64_t puts_before = 0;
+    uint64_t gets_before = 0;
   } statistics;
+  Tally& total;  // The queue manager's.
+
+  // For itself and for the queue manager.
+  void count(Count count, size_t index = 0, uint64_t amount = 1) {
+    statistics.tally.add(count, index, amount);
+    total.add(count, index, amount);
+  }
+  void count_get(bool persistent, size_t bytes, int64_t put_wall_ms, int64_t now_wall_ms);
+  QueuePeriod take_period(int64_t now_steady_ms);
 
   bool deleted() const { return definition == nullptr; }
   bool is_transmission() const { return !deleted() && definition->number(MQIA_USAGE) == MQUS_TRANSMISSION; }
@@ -55,7 +70,7 @@ class Queues {
  public:
   using ByName = std::map<std::string, Queue*, std::less<>>;
 
-  Queues(const Store& store, Budget& budget, uint64_t hash_seed);
+  Queues(const Store& store, Budget& budget, Tally& total, uint64_t hash_seed);
 
   // With kNoQueue it gets the next free number.
   Queue& create(const Object& definition, QueueId id = kNoQueue);
@@ -81,6 +96,7 @@ class Queues {
  private:
   const Store& store_;
   Budget& budget_;
+  Tally& total_;
   SlotArrays arrays_;
   std::unordered_map<QueueId, Queue> by_id_;
   ByName by_name_;

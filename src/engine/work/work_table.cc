@@ -150,13 +150,17 @@ void WorkTable::finish(UnitOfWork& work, bool commits) {
     for (const Slot slot : work.gets) {
       Entry& entry = messages_.entry(slot);
       if (entry.staged) continue;
+      messages_.queue_of(slot).statistics.tally.add(counts::kBackedOutGets);
       if (entry.work_or_backouts < INT32_MAX) ++entry.work_or_backouts;
       // A selector can ask for the count, so each has to look again.
       entry.skipped = true;
       messages_.put_back(slot);
     }
     // Backwards, because a shared body was put before its copies.
-    for (const Slot slot : std::views::reverse(work.puts)) messages_.drop(slot);
+    for (const Slot slot : std::views::reverse(work.puts)) {
+      messages_.queue_of(slot).statistics.tally.add(counts::kBackedOutPuts);
+      messages_.drop(slot);
+    }
   }
   for (const auto& hook : work.after_end) hook(commits);
   const std::function<void()> done = std::move(work.done);

@@ -37,7 +37,8 @@ class AccessService final : public Service {
   ControlReply manage_users(const ControlRequest& request) const {
     const std::string name = request.args.size() > 1 ? request.args[1] : "*";
     const Status allowed = engine_.authorize(request.principal, ObjectType::kUser, name, kChangeRight);
-    const auto answer = allowed.ok() ? answer_user_request(engine_, request.args) : allowed.error();
+    const auto answer =
+        allowed.ok() ? answer_user_request(engine_, request.principal, request.args) : allowed.error();
     if (!answer.ok()) return {answer.reason(), answer.error().text, {}};
     if (request.args.size() > 1) {
       logger_.info("TEN7003", "User '" + name + "' was " + (answer->empty() ? "removed" : answer->front()) +

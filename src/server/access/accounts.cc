@@ -51,11 +51,6 @@ Principal look_up_account(const std::string& name) {
   return look_up_account(account.pw_uid, account.pw_gid);
 }
 
-const Principal& owning_account() {
-  static const Principal owner = look_up_account(geteuid(), getegid());
-  return owner;
-}
-
 std::optional<Principal> principal_at_hand(const Engine& engine, const std::string& name) {
   if (auto known = known_principal(engine.catalog(), name)) return known;
   return name == owning_account().user ? std::optional(owning_account()) : std::nullopt;
@@ -69,6 +64,11 @@ void look_up_aside(Executor& executor, std::function<Principal()> look_up, Accou
 }
 
 }  // namespace
+
+const Principal& owning_account() {
+  static const Principal owner = look_up_account(geteuid(), getegid());
+  return owner;
+}
 
 Accounts::Accounts(const Engine& engine, Executor& executor) : engine_(engine), executor_(executor) {
   owning_account();

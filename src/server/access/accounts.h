@@ -14,6 +14,9 @@ namespace tenace {
 
 class Engine;
 
+// The process's own account. The first call looks it up, and may wait for that.
+const Principal& owning_account();
+
 // From a name or a user id to a principal with its groups. A name is first looked for among the queue
 // manager's own users, and then among the operating system's. One that neither knows is a principal with no
 // groups.

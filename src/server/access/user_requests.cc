@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/command_trail.h"
 #include "auth/records.h"
 #include "auth/users.h"
 #include "base/text.h"
@@ -41,9 +42,8 @@ Status remove_user(Engine& engine, const std::string& name) {
   return {};
 }
 
-}  // namespace
-
-Result<std::vector<std::string>> answer_user_request(Engine& engine, const std::vector<std::string>& words) {
+Result<std::vector<std::string>> carry_out_user_request(Engine& engine,
+                                                        const std::vector<std::string>& words) {
   std::vector<std::string> answer;
   if (words.size() >= 3 && words[0] == "add")
     return add_user(engine, {words[1], words[2], {words.begin() + 3, words.end()}});
@@ -60,6 +60,18 @@ Result<std::vector<std::string>> answer_user_request(Engine& engine, const std::
       groups += (groups.empty() ? "" : ",") + group;
   }
   return answer;
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> answer_user_request(Engine& engine, const Principal& principal,
+                                                     const std::vector<std::string>& words) {
+  // The third word is a password's hash.
+  const std::string command = words.size() > 1 ? fmt::format("tenace user {} {}", words[0], words[1]) : "";
+  std::optional<Result<std::vector<std::string>>> answer;
+  engine.acting_as(admin::actor_for(principal, command),
+                   [&] { answer = carry_out_user_request(engine, words); });
+  return std::move(*answer);
 }
 
 }  // namespace tenace

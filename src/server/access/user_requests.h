@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "auth/principal.h"
 #include "base/result.h"
 
 namespace tenace {
@@ -16,6 +17,7 @@ inline constexpr size_t kMaxUsers = 100'000;
 //   add NAME HASH [GROUP...]  answers "added" or "changed". With no group, a user that exists keeps its own.
 //   remove NAME               also removes its authority records, and ends its connections.
 //   list                      answers, for each user, its name and then its groups with commas between them.
-Result<std::vector<std::string>> answer_user_request(Engine& engine, const std::vector<std::string>& words);
+Result<std::vector<std::string>> answer_user_request(Engine& engine, const Principal& principal,
+                                                     const std::vector<std::string>& words);
 
 }  // namespace tenace

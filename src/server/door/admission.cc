@@ -4,6 +4,7 @@
 
 #include "auth/authority.h"
 #include "auth/entry.h"
+#include "channel/channel_events.h"
 #include "engine/engine.h"
 #include "server/access/accounts.h"
 #include "server/access/passwords.h"
@@ -24,10 +25,16 @@ std::string describe_origin(const Peer& peer, const std::string& channel) {
                      channel.empty() ? "" : " on channel " + channel);
 }
 
-void log_warnings(TroubleLog& trouble, const std::string& origin, const EntryVerdict& verdict) {
+// Logs the warnings, and raises the events of rules that block. `qualifier` says which kind of rule was
+// asked.
+void report_verdict(Engine& engine, TroubleLog& trouble, const Peer& peer, mca::ChannelEnd end,
+                    int32_t qualifier, const EntryVerdict& verdict) {
+  end.address = peer.remote.host;
   for (const EntryNotice& warning : verdict.warnings) {
-    trouble.error(warning.id, fmt::format("{}: {}.", origin, warning.text));
+    trouble.error(warning.id, fmt::format("{}: {}.", describe_origin(peer, end.channel), warning.text));
+    mca::report_blocked(engine, end, qualifier, true);
   }
+  if (verdict.is_blocked()) mca::report_blocked(engine, end, qualifier, false);
 }
 
 // As in IBM MQ, the rules are for calls that come in: a partner that this end called is the one it chose.
@@ -100,7 +107,8 @@ class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
     if (credentials->is_token()) return check_token(credentials->secret);
     admission_.passwords_.check(credentials->user, credentials->secret, applicant_.peer.remote.host, origin(),
                                 [self = shared_from_this()](Result<Principal> verified) {
-                                  if (!verified.ok()) return self->fail(verified.error());
+                                  if (!verified.ok())
+                                    return self->fail(verified.error(), MQRQ_CSP_NOT_AUTHORIZED);
                                   self->verified_ = std::move(*verified);
                                   self->choose_user();
                                 });
@@ -126,7 +134,7 @@ class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
     caller.user = applicant_.asserted.user;
     const EntryVerdict verdict = choose_client_user(
         catalog(), caller, policy_, verified_ ? std::optional(verified_->user) : std::nullopt);
-    if (!passes(verdict)) return;
+    if (!passes(verdict, MQRQ_CHANNEL_BLOCKED_NOACCESS)) return;
     if (verified_ && verified_->user == verdict.user) return finish(*verified_, verdict.demand);
     admission_.accounts_.find(
         verdict.user, [self = shared_from_this(), demand = verdict.demand](const Principal& principal) {
@@ -135,12 +143,14 @@ class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
   }
 
   void finish(const Principal& principal, int32_t demand) {
-    if (passes(judge_principal(catalog(), applicant_.channel, principal, demand, verified_.has_value())))
+    if (passes(judge_principal(catalog(), applicant_.channel, principal, demand, verified_.has_value()),
+               MQRQ_CHANNEL_BLOCKED_USERID))
       done_(principal);
   }
 
-  bool passes(const EntryVerdict& verdict) {
-    log_warnings(admission_.trouble_, origin(), verdict);
+  bool passes(const EntryVerdict& verdict, int32_t qualifier) {
+    report_verdict(admission_.engine_, admission_.trouble_, applicant_.peer,
+                   {.channel = applicant_.channel, .user = applicant_.asserted.user}, qualifier, verdict);
     if (verdict.refusal) refuse(*verdict.refusal);
     return !verdict.refusal;
   }
@@ -160,7 +170,16 @@ class Admission::Attempt : public std::enable_shared_from_this<Attempt> {
                       : "the connection was refused; the queue manager's error log says why"});
   }
 
-  void fail(const Error& error) {
+  void fail(const Error& error, int32_t qualifier = MQRQ_CONN_NOT_AUTHORIZED) {
+    if (error.reason == MQRC_NOT_AUTHORIZED) {
+      const ConnectRequest caller{
+          .principal = {applicant_.peer.local ? account_.user : applicant_.asserted.user},
+          .application = applicant_.application,
+          .channel = applicant_.channel,
+          .address = applicant_.peer.remote.host};
+      admission_.engine_.note_refusal(caller, qualifier,
+                                      applicant_.credentials ? applicant_.credentials->user : "");
+    }
     admission_.engine_.count_failure(error.reason);
     done_(error);
   }
@@ -177,7 +196,7 @@ bool Admission::takes_tokens() const { return tokens_.has_issuers(); }
 
 Status Admission::admit_address(const Peer& peer) {
   const EntryVerdict verdict = judge_address(engine_.catalog(), peer.remote.host);
-  log_warnings(trouble_, describe_origin(peer, ""), verdict);
+  report_verdict(engine_, trouble_, peer, {}, MQRQ_CHANNEL_BLOCKED_ADDRESS, verdict);
   return verdict.refusal ? Error{MQRC_NOT_AUTHORIZED, verdict.refusal->text} : Status();
 }
 
@@ -196,7 +215,8 @@ Result<Principal> Admission::admit_partner(const Object& channel, const Peer& pe
                                            const std::string& queue_manager, bool inbound) {
   const Catalog& catalog = engine_.catalog();
   const EntryVerdict verdict = judge_channel_end(catalog, channel, peer, queue_manager, inbound);
-  log_warnings(trouble_, describe_origin(peer, channel.name()), verdict);
+  report_verdict(engine_, trouble_, peer, {.channel = channel.name(), .partner = queue_manager},
+                 MQRQ_CHANNEL_BLOCKED_NOACCESS, verdict);
   if (verdict.refusal) return Error{MQRC_NOT_AUTHORIZED, verdict.refusal->text};
   if (!runs_as_account(channel, verdict, inbound))
     return Principal{.user = verdict.user, .owner = trusts_every_peer(catalog), .channel_agent = true};

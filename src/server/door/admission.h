@@ -26,6 +26,7 @@ struct Applicant {
   UserId asserted;                            // What a client says of itself.
   std::optional<ConnectionAuth> credentials;  // From an MQCSP.
   bool credentials_were_sealed = false;
+  std::string application;
   // A command's control call. CONNAUTH never locks the machine's own administrators out of those.
   bool for_control = false;
 };

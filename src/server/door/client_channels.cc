@@ -7,6 +7,7 @@
 
 #include "admin/control.h"
 #include "catalog/attributes.h"
+#include "channel/channel_events.h"
 #include "channel/tls_rules.h"
 #include "engine/engine.h"
 #include "server/door/conversation.h"
@@ -109,6 +110,8 @@ class ClientChannels final : public Service, private ChannelControl {
     const size_t instances = stop_instances(channel.name(), request);
     const bool whole = request.connection_name.empty() && request.queue_manager.empty();
     const bool stay_stopped = request.status == MQCHS_STOPPED;
+    if (instances > 0 || (whole && stay_stopped && !is_stopped(engine_, channel.name())))
+      mca::report_stopped_by_user(engine_, {channel.name(), request.connection_name});
     if (whole && stay_stopped != is_stopped(engine_, channel.name())) {
       logger_.info("AMQ9528", fmt::format("Channel '{}' was stopped by an operator.", channel.name()));
       return save_stopped(channel.name(), stay_stopped, std::move(done));

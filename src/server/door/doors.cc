@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "channel/channel_events.h"
 #include "engine/engine.h"
 #include "server/door/admission.h"
 #include "server/door/session.h"
@@ -76,6 +77,7 @@ void Doors::accept(std::unique_ptr<Stream> stream) {
     services_.trouble.error(id,
                             fmt::format("A connection from {} was refused: {}.", peer.text(), error.text));
     services_.engine.count_failure(error.reason);
+    mca::report_failure(services_.engine, {.address = peer.remote.host}, id);
     stream->write(early_refusal(code, error));
     stream->finish();
   };

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "channel/channel_events.h"
 #include "channel/tls_rules.h"
 #include "server/door/conversation.h"
 
@@ -104,6 +105,7 @@ void SocketSession::on_closed(const Status& status) {
   const std::string cause = status.ok() ? "the peer closed it" : status.error().text;
   if (const std::string_view id = mca::tls_failure_id(status.reason()); !id.empty()) {
     services().trouble.error(id, fmt::format("Refused {}: {}.", describe(), cause));
+    mca::report_failure(services().engine, {proposal_.channel, peer_.remote.host}, id);
   } else if (in_mid_call()) {
     services().trouble.error(
         "AMQ9209", fmt::format("Lost {} in the middle of a segment or call: {}.", describe(), cause));
@@ -252,6 +254,7 @@ void SocketSession::end_conversation(uint32_t id, const Dismissal& dismissal) {
 void SocketSession::end(const Dismissal& dismissal) {
   if (!stream_) return;
   if (!dismissal.log_id.empty()) {
+    mca::report_failure(services().engine, {proposal_.channel, peer_.remote.host}, dismissal.log_id);
     services().trouble.error(
         dismissal.log_id,
         fmt::format("{} {}: {}.", phase_ == Phase::kOpen ? "Ended" : "Refused", describe(), dismissal.text));

@@ -56,7 +56,9 @@ bool CensusTaker::count(size_t most, const std::function<bool(const std::string&
     const Object* definition = engine_.catalog().find(ObjectType::kQueue, status.name);
     const bool high =
         !replicated_ && definition != nullptr && definition->number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
-    census_.queues.push_back({status.name, status.persistent_depth, status.non_persistent_depth,
+    // Every start puts an event there. Reporting its loss each time would bury the losses that matter.
+    const uint64_t non_persistent = status.name == kQueueManagerEventQueue ? 0 : status.non_persistent_depth;
+    census_.queues.push_back({status.name, status.persistent_depth, non_persistent,
                               status.non_persistent_held, high && !status.temporary, status.temporary,
                               status.non_persistent_in_doubt});
   }

@@ -65,7 +65,7 @@ Status set_developer_password(Engine& engine, std::vector<std::string> request, 
                               HashCost cost) {
   if (password.empty()) return {};
   TENACE_ASSIGN(request.at(2), hash_password(password, cost));
-  return answer_user_request(engine, request).status();
+  return answer_user_request(engine, {.user = "mqm", .owner = true, .origin = MQEVO_INIT}, request).status();
 }
 
 // Null if there is none.

@@ -31,7 +31,7 @@ Result<std::vector<StartScript>> read_scripts(const std::vector<std::string>& pa
 
 // The event loop does not run between the commands, so no application sees a script half applied.
 Status apply_scripts(const StartingManager& starting, const std::vector<StartScript>& scripts) {
-  const Principal owner{"mqm", {}, true};
+  Principal owner{.user = "mqm", .owner = true, .origin = MQEVO_INIT};
   Status first_failure;
   size_t unanswered = 0;
   const auto fail = [&](const std::string& place, Reason reason, const admin::Note& note) {
@@ -40,6 +40,7 @@ Status apply_scripts(const StartingManager& starting, const std::vector<StartScr
     if (first_failure.ok()) first_failure = Error{reason, text};
   };
   for (const StartScript& script : scripts) {
+    owner.place = script.origin;
     admin::for_each_statement(script.text, [&](admin::Statement statement) {
       for (const auto& [name, value] : script.inserts)
         statement.text = replace_all(statement.text, name, value);

@@ -72,7 +72,8 @@ void ConnectCalls::serve(ConnectCall call) {
         call, {MQRC_Q_MGR_NAME_ERROR, fmt::format("the queue manager at this address is {}, not {}", own_name,
                                                   printable(call.queue_manager))});
   }
-  const Applicant asking = applicant();
+  Applicant asking = applicant();
+  asking.application = call.application;
   credentials_.reset();
   admission_.admit(
       asking, [this, held = responder_.hold(), call = std::move(call)](Result<Principal> principal) mutable {
@@ -142,7 +143,9 @@ void ConnectCalls::serve(ControlCall call) {
 }
 
 void ConnectCalls::run_control(const Principal& principal, ControlCall call) {
-  const ControlRequest request{principal, std::move(call.verb), std::move(call.args)};
+  ControlRequest request{principal, std::move(call.verb), std::move(call.args)};
+  const Peer& peer = responder_.session().peer();
+  request.principal.place = peer.local ? fmt::format("process {}", peer.process_id) : peer.remote.host;
   verbs_.call(request, responder_.then_reply(std::move(call), [](ControlCall& call, ControlReply& answer) {
     call.set_outcome(answer.reason == MQRC_NONE ? MQCC_OK : MQCC_FAILED, answer.reason);
     call.text = std::move(answer.text);

@@ -1,0 +1,1 @@
+tenace_layer(monitor USES tenace_admin)

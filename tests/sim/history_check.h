@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/engine.h"
+
+namespace tenace::sim {
+
+// Fails unless the history's entries follow one from another, and end in what the catalog holds. It needs the
+// whole history, so no run may make more changes than that keeps.
+Status check_history(const Engine& engine);
+
+}  // namespace tenace::sim
