@@ -50,9 +50,8 @@ struct Command {
   std::string name;
   Record attributes;  // To be set on the object.
   Record options;
-  std::vector<Selector> requested;       // The fields to display.
-  std::vector<std::string> uncollected;  // Those asked for among the spec's uncollected_fields.
-  std::vector<std::string> left_out;     // Attributes that only z/OS has.
+  std::vector<Selector> requested;    // The fields to display.
+  std::vector<std::string> left_out;  // Attributes that only z/OS has.
   bool all_requested = false;
   std::optional<Filter> filter;
   bool came_as_pcf = false;
@@ -123,8 +122,6 @@ struct CommandSpec {
   bool sets_attributes = false;
   std::span<const rows::Row> options;
   std::vector<const Attribute*> fields;  // What a DISPLAY can show or filter on.
-  // Fields that IBM MQ has and Tenace does not collect. Asking for one gives a warning, not a syntax error.
-  std::span<const std::string_view> uncollected_fields;
 
   int32_t pcf_command = MQCMD_NONE;
   Selector pcf_name = 0;       // The parameter that holds the name.
@@ -146,7 +143,9 @@ const std::vector<CommandSpec>& command_table();
 void add_object_commands(std::vector<CommandSpec>& table);
 void add_channel_commands(std::vector<CommandSpec>& table);
 void add_listener_commands(std::vector<CommandSpec>& table);
-void add_status_commands(std::vector<CommandSpec>& table);
+void add_channel_status_command(std::vector<CommandSpec>& table);
+void add_queue_status_command(std::vector<CommandSpec>& table);
+void add_queue_manager_status_commands(std::vector<CommandSpec>& table);
 void add_connection_commands(std::vector<CommandSpec>& table);
 void add_topic_commands(std::vector<CommandSpec>& table);
 void add_channel_rule_commands(std::vector<CommandSpec>& table);

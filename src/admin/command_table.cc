@@ -8,7 +8,9 @@ const std::vector<CommandSpec>& command_table() {
     add_object_commands(all);
     add_channel_commands(all);
     add_listener_commands(all);
-    add_status_commands(all);
+    add_channel_status_command(all);
+    add_queue_status_command(all);
+    add_queue_manager_status_commands(all);
     add_connection_commands(all);
     add_topic_commands(all);
     add_channel_rule_commands(all);

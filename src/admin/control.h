@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "auth/principal.h"
+#include "base/indicator.h"
 #include "base/result.h"
 #include "catalog/object.h"
 
@@ -35,14 +36,22 @@ struct ChannelStatus {
   std::string user;
   std::string cipher;
   std::string peer_name;
+  std::string issuer_name;
+  int32_t security_protocol = MQSECPROT_NONE;
+  std::string remote_product;  // As its INITIAL_DATA has it: 4 letters, then 8 digits of version.
+  uint32_t ports = 0;  // Its own and its partner's, which tell it from other instances. 0 with no connection.
   int64_t started_wall_ms = 0;  // 0 for never.
   int64_t last_message_wall_ms = 0;
   uint64_t messages = 0;  // MQI calls, on a server-connection channel.
   uint64_t bytes_sent = 0;
   uint64_t bytes_received = 0;
+  uint64_t buffers_sent = 0;  // Segments.
+  uint64_t buffers_received = 0;
   int32_t heartbeat_s = 0;  // As negotiated, like the other limits here.
   int32_t max_message_length = 0;
   int32_t compression = MQCOMPRESS_NONE;
+  Indicator compression_percent;
+  Indicator compression_us;
 
   // Server-connection channels.
   int32_t conversations = 0;
@@ -60,6 +69,8 @@ struct ChannelStatus {
   int32_t non_persistent_speed = MQNPMS_FAST;
   int32_t short_retries_left = 0;
   int32_t long_retries_left = 0;
+  Indicator batch_messages;
+  Indicator confirmation_us;  // From the end of a batch to the answer of the partner.
 };
 
 struct StopChannelRequest {
@@ -122,6 +133,19 @@ class ServiceControl {
   virtual std::vector<ServiceStatus> statuses() const = 0;  // Of the SERVTYPE(SERVER) services that run.
 };
 
+// What DISPLAY QMSTATUS tells of the machine and the store.
+struct HostStatus {
+  std::string host_name;
+  std::string installation_path;
+  std::string data_path;
+  std::string log_path;
+  int32_t file_system_megabytes = MQMON_NOT_AVAILABLE;
+  int32_t file_system_percent_used = MQMON_NOT_AVAILABLE;
+  uint64_t live_bytes = 0;
+  uint64_t segment_bytes = 0;
+  uint64_t checkpoints = 0;
+};
+
 // The 24 bytes that name a connection in DISPLAY CONN and to its client: 16 for the queue manager, then 8.
 std::string connection_id(std::string_view queue_manager, uint64_t connection);
 
@@ -132,6 +156,7 @@ struct Controls {
   ListenerControl* listeners = nullptr;
   ServiceControl* services = nullptr;   // Null unless the queue manager was started with services allowed.
   const GroupControl* group = nullptr;  // Null for a lone queue manager.
+  std::function<HostStatus()> host_status;
   // A user with its groups, wherever it is defined, as of its last look-up. That may end at once.
   std::function<void(const std::string& name, std::function<void()> done)> look_up_account;
   std::function<Principal(const std::string& name)> principal_named;

@@ -57,6 +57,15 @@ void RecordBuilder::add_count(Selector selector, uint64_t count) {
   add(selector, static_cast<int32_t>(std::min<uint64_t>(count, INT32_MAX)));
 }
 
+void RecordBuilder::add_unavailable(std::initializer_list<Selector> selectors) {
+  for (const Selector selector : selectors) {
+    const auto field = std::ranges::find(table_, selector, &Attribute::selector);
+    TENACE_CHECK(field != table_.end());
+    add(selector,
+        field->type == ValueType::kIntegerList ? Value(Indicator().pair()) : field->default_value());
+  }
+}
+
 void RecordBuilder::add_time(Selector date, Selector time, int64_t wall_ms) {
   add(date, wall_ms == 0 ? "" : format_utc(wall_ms, "%Y-%m-%d"));
   add(time, wall_ms == 0 ? "" : format_utc(wall_ms, "%H.%M.%S"));

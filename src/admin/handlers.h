@@ -16,6 +16,16 @@ inline constexpr size_t kMaxReplyRecords = 100'000;
 inline constexpr rows::Row kIgnoreState =
     rows::choice("IGNSTATE", MQIACF_IGNORE_STATE, kinds::kAny, rows::kNoYes);
 
+// A status field that can be without a value: MQSC then shows a blank, and PCF and REST have -1.
+inline constexpr Word kNotAvailable[] = {{" ", MQMON_NOT_AVAILABLE}};
+constexpr rows::Row figure(std::string_view name, Selector selector) {
+  return rows::count(name, selector, kinds::kAny, MQMON_NOT_AVAILABLE).or_words(kNotAvailable);
+}
+// The field for an Indicator.
+constexpr rows::Row indicator(std::string_view name, Selector selector) {
+  return figure(name, selector).list_of(2);
+}
+
 Status authorize(const Request& request, ObjectType type, std::string_view name, uint32_t rights);
 Status authorize_on_queue_manager(const Request& request, uint32_t rights);
 // The object that the command names, if the principal has the rights to it.
@@ -39,6 +49,8 @@ class RecordBuilder {
   void add_count(Selector selector, uint64_t count);
   // Blank if `wall_ms` is 0.
   void add_time(Selector date, Selector time, int64_t wall_ms);
+  // Each gets what stands for "not available": a blank, -1, or the first of its words.
+  void add_unavailable(std::initializer_list<Selector> selectors);
   Record take() { return std::move(record_); }
 
  private:

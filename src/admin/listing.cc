@@ -139,9 +139,6 @@ Result<Reply> Listing::finish(const Error& if_empty) {
     return Error{MQRCCF_DATA_TOO_LARGE,
                  fmt::format("More than {} objects match. Narrow the name, or add WHERE.", kMaxReplyRecords)};
   }
-  for (const std::string& field : request_.command.uncollected) {
-    reply_.warnings.push_back({"TEN3001W", "Tenace does not collect " + field + "."});
-  }
   if (!reply_.records.empty()) return std::move(reply_);
   if (first_hidden_)
     TENACE_TRY(authorize(request_, first_hidden_->first, first_hidden_->second, kDisplayRight));

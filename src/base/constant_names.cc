@@ -32,6 +32,9 @@ std::string_view value_constant(int32_t selector, int32_t value) {
       return MQQT_STR(value);
     case MQIA_DEFINITION_TYPE:
       return MQQDT_STR(value);
+    case MQIACF_OPERATION_TYPE:
+      return MQOPER_STR(value);
+    case MQIACF_PERSISTENCE:
     case MQIA_DEF_PERSISTENCE:
     case MQIA_TOPIC_DEF_PERSISTENCE:
       return MQPER_STR(value);

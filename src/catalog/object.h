@@ -52,6 +52,10 @@ inline constexpr Selector kAbandoned = 1992;
 // Nor this: the user whose open made a dynamic queue, and who may therefore use it.
 inline constexpr Selector kCreator = 3991;
 
+constexpr bool is_own_selector(Selector selector) {
+  return (selector >= 1980 && selector < MQIA_LAST) || (selector >= 3980 && selector < MQCA_LAST);
+}
+
 enum RequiredPersistence : int32_t { kRequireAny = 0, kRequireExplicit = 1, kRequirePersistent = 2 };
 enum ClearPasswords : int32_t { kClearOnDeveloperChannels = 0, kClearNever = 1, kClearAlways = 2 };
 

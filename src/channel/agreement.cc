@@ -84,6 +84,7 @@ Status check_partner(const InitialData& theirs) {
 Agreement agreement_from(const InitialData& theirs, const InitialData& answer) {
   return {.partner = theirs.queue_manager,
           .partner_id = theirs.queue_manager_id,
+          .partner_product = theirs.product,
           .partner_ccsid = theirs.ccsid,
           .compression = answer.compression(),
           .batch_size = answer.batch_size,

@@ -27,6 +27,7 @@ Status check_partner(const InitialData& theirs);
 struct Agreement {
   std::string partner;
   std::string partner_id;
+  std::string partner_product;
   int32_t partner_ccsid = 0;
   Compression compression = Compression::kNone;
   uint32_t batch_size = 1;

@@ -34,8 +34,10 @@ void Line::agree_heartbeat(uint32_t seconds) {
   watch();
 }
 
-void Line::send(std::string segments) {
+void Line::send(std::string segments, Compression method) {
   if (!stream_) return;
+  compress_segments(segments, 0, method, &compression_);
+  traffic_.segments_sent += count_segments(segments);
   traffic_.bytes_sent += segments.size();
   last_sent_ms_ = clock_.steady_ms();
   stream_->write(std::move(segments));
@@ -69,6 +71,7 @@ void Line::on_data(std::string_view bytes) {
     Status status = segment.status();
     if (status.ok()) {
       if (!*segment) return;
+      ++traffic_.segments_received;
       if (agreed_ && (*segment)->header.type == SegmentType::kHeartbeat) continue;
       status = listener_->on_segment(**segment);
     }

@@ -6,6 +6,7 @@
 
 #include "channel/host.h"
 #include "net/stream.h"
+#include "wire/compression.h"
 #include "wire/flows.h"
 
 namespace tenace::mca {
@@ -28,6 +29,8 @@ class LineListener {
 struct LineTraffic {
   uint64_t bytes_sent = 0;
   uint64_t bytes_received = 0;
+  uint64_t segments_sent = 0;
+  uint64_t segments_received = 0;
 };
 
 // The connection between the two ends of a channel: segments, heartbeats and time-outs. A listener may close
@@ -41,9 +44,9 @@ class Line final : StreamHandler {
   // for this long. 0 means none.
   void agree_heartbeat(uint32_t seconds);
 
-  void allow_compression() { reader_.allow_compression(); }
+  void allow_compression() { reader_.allow_compression(&compression_); }
 
-  void send(std::string segments);
+  void send(std::string segments, Compression method = Compression::kNone);
   void send_status(uint8_t flags, const StatusData& status = {}, uint64_t luwid = 0);
   bool congested() const { return stream_ && stream_->unsent_bytes() > kMaxUnsentChannelBytes; }
   // The partner is not timed out while this end does not read.
@@ -53,6 +56,7 @@ class Line final : StreamHandler {
 
   const Peer& peer() const { return peer_; }
   const LineTraffic& traffic() const { return traffic_; }
+  const CompressionFigures& compression() const { return compression_; }
 
  private:
   void on_data(std::string_view bytes) override;
@@ -69,6 +73,7 @@ class Line final : StreamHandler {
   LineListener* listener_ = nullptr;
   SegmentReader reader_;
   LineTraffic traffic_;
+  CompressionFigures compression_;
   bool agreed_ = false;
   bool paused_ = false;
   int64_t heartbeat_ms_ = 0;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "channel/trace_route.h"
 #include "channel/undeliverable.h"
 
 namespace tenace::mca {
@@ -179,17 +178,20 @@ void Receiver::deliver(int32_t retries_left) {
   const bool transactional = is_transactional(message);
   progress_.state = MQCHS_RUNNING;
   progress_.substate = MQCHSSTATE_IN_MQPUT;
-  if (ends_undelivered(engine_.catalog(), message)) {
+  passage_ = Passage::of(services_, definition_, agreement_.partner, message);
+  if (const std::optional<Error> refusal = passage_ ? passage_->refusal() : std::nullopt) {
     // From the alarm, because a discard with no report is over at once.
-    return retry_alarm_->start(0, [this] {
-      if (connection_ != 0)
-        on_put_failed(Error{MQFB_NOT_DELIVERED, "it traces a route, and says MQROUTE_DELIVER_NO"}, 0);
+    return retry_alarm_->start(0, [this, refusal] {
+      if (connection_ != 0) on_put_failed(*refusal, 0);
     });
   }
+  const std::optional<Transmission> traced = passage_ ? std::optional(passage_->pass_on()) : std::nullopt;
+  const Transmission& onward = traced ? *traced : message;
   engine_.put1(connection_, {.name = message.queue, .queue_manager = message.queue_manager},
-               passing_on(message.md, message.body, persistence_of(message), transactional),
+               passing_on(onward.md, onward.body, persistence_of(message), transactional),
                [this, transactional, retries_left](const PutReply& reply) {
                  if (reply.outcome.failed()) return on_put_failed(reply.outcome, retries_left);
+                 report_passage();
                  batch_.transactional += transactional ? 1 : 0;
                  batch_.holds_room = batch_.holds_room || transactional;
                  complete_order();
@@ -212,8 +214,10 @@ void Receiver::on_put_failed(const Outcome& outcome, int32_t retries_left) {
   }
   dispose(services_, connection_, definition_,
           {message, persistence_of(message), {outcome.reason, outcome.text}, transactional, principal_},
-          [this, transactional, shorter_batch](const Result<Disposal>& disposal) {
+          [this, transactional, shorter_batch, reason = outcome.reason](const Result<Disposal>& disposal) {
             if (disposal.ok()) {
+              if (passage_) passage_->set_aside(reason, *disposal == Disposal::kDiscarded);
+              report_passage();
               batch_.transactional += transactional ? 1 : 0;
               if (*disposal == Disposal::kDeadLettered) batch_.used_dead_letter_queue = true;
               complete_order();
@@ -226,6 +230,13 @@ void Receiver::on_put_failed(const Outcome& outcome, int32_t retries_left) {
               give_back({.code = StatusCode::kCannotStore, .text = disposal.error().text});
             }
           });
+}
+
+void Receiver::report_passage() {
+  if (!passage_) return;
+  const Transmission& message = orders_.front().message;
+  passage_->report(connection_, persistence_of(message), is_transactional(message), principal_);
+  passage_.reset();
 }
 
 void Receiver::give_back(const StatusData& status) {

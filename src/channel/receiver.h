@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "channel/session.h"
+#include "channel/trace_route.h"
 #include "message/transmission.h"
 #include "wire/message_flows.h"
 
@@ -54,6 +55,7 @@ class Receiver final : public Session {
   void confirm();
   void deliver(int32_t retries_left);
   void on_put_failed(const Outcome& outcome, int32_t retries_left);
+  void report_passage();
   void give_back(const StatusData& status);
   bool is_transactional(const Transmission& message) const;
   ResolvedPersistence persistence_of(const Transmission& message) const;
@@ -66,6 +68,7 @@ class Receiver final : public Session {
   bool given_back_ = false;
   bool synchronised_ = false;
   Batch batch_;
+  std::optional<Passage> passage_;  // Of the first order.
   std::unique_ptr<Alarm> retry_alarm_;
 };
 

@@ -218,10 +218,21 @@ void Sender::on_got(const GetReply& reply) {
   const Message& message = *reply.message;
   const bool transactional = message.persistence().persistent() || !agreement_.fast;
   const Result<Transmission> transmission = read_queued_transmission(message);
-  const Result<std::string> bytes =
-      transmission.ok() ? encode_for_partner(*transmission) : transmission.error();
-  if (bytes.ok()) return send_message(*bytes, transactional);
-  if (transmission.ok() && bytes.reason() != MQRC_MSG_TOO_BIG_FOR_CHANNEL)
+  std::optional<Passage> passage =
+      transmission.ok() ? Passage::of(services_, definition_, agreement_.partner, *transmission)
+                        : std::nullopt;
+  const std::optional<Error> refusal = passage ? passage->refusal() : std::nullopt;
+  const Result<std::string> bytes = !transmission.ok() ? transmission.error()
+                                    : refusal          ? *refusal
+                                    : passage          ? encode_for_partner(passage->pass_on())
+                                                       : encode_for_partner(*transmission);
+  if (bytes.ok()) {
+    // Outside the batch, which holds only gets. So a message that is sent again is reported again.
+    if (passage)
+      passage->report(connection_, message.persistence(), false, recorded_principal(message.put_by()));
+    return send_message(*bytes, transactional);
+  }
+  if (transmission.ok() && !refusal && bytes.reason() != MQRC_MSG_TOO_BIG_FOR_CHANNEL)
     report_conversion_failure(engine_, ends(), bytes.reason(), bytes_of(transmission->md.Format));
   const Transmission as_it_lies{definition_.text(MQCACH_XMIT_Q_NAME), engine_.catalog().name(), message.md(),
                                 message.body()};
@@ -229,7 +240,8 @@ void Sender::on_got(const GetReply& reply) {
              .persistence = message.persistence(),
              .cause = bytes.error(),
              .transactional = transactional,
-             .originator = recorded_principal(message.put_by())});
+             .originator = recorded_principal(message.put_by())},
+            std::move(passage));
 }
 
 Result<std::string> Sender::encode_for_partner(const Transmission& transmission) const {
@@ -256,20 +268,25 @@ void Sender::send_message(std::string_view bytes, bool transactional) {
   batch_.transactional += transactional ? 1 : 0;
   std::string segments;
   append_message(segments, {.luwid = batch_.luwid}, sequence_, bytes, agreement_.transmission_bytes);
-  compress_segments(segments, 0, agreement_.compression);
-  line_->send(std::move(segments));
+  line_->send(std::move(segments), agreement_.compression);
 }
 
 // A message that cannot be sent leaves the queue in a unit of work of its own, since a batch in doubt holds
 // only gets.
-void Sender::set_aside(Undeliverable undeliverable) {
+void Sender::set_aside(const Undeliverable& undeliverable, std::optional<Passage> passage) {
   const bool transactional = undeliverable.transactional;
   if (transactional && phase_ != Phase::kRunning) return;  // The rewind puts it back.
   if (transactional && batch_.transactional > 0) return rewind(batch_.transactional);
   busy_ = true;
-  dispose(services_, connection_, definition_, std::move(undeliverable),
-          [this, transactional](const Result<Disposal>& disposal) {
+  dispose(services_, connection_, definition_, undeliverable,
+          [this, transactional, undeliverable,
+           passage = std::move(passage)](const Result<Disposal>& disposal) mutable {
             busy_ = false;
+            if (disposal.ok() && passage) {
+              passage->set_aside(undeliverable.cause.reason, *disposal == Disposal::kDiscarded);
+              passage->report(connection_, undeliverable.persistence, transactional,
+                              undeliverable.originator);
+            }
             if (!disposal.ok()) {
               engine_.backout(connection_, then_advance());
               const auto kind = is_passing(disposal.reason()) ? Ending::kFailure : Ending::kNeedsOperator;
@@ -289,6 +306,7 @@ void Sender::seal() {
   busy_ = true;
   const auto ask = [this, luwid = unconfirmed_->luwid] {
     busy_ = false;
+    asked_us_ = stopwatch_us();
     line_->send_status(kConfirmFlag, {}, luwid);
     advance();
   };
@@ -301,6 +319,7 @@ void Sender::seal() {
 void Sender::on_confirmed(const SegmentHeader& header) {
   if (unconfirmed_->transactional > 0) settle_doubt(engine_, record(), true, then([] {}));
   count_batch(unconfirmed_->messages);
+  progress_.confirmation_us.add(stopwatch_us() - asked_us_);
   unconfirmed_.reset();
   if (header.has(kDeadLetterFlag)) {
     services_.logger.warning(

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "channel/session.h"
+#include "channel/trace_route.h"
 #include "channel/undeliverable.h"
 #include "message/transmission.h"
 #include "wire/message_flows.h"
@@ -64,7 +65,7 @@ class Sender final : public Session {
   void on_got(const GetReply& reply);
   Result<std::string> encode_for_partner(const Transmission& transmission) const;
   void send_message(std::string_view bytes, bool transactional);
-  void set_aside(Undeliverable undeliverable);
+  void set_aside(const Undeliverable& undeliverable, std::optional<Passage> passage);
   void seal();
   void on_confirmed(const SegmentHeader& header);
 
@@ -75,6 +76,7 @@ class Sender final : public Session {
   uint32_t sequence_ = 0;  // Of the last message sent.
   Batch batch_;
   std::optional<Batch> unconfirmed_;
+  int64_t asked_us_ = 0;       // When its confirmation was asked for.
   uint32_t shortened_to_ = 0;  // If not 0, the next batch ends after this many transactional messages.
   BatchMark reset_;            // What kResetting waits to have accepted.
   std::optional<Closing> closing_;

@@ -96,6 +96,7 @@ ChannelEnd Session::ends() const {
 
 void Session::count_batch(uint32_t messages) {
   ++progress_.batches;
+  progress_.batch_messages.add(messages);
   ++(messages >= agreement_.batch_size ? tally_.full_batches : tally_.incomplete_batches);
   tally_.batched_messages += messages;
 }

@@ -36,6 +36,8 @@ struct SessionProgress {
   uint64_t batches = 0;
   BatchMark current;  // The batch under way, up to its latest message.
   uint32_t current_messages = 0;
+  Indicator batch_messages;
+  Indicator confirmation_us;
 };
 
 struct SessionSetup {

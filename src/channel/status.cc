@@ -36,6 +36,19 @@ ChannelStatus idle_status(const Engine& engine, const Object& channel, int32_t s
   return status;
 }
 
+void describe_connection(const Peer& peer, const CompressionFigures& compression, ChannelStatus& status) {
+  status.connection_name = peer.remote.host;
+  status.local_address = peer.own.text();
+  status.ports = uint32_t{peer.own.port} << 16 | peer.remote.port;
+  status.compression_percent = compression.saved_percent;
+  status.compression_us = compression.time_us;
+  if (!peer.tls) return;
+  status.cipher = peer.tls->cipher;
+  status.peer_name = peer.tls->subject;
+  status.issuer_name = peer.tls->issuer;
+  status.security_protocol = peer.tls->protocol == "TLSv1.3" ? MQSECPROT_TLSV13 : MQSECPROT_TLSV12;
+}
+
 ChannelStatus session_status(const Engine& engine, const Session& session) {
   const Object& channel = session.definition();
   const Agreement& agreement = session.agreement();
@@ -46,13 +59,10 @@ ChannelStatus session_status(const Engine& engine, const Session& session) {
   status.status = session.stop_requested() ? MQCHS_STOPPING : progress.state;
   status.substate = progress.substate;
   status.stop_requested = session.stop_requested();
-  status.connection_name = is_sending_end(channel) ? peer.remote.text() : peer.remote.host;
-  status.local_address = peer.own.text();
+  describe_connection(peer, session.line().compression(), status);
+  if (is_sending_end(channel)) status.connection_name = peer.remote.text();
   status.remote_queue_manager = agreement.partner;
-  if (peer.tls) {
-    status.cipher = peer.tls->cipher;
-    status.peer_name = peer.tls->subject;
-  }
+  status.remote_product = agreement.partner_product;
   status.user = session.principal().user;
   status.started_wall_ms = progress.start_wall_ms;
   status.last_message_wall_ms = progress.last_message_wall_ms;
@@ -60,6 +70,10 @@ ChannelStatus session_status(const Engine& engine, const Session& session) {
   status.batches = progress.batches;
   status.bytes_sent = session.line().traffic().bytes_sent;
   status.bytes_received = session.line().traffic().bytes_received;
+  status.buffers_sent = session.line().traffic().segments_sent;
+  status.buffers_received = session.line().traffic().segments_received;
+  status.batch_messages = progress.batch_messages;
+  status.confirmation_us = progress.confirmation_us;
   status.heartbeat_s = static_cast<int32_t>(agreement.heartbeat_s);
   status.max_message_length = static_cast<int32_t>(agreement.max_message_bytes);
   status.compression = static_cast<int32_t>(agreement.compression);

@@ -11,4 +11,7 @@ ChannelStatus saved_status(const Engine& engine, const Object& channel, const Sy
 ChannelStatus idle_status(const Engine& engine, const Object& channel, int32_t state);
 ChannelStatus session_status(const Engine& engine, const Session& session);
 
+// What any running channel tells of its connection, be it a client's.
+void describe_connection(const Peer& peer, const CompressionFigures& compression, ChannelStatus& status);
+
 }  // namespace tenace::mca

@@ -48,6 +48,7 @@ void Supervisor::resume(const Object& channel, bool was_running) {
   if (!makes_calls(channel)) return;
   hang_up();
   last_failure_.clear();
+  started_wall_ms_ = services_.clock.wall_ms();
   renew_retries(channel);
   has_run_ = was_running;
   early_retry_ms_ = was_running ? kLeastRetryMs : 0;
@@ -305,6 +306,7 @@ void Supervisor::add_statuses(const Object& channel, std::vector<ChannelStatus>&
   const auto add = [&](ChannelStatus status) {
     status.short_retries_left = short_retries_left_;
     status.long_retries_left = long_retries_left_;
+    if (status.started_wall_ms == 0) status.started_wall_ms = started_wall_ms_;
     statuses.push_back(std::move(status));
   };
   for (const auto& [partner, session] : sessions_) add(session_status(services_.engine, *session));

@@ -78,6 +78,7 @@ class Supervisor {
   bool has_run_ = false;      // Since it was started.
   std::string last_failure_;  // Logged once, however often it repeats.
   std::vector<Completion> stops_;
+  int64_t started_wall_ms_ = 0;                      // When it began to call.
   std::map<std::string, ChannelReport> unreported_;  // By partner.
 };
 

@@ -159,14 +159,9 @@ class Disposer : public std::enable_shared_from_this<Disposer> {
     const MQMD& original = subject_.message.md;
     std::optional<Report> report = make_report(original, subject_.message.body, subject_.cause.reason);
     if (!report) return std::nullopt;
-    MQMD& md = report->md;
-    set_field(md.ReplyToQMgr, catalog().name());
-    md.PutApplType = MQAT_QMGR;
-    set_field(md.PutApplName, catalog().name());
-    set_field(md.ApplOriginData, "");
-    stamp_time(md.PutDate, md.PutTime, services_.clock.wall_ms());
+    stamp_as_own(report->md, services_);
     return Transmission{std::string(field_text(original.ReplyToQ)),
-                        std::string(field_text(original.ReplyToQMgr)), md, report->body};
+                        std::string(field_text(original.ReplyToQMgr)), report->md, report->body};
   }
 
   const ChannelServices& services_;
@@ -183,6 +178,15 @@ PutRequest passing_on(const MQMD& md, SharedBytes body, ResolvedPersistence pers
           .options = MQPMO_SET_ALL_CONTEXT | (transactional ? MQPMO_SYNCPOINT : MQPMO_NO_SYNCPOINT),
           .body = std::move(body),
           .decided = std::move(persistence)};
+}
+
+void stamp_as_own(MQMD& md, const ChannelServices& services) {
+  const std::string& name = services.engine.catalog().name();
+  set_field(md.ReplyToQMgr, name);
+  md.PutApplType = MQAT_QMGR;
+  set_field(md.PutApplName, name);
+  set_field(md.ApplOriginData, "");
+  stamp_time(md.PutDate, md.PutTime, services.clock.wall_ms());
 }
 
 bool is_passing(Reason reason) {

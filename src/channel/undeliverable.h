@@ -11,6 +11,9 @@ namespace tenace::mca {
 // The put of a message that already has its ids, context and persistence.
 PutRequest passing_on(const MQMD& md, SharedBytes body, ResolvedPersistence persistence, bool transactional);
 
+// Gives a report the queue manager's own origin context.
+void stamp_as_own(MQMD& md, const ChannelServices& services);
+
 // Whether a put failed because of the queue manager's state, not the message's: it is ending, or its disk is
 // full. Such a message is never set aside.
 bool is_passing(Reason reason);

@@ -27,6 +27,7 @@ TENACE_COMMAND("audit", run_audit, "Find routes that can lose messages, live or 
 
 // Monitoring
 TENACE_COMMAND("history", run_history, "Show who changed what, and when")
+IBM_COMMAND("dspmqrte", run_dspmqrte, 20, "Trace the route to a queue, with the persistence on each hop")
 IBM_COMMAND("amqsevt", run_amqsevt, 99, "Print event and statistics messages")
 
 // Dead letters

@@ -47,6 +47,10 @@ struct ConnectRequest {
   bool internal = false;
   // The engine ended this connection (STOP CONN) and backed its work out. The door closes its side.
   std::function<void()> on_ended;
+  // Only for DISPLAY CONN.
+  int32_t thread_id = 0;  // Of the thread that opened the socket.
+  int32_t options = 0;
+  std::string tag;
 
   // For the history: "payments at 10.0.0.5 on channel APP".
   std::string place() const {

@@ -32,6 +32,7 @@ QueueStatus status_of(const core::Queue& queue, core::Messages& messages) {
                      .gets = queue.statistics.tally.sum(counts::kGets),
                      .temporary = queue.temporary,
                      .non_persistent_in_doubt = queue.non_persistent_in_doubt,
+                     .bytes = static_cast<uint64_t>(queue.bytes),
                      .queue_time_us = queue.statistics.queue_time_us};
   for (int priority = 0; priority <= core::kMaxPriority; ++priority) {
     const Slot first = queue.messages.first(priority);
@@ -167,6 +168,7 @@ void Engine::get(ConnectionId connection, HandleId handle, GetRequest request, G
   const Status allowed = found.ok() ? core::check_get_options((*found)->options, request) : found.error();
   if (!allowed.ok()) return parts_->completions.answer(connection, std::move(done), GetReply{allowed});
   TENACE_CHECK((*found)->reader != nullptr);
+  if (request.credit > 1) (*found)->reads_ahead = true;
   if (parts_->monitor.reports_inhibition())
     done = reporting_inhibition(*parts_, connection, handle, std::move(done));
   parts_->consumers.get(*(*found)->reader, std::move(request), std::move(done));
@@ -281,6 +283,14 @@ Status Engine::clear_queue(const std::string& name, std::string_view cause) {
 
 bool Engine::clear_retained(std::string_view topic_string, std::string_view cause) {
   return parts_->retained.clear(topic_string, cause);
+}
+
+bool Engine::has_retained(std::string_view topic_string) {
+  return parts_->retained.current(topic_string).has_value();
+}
+
+std::optional<std::string> Engine::retained_topic_after(std::string_view topic_string) const {
+  return parts_->retained.next_topic(topic_string, false);
 }
 
 bool Engine::is_open(const std::string& queue) const {

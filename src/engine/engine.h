@@ -166,6 +166,9 @@ class Engine {
   std::optional<SubscriptionStatus> subscription_status(const std::string& name) const;
   // Removes the retained publication of a topic string. False if there is none.
   bool clear_retained(std::string_view topic_string, std::string_view cause);
+  bool has_retained(std::string_view topic_string);
+  // In their order. After a restart, a string is known once its publication has been read or replaced.
+  std::optional<std::string> retained_topic_after(std::string_view topic_string) const;
   size_t connection_count() const;
   size_t application_connection_count() const;
   // Abandons the connection and calls its on_ended. False if there is none.

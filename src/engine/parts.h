@@ -76,7 +76,7 @@ struct Parts {
   WidePublications wide_publications{connections, publisher, work, timers};
   PutCalls put_calls{catalog,  connections, handles, producer, publisher, wide_publications,
                      delays,   work,        guard,   origin,   ids,       completions,
-                     refusals, counters,    monitor, store};
+                     refusals, counters,    monitor, store,    clock};
   AttributeCalls attribute_calls{connections, definitions, clock};
   SubscribeCalls subscribe_calls{catalog, connections, handles, queues,      subscriptions, retained_sender,
                                  guard,   monitor,     ids,     completions, store,         clock};

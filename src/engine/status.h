@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -8,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/indicator.h"
 #include "engine/activity.h"
 #include "engine/calls.h"
 
@@ -34,12 +34,18 @@ struct QueueStatus {
   uint64_t gets = 0;
   bool temporary = false;
   uint64_t non_persistent_in_doubt = 0;  // Put or got by prepared work. Not even NPMCLASS(HIGH) keeps them.
-  // Moving averages of the time that got messages had waited, over about 8 and 128 gets. -1 before the first.
-  std::array<int64_t, 2> queue_time_us = {-1, -1};
+  uint64_t bytes = 0;                    // As MAXFSIZE counts them.
+  Indicator queue_time_us;               // How long the messages that were got had waited.
 };
 
 // kOccupied is for those that have messages. The others then cost nothing.
 enum class WhichQueues : uint8_t { kAll, kOccupied };
+
+// Of a subscription, or of a handle that publishes. Since the start.
+struct Publications {
+  uint64_t count = 0;
+  int64_t last_wall_ms = 0;
+};
 
 struct HandleStatus {
   HandleId id;
@@ -48,6 +54,10 @@ struct HandleStatus {
   std::string resolved_queue;  // The local or transmission queue behind it.
   int32_t options;
   bool waiting;
+  bool reads_ahead = false;
+  std::string topic_string;  // If it leads to a topic.
+  std::string subscription;  // Its name, if the handle is from an MQSUB.
+  Publications publications;
 };
 
 // The numbers are stored. The last two are X/Open's heuristic outcomes.
@@ -87,8 +97,8 @@ struct ConnectionStatus {
 
 struct SubscriptionStatus {
   ConnectionId active_connection = 0;  // 0 if no handle has it open.
-  uint64_t publications = 0;           // Since the start.
-  int64_t last_publication_wall_ms = 0;
+  Publications publications;
+  int64_t resumed_wall_ms = 0;  // Of the last MQSUB since the start.
 };
 
 struct Counters {

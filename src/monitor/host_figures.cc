@@ -12,6 +12,10 @@
 namespace tenace::monitor {
 namespace {
 
+uint64_t microseconds_of(const timeval& time) { return time.tv_sec * 1'000'000 + time.tv_usec; }
+
+}  // namespace
+
 bool read_use(const std::string& path, FileSystemUse& use) {
   struct statvfs figures{};
   if (statvfs(path.c_str(), &figures) != 0) return false;
@@ -19,10 +23,6 @@ bool read_use(const std::string& path, FileSystemUse& use) {
          figures.f_bavail * figures.f_frsize};
   return true;
 }
-
-uint64_t microseconds_of(const timeval& time) { return time.tv_sec * 1'000'000 + time.tv_usec; }
-
-}  // namespace
 
 std::optional<HostFigures> read_host_figures(const QueueManagerPaths& paths) {
   enum Tick : uint8_t {

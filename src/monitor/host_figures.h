@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "base/home.h"
 
@@ -13,6 +14,9 @@ struct FileSystemUse {
   uint64_t used_bytes = 0;
   uint64_t free_bytes = 0;  // For a user other than root.
 };
+
+// False if the system does not tell.
+bool read_use(const std::string& path, FileSystemUse& use);
 
 struct HostFigures {
   // Processor time since the machine or the process started, over all cores. `all_us` includes idle time.

@@ -1,12 +1,35 @@
 // Resource topics, configuration events, start and stop events, and the verb behind `tenace history`.
+#include <unistd.h>
+
+#include <climits>
+
 #include "admin/config_events.h"
 #include "engine/engine.h"
 #include "monitor/history_report.h"
 #include "monitor/resource_topics.h"
+#include "server/runtime/spawn.h"
 #include "server/services.h"
 
 namespace tenace {
 namespace {
+
+// The kernel has these figures at hand, so this waits for no disk.
+HostStatus host_status(const QueueManagerPaths& paths, const StoreStats& store) {
+  char host[HOST_NAME_MAX + 1] = {};
+  gethostname(host, HOST_NAME_MAX);
+  HostStatus status{.host_name = host,
+                    .installation_path = installation_folder(),
+                    .data_path = paths.folder + "/",
+                    .log_path = paths.store() + "/",
+                    .live_bytes = store.live_bytes,
+                    .segment_bytes = store.segment_bytes,
+                    .checkpoints = store.checkpoints};
+  if (monitor::FileSystemUse use; monitor::read_use(paths.store(), use) && use.bytes > 0) {
+    status.file_system_megabytes = static_cast<int32_t>(std::min<uint64_t>(use.bytes >> 20, INT32_MAX));
+    status.file_system_percent_used = static_cast<int32_t>(use.used_bytes * 100 / use.bytes);
+  }
+  return status;
+}
 
 class Monitoring final : public Service {
  public:
@@ -55,7 +78,9 @@ class Monitoring final : public Service {
 }  // namespace
 
 std::unique_ptr<Service> make_monitoring(const admin::QueueManager& manager, const QueueManagerPaths& paths,
-                                         const DiskStore& store, Executor& executor, ControlVerbs& verbs) {
+                                         const DiskStore& store, Executor& executor, ControlVerbs& verbs,
+                                         Controls& controls) {
+  controls.host_status = [&paths, &store] { return host_status(paths, store.stats()); };
   return std::make_unique<Monitoring>(manager, paths, store, executor, verbs);
 }
 

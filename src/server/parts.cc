@@ -34,7 +34,7 @@ Parts::Parts(const Foundation& foundation, const DoorLimits& limits, const Token
   add_snapshot_verb(manager_, verbs_);
   add_status_verb(manager_, verbs_);
   add_transaction_verbs(manager_, verbs_);
-  add(make_monitoring(manager_, paths, store, executor_, verbs_));
+  add(make_monitoring(manager_, paths, store, executor_, verbs_, controls_));
   add(make_administration(manager_, verbs_));
 
   services_.push_back(&doors_);

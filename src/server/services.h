@@ -27,7 +27,8 @@ void add_status_verb(const admin::QueueManager& manager, ControlVerbs& verbs);
 void add_transaction_verbs(const admin::QueueManager& manager, ControlVerbs& verbs);
 std::unique_ptr<Service> make_administration(const admin::QueueManager& manager, ControlVerbs& verbs);
 std::unique_ptr<Service> make_monitoring(const admin::QueueManager& manager, const QueueManagerPaths& paths,
-                                         const DiskStore& store, Executor& executor, ControlVerbs& verbs);
+                                         const DiskStore& store, Executor& executor, ControlVerbs& verbs,
+                                         Controls& controls);
 
 std::unique_ptr<Service> make_local_door(Doors& doors, EventLoop& loop, const QueueManagerPaths& paths);
 std::unique_ptr<Service> make_client_channels(Doors& doors, Engine& engine, Logger& logger,

@@ -216,6 +216,7 @@ StoreStats LogStore::stats() const {
   stats.log_bytes =
       (segments.size() - 1 + journal.supply.segments_from(last_listed)) * journal.directory.segment_bytes;
   stats.live_bytes = journal.table.held_bytes();
+  stats.segment_bytes = journal.directory.segment_bytes;
   stats.cached_bytes = bodies_->cached_bytes();
   stats.scratch_bytes = bodies_->scratch_bytes();
   stats.disk_full = refusing_ || bodies_->scratch_failing();

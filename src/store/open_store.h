@@ -47,6 +47,7 @@ struct StoreStats {
   uint64_t cached_bytes = 0;
   uint64_t scratch_bytes = 0;
   bool disk_full = false;
+  uint32_t segment_bytes = 0;
 };
 
 class DiskStore : public Store {

@@ -25,6 +25,10 @@ Status show_queues(const CallPtr& call);
 Status define_queue(const CallPtr& call);
 Status alter_queue(const CallPtr& call);
 Status delete_queue(const CallPtr& call);
+// rest/channel_resource.cc
+Status show_channels(const CallPtr& call);
+// rest/subscription_resource.cc
+Status show_subscriptions(const CallPtr& call);
 // rest/analysis.cc
 Status explain_route(const CallPtr& call);
 Status audit_definitions(const CallPtr& call);

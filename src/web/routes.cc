@@ -78,6 +78,10 @@ constexpr WebRoute kRoutes[] = {
     {"GET", "ibmmq/rest/v1/admin/qmgr/{qmgr}/queue/{name}", show_queues},
     {"PATCH", "ibmmq/rest/v1/admin/qmgr/{qmgr}/queue/{name}", alter_queue, kMaxCommandBodyBytes},
     {"DELETE", "ibmmq/rest/v1/admin/qmgr/{qmgr}/queue/{name}", delete_queue},
+    {"GET", "ibmmq/rest/v1/admin/qmgr/{qmgr}/channel", show_channels},
+    {"GET", "ibmmq/rest/v1/admin/qmgr/{qmgr}/channel/{name}", show_channels},
+    {"GET", "ibmmq/rest/v1/admin/qmgr/{qmgr}/subscription", show_subscriptions},
+    {"GET", "ibmmq/rest/v1/admin/qmgr/{qmgr}/subscription/{name...}", show_subscriptions},
 
     {"GET", "tenace/v1/explain/{name...}", explain_route},
     {"GET", "tenace/v1/audit", audit_definitions},

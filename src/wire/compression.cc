@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
+
 namespace tenace {
 namespace {
 
@@ -69,7 +71,7 @@ std::vector<uint8_t> compression_offer(std::span<const int32_t> methods) {
   return offer;
 }
 
-void compress_segments(std::string& bytes, size_t start, Compression method) {
+void compress_segments(std::string& bytes, size_t start, Compression method, CompressionFigures* figures) {
   if (method == Compression::kNone) return;
   std::string out;
   SegmentReader reader;
@@ -80,10 +82,15 @@ void compress_segments(std::string& bytes, size_t start, Compression method) {
     TENACE_CHECK(next.ok() && next->has_value());
     const Segment& segment = **next;
     const bool first = segment.header.has(kFirstFlag);
+    const size_t written = out.size();
+    const int64_t began_us = stopwatch_us();
     const bool compressed = carries_message(segment.header.type) && (first || described) &&
                             append_compressed(out, segment, method);
     if (first) described = compressed;
-    if (!compressed) out.append(before.substr(0, before.size() - rest.size()));
+    const size_t plain_bytes = before.size() - rest.size();
+    if (!compressed) out.append(before.substr(0, plain_bytes));
+    if (figures != nullptr && carries_message(segment.header.type))
+      figures->add(plain_bytes, out.size() - written, began_us);
   }
   bytes.resize(start);
   bytes.append(out);

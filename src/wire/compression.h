@@ -24,7 +24,8 @@ std::vector<uint8_t> compression_offer(std::span<const int32_t> methods);
 
 // `bytes` holds whole segments from `start` on, and all of each call. Compresses those that carry a message,
 // where that makes them shorter.
-void compress_segments(std::string& bytes, size_t start, Compression method);
+void compress_segments(std::string& bytes, size_t start, Compression method,
+                       CompressionFigures* figures = nullptr);
 
 // The body of a segment that has any of kCompressionFlags, as it was before.
 Result<std::string> expand_segment(const Segment& segment, uint8_t compression_flags);

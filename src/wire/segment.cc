@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "wire/compression.h"
 
@@ -131,6 +132,19 @@ size_t last_segment_offset(std::string_view segments) {
   }
 }
 
+size_t count_segments(std::string_view segments) {
+  size_t count = 0;
+  for (size_t offset = 0; offset < segments.size(); ++count)
+    offset += read_frame(segments.substr(offset))->length;
+  return count;
+}
+
+void CompressionFigures::add(size_t plain_bytes, size_t packed_bytes, int64_t began_us) {
+  saved_percent.add(packed_bytes < plain_bytes ? static_cast<int64_t>(100 - packed_bytes * 100 / plain_bytes)
+                                               : 0);
+  time_us.add(stopwatch_us() - began_us);
+}
+
 Result<std::optional<Segment>> SegmentReader::read(HeaderKind kind, std::string_view bytes) {
   SegmentHeader header{.kind = kind};
   ByteReader in(bytes.substr(kFramePrefixBytes), ByteOrder::kBig);
@@ -154,7 +168,9 @@ Result<std::optional<Segment>> SegmentReader::read(HeaderKind kind, std::string_
   header.ccsid = ordered.u16();
   const Segment segment{header, bytes.substr(header.size())};
   if (compression == 0) return std::optional(segment);
+  const int64_t began_us = stopwatch_us();
   TENACE_ASSIGN(partial_, expand_segment(segment, compression));
+  if (figures_ != nullptr) figures_->add(partial_.size(), segment.body.size(), began_us);
   delivered_ = true;
   return std::optional<Segment>({header, partial_});
 }

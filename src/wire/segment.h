@@ -8,6 +8,7 @@
 
 #include "base/byte_io.h"
 #include "base/bytes.h"
+#include "base/indicator.h"
 #include "base/result.h"
 
 // The framing of the channel protocol. docs/protocol.md describes the bytes.
@@ -135,6 +136,16 @@ void frame_call(std::string& out, size_t start, SegmentHeader header, uint32_t t
 
 // Where the last of these whole segments starts.
 size_t last_segment_offset(std::string_view segments);
+size_t count_segments(std::string_view segments);
+
+// Of the segments that were compressed or expanded.
+struct CompressionFigures {
+  Indicator saved_percent;
+  Indicator time_us;
+
+  // `began_us` is from stopwatch_us().
+  void add(size_t plain_bytes, size_t packed_bytes, int64_t began_us);
+};
 
 // The peer broke the protocol: 2009, with `text` as the cause.
 Error protocol_error(std::string text);
@@ -150,11 +161,15 @@ class SegmentReader {
   // Of a segment that has not arrived in full.
   size_t partial_bytes() const { return delivered_ ? 0 : partial_.size(); }
   // From now on a compressed segment is expanded, and no error.
-  void allow_compression() { allows_compression_ = true; }
+  void allow_compression(CompressionFigures* figures = nullptr) {
+    allows_compression_ = true;
+    figures_ = figures;
+  }
 
  private:
   Result<std::optional<Segment>> read(HeaderKind kind, std::string_view bytes);
 
+  CompressionFigures* figures_ = nullptr;
   bool allows_compression_ = false;
   std::string partial_;
   bool delivered_ = false;

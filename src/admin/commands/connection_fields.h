@@ -8,15 +8,16 @@ namespace tenace::admin {
 
 inline constexpr Word kApplicationRoles[] = {{"USER", MQAT_USER}, {"SYSTEM", MQAT_QMGR}};
 inline constexpr Word kHandleStates[] = {{"INACTIVE", MQHSTATE_INACTIVE}, {"ACTIVE", MQHSTATE_ACTIVE}};
+inline constexpr Word kWorkTypes[] = {{"QMGR", MQUOWT_Q_MGR}, {"XA", MQUOWT_XA}};
+// Callbacks run in the client library, so the queue manager does not know their state.
+inline constexpr Word kAsynchronousStates[] = {{"NONE", MQAS_NONE}};
 
-inline void add_application_fields(RecordBuilder& record, const ConnectRequest& application) {
-  record.add(MQCACF_APPL_TAG, application.application);
-  record.add(MQIA_APPL_TYPE, application.internal ? MQAT_QMGR : MQAT_USER);
-  record.add(MQCACH_CHANNEL_NAME, application.channel);
-  record.add(MQCACH_CONNECTION_NAME, application.address);
-  record.add(MQIACF_PROCESS_ID, application.process_id);
-  record.add(MQCACF_USER_IDENTIFIER, application.principal.user);
-}
+// MQSC shows these two as text, and PCF as bytes.
+inline constexpr Selector kExternalUnitText = -4;
+inline constexpr Selector kOwnUnitText = -5;
+
+// With the ids of its unit of work.
+void add_application_fields(RecordBuilder& record, const ConnectionStatus& connection);
 
 // Fills the listing with a call of `add` for each connection that there is now.
 Scan list_connections(const Request& request, Listing listing,

@@ -13,6 +13,7 @@ namespace {
 using namespace rows;
 
 constexpr Word kRunning[] = {{"RUNNING", MQSVC_STATUS_RUNNING}};
+constexpr Word kTrackedServices[] = {{"SERVER", MQSVC_TYPE_SERVER}, {"COMMAND", MQSVC_TYPE_COMMAND}};
 constexpr Row kStateOptions[] = {kIgnoreState};
 
 constexpr Row kListenerStatusFields[] = {
@@ -36,7 +37,13 @@ constexpr Row kServiceStatusFields[] = {
     text("STARTDA", MQCACF_SERVICE_START_DATE, kAny, MQ_DATE_LENGTH),
     text("STARTTI", MQCACF_SERVICE_START_TIME, kAny, MQ_TIME_LENGTH),
     choice("CONTROL", MQIA_SERVICE_CONTROL, kAny, kStartControl),
+    choice("SERVTYPE", MQIA_SERVICE_TYPE, kAny, kTrackedServices),
     text("STARTCMD", MQCA_SERVICE_START_COMMAND, kAny, 255),
+    text("STARTARG", MQCA_SERVICE_START_ARGS, kAny, 255),
+    text("STOPCMD", MQCA_SERVICE_STOP_COMMAND, kAny, 255),
+    text("STOPARG", MQCA_SERVICE_STOP_ARGS, kAny, 255),
+    text("STDOUT", MQCA_STDOUT_DESTINATION, kAny, 255),
+    text("STDERR", MQCA_STDERR_DESTINATION, kAny, 255),
     text("DESCR", MQCA_SERVICE_DESC, kAny, 64),
 };
 
@@ -136,7 +143,9 @@ Result<Reply> display_service_status(const Request& request) {
     record.add(MQIACF_SERVICE_STATUS, MQSVC_STATUS_RUNNING);
     record.add(MQIACF_PROCESS_ID, status.process_id);
     record.add_time(MQCACF_SERVICE_START_DATE, MQCACF_SERVICE_START_TIME, status.started_wall_ms);
-    for (const Selector kept : {MQIA_SERVICE_CONTROL, MQCA_SERVICE_START_COMMAND, MQCA_SERVICE_DESC}) {
+    for (const Selector kept : {MQIA_SERVICE_CONTROL, MQIA_SERVICE_TYPE, MQCA_SERVICE_START_COMMAND,
+                                MQCA_SERVICE_START_ARGS, MQCA_SERVICE_STOP_COMMAND, MQCA_SERVICE_STOP_ARGS,
+                                MQCA_STDOUT_DESTINATION, MQCA_STDERR_DESTINATION, MQCA_SERVICE_DESC}) {
       record.add(kept, *service->find(kept));
     }
     listing.add_if_passes(record.take());

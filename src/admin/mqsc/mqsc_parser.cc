@@ -175,12 +175,9 @@ class Parser {
 
   Status read_display_keyword(const Term& term, const Attribute* field) {
     if (term.word == "WHERE") return read_filter(term);
-    if (!term.bracketed && std::ranges::count(spec().uncollected_fields, term.word) > 0) {
-      command_.uncollected.push_back(term.word);
-      return {};
-    }
-    // MONITOR asks for the group of fields that measure activity, and ALL includes those.
-    const bool all = term.word == "ALL" || (term.word == "MONITOR" && !spec().uncollected_fields.empty());
+    // MONITOR and LOG ask for groups of fields, and ALL includes those.
+    const bool all = term.word == "ALL" || (term.word == "MONITOR" && spec().noun.ends_with("STATUS")) ||
+                     (term.word == "LOG" && spec().noun == "QMSTATUS");
     if (!field && !all) return unknown_keyword(term.word);
     if (term.bracketed)
       return mistake(fmt::format("{0} takes no value here. To filter, use WHERE({0} EQ value).", term.word));

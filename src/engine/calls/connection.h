@@ -21,6 +21,8 @@ struct Handle {
   OpenRoute route;
   std::optional<Principal> alternate;  // Whom it was opened for, if not the connection's user.
   bool created_queue = false;
+  bool reads_ahead = false;
+  Publications publications;
   std::vector<const Object*> pinned;  // What it keeps from deletion, beside its queue.
   std::unique_ptr<Reader> reader;     // If it is open for input or browsing.
   GroupProgress putting;

@@ -158,9 +158,10 @@ std::vector<ConnectionStatus> Connections::statuses() const {
     if (newest != branches.end()) status.branch = branches_.status_of(**newest);
     for (const auto& [handle_id, handle] : connection.handles) {
       const Queue* queue = handle.route.queue();
-      status.handles.push_back({handle_id, handle.object_type, handle.name(),
-                                queue != nullptr ? queue->name : "", handle.options,
-                                handle.reader && !handle.reader->consumers.empty()});
+      status.handles.push_back(
+          {handle_id, handle.object_type, handle.name(), queue != nullptr ? queue->name : "", handle.options,
+           handle.reader && !handle.reader->consumers.empty(), handle.reads_ahead,
+           handle.route.route().topic_string, handle.subscription.name, handle.publications});
     }
   }
   return statuses;

@@ -188,6 +188,7 @@ Outcome PutCalls::stage(Connection& connection, Handle& handle, const PutRequest
 
   handle.putting.advance(call, call.syncpoint ? &work : nullptr);
   count(connection, route, request);
+  if (!route.topic_string.empty()) handle.publications = {handle.publications.count + 1, clock_.wall_ms()};
   std::tie(reply.resolved_queue, reply.resolved_queue_manager) = handles_.resolved_names(handle);
   reply.remote = route.remote;
   return outcome;

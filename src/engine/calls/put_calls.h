@@ -13,7 +13,7 @@ class PutCalls {
   PutCalls(const Catalog& catalog, Connections& connections, Handles& handles, Producer& producer,
            Publisher& publisher, WidePublications& wide, Delays& delays, WorkTable& work, Guard& guard,
            Origin& origin, IdSource& ids, Completions& completions, RefusalLog& log, Counters& counters,
-           CallMonitor& monitor, Store& store)
+           CallMonitor& monitor, Store& store, const Clock& clock)
       : catalog_(catalog),
         connections_(connections),
         handles_(handles),
@@ -29,7 +29,8 @@ class PutCalls {
         log_(log),
         counters_(counters),
         monitor_(monitor),
-        store_(store) {}
+        store_(store),
+        clock_(clock) {}
 
   void put(ConnectionId id, HandleId handle_id, const PutRequest& request, PutDone&& done);
   void put1(ConnectionId id, OpenRequest target, const PutRequest& request, PutDone&& done);
@@ -74,6 +75,7 @@ class PutCalls {
   Counters& counters_;
   CallMonitor& monitor_;
   Store& store_;
+  const Clock& clock_;
 };
 
 }  // namespace tenace::core

@@ -121,6 +121,7 @@ Result<SubscribeReply> SubscribeCalls::attach(Connection& connection, const Subs
     TENACE_ASSIGN(destination, open_provided_queue(connection, request, definition));
   }
   subscriptions_.attach(subscription, connection.id, request.shared);
+  subscription.status.resumed_wall_ms = clock_.wall_ms();
   Handle handle(
       MQOT_TOPIC, 0,
       {catalog_, queues_, {.type = ObjectType::kTopic, .topic_string = definition.text(MQCA_TOPIC_STRING)}});

@@ -149,8 +149,7 @@ Status Publisher::send(Subscription& subscription, const Publication& publicatio
   }
   tally_.add(counts::kPublished, copy.persistence.persistent());
   tally_.add(counts::kPublishedBytes, copy.persistence.persistent(), copy.size());
-  ++subscription.status.publications;
-  subscription.status.last_publication_wall_ms = clock_.wall_ms();
+  subscription.status.publications = {subscription.status.publications.count + 1, clock_.wall_ms()};
   return {};
 }
 

@@ -19,10 +19,7 @@ void Queue::count_get(bool persistent, size_t bytes, int64_t put_wall_ms, int64_
   count(counts::kGets, persistent);
   count(counts::kGetBytes, persistent, bytes);
   statistics.tally.add(counts::kQueueTimeMs, persistent, waited_ms);
-  auto& [recent_us, longer_us] = statistics.queue_time_us;
-  if (recent_us < 0) recent_us = longer_us = waited_ms * 1000;
-  recent_us += (waited_ms * 1000 - recent_us) / 8;
-  longer_us += (waited_ms * 1000 - longer_us) / 128;
+  statistics.queue_time_us.add(waited_ms * 1000);
   statistics.last_get_wall_ms = now_wall_ms;
   statistics.depth.set(messages.depth());
 }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "base/indicator.h"
 #include "catalog/object.h"
 #include "engine/activity.h"
 #include "engine/queue/message_list.h"
@@ -43,7 +43,7 @@ struct Queue {
     Tally tally;
     Tally reported;  // By the last statistics message.
     Gauge depth;
-    std::array<int64_t, 2> queue_time_us = {-1, -1};  // As in QueueStatus.
+    Indicator queue_time_us;
     // Where take_period() last stopped.
     int64_t period_start_ms = 0;
     uint64_t puts_before = 0;

@@ -8,6 +8,7 @@
 #include "admin/control.h"
 #include "catalog/attributes.h"
 #include "channel/channel_events.h"
+#include "channel/status.h"
 #include "channel/tls_rules.h"
 #include "engine/engine.h"
 #include "server/door/conversation.h"
@@ -59,21 +60,19 @@ ChannelStatus instance_status(const SocketSession& session) {
                        .status = traffic.calls == 0 ? MQCHS_BINDING : MQCHS_RUNNING,
                        .substate = MQCHSSTATE_RECEIVING,
                        .stop_requested = session.quiescing(),
-                       .connection_name = session.peer().remote.host,
-                       .local_address = session.peer().own.text(),
+                       .remote_product = session.proposal().product,
                        .started_wall_ms = traffic.started_wall_ms,
                        .last_message_wall_ms = traffic.last_call_wall_ms,
                        .messages = traffic.calls,
                        .bytes_sent = traffic.bytes_sent,
                        .bytes_received = traffic.bytes_received,
+                       .buffers_sent = traffic.segments_sent,
+                       .buffers_received = traffic.segments_received,
                        .heartbeat_s = static_cast<int32_t>(session.terms().heartbeat_s),
                        .max_message_length = static_cast<int32_t>(session.terms().max_message_bytes),
                        .compression = static_cast<int32_t>(session.terms().compression()),
                        .max_conversations = static_cast<int32_t>(session.terms().conversations)};
-  if (const auto& tls = session.peer().tls) {
-    status.cipher = tls->cipher;
-    status.peer_name = tls->subject;
-  }
+  mca::describe_connection(session.peer(), session.compression(), status);
   if (session.quiescing()) status.status = MQCHS_STOPPING;
   for (const auto& [id, conversation] : session.conversations()) {
     if (!conversation->connected()) continue;

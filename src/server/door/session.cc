@@ -33,10 +33,11 @@ void SocketSession::on_data(std::string_view bytes) {
   traffic_.bytes_received += bytes.size();
   last_data_wall_ms_ = services().clock.wall_ms();
   // Not before a login, since a few bytes can stand for many.
-  if (terms_.compression() != Compression::kNone && any_connected()) reader_.allow_compression();
+  if (terms_.compression() != Compression::kNone && any_connected()) reader_.allow_compression(&compression_);
   while (phase_ != Phase::kEnded) {
     const auto next = reader_.next(bytes);
     if (next.ok() && !*next) return settle();
+    ++traffic_.segments_received;
     const Status status = next.ok() ? on_segment(**next) : next.status();
     if (!status.ok()) end({StatusCode::kProtocolError, "AMQ9207", status.error().text});
   }
@@ -123,7 +124,7 @@ SegmentHeader SocketSession::header_for(uint32_t conversation) const {
 }
 
 void SocketSession::send(std::string bytes) {
-  compress_segments(bytes, 0, terms_.compression());
+  compress_segments(bytes, 0, terms_.compression(), &compression_);
   write(std::move(bytes));
 }
 
@@ -131,6 +132,7 @@ void SocketSession::write(std::string bytes) {
   if (!stream_) return;
   end_rest();
   traffic_.bytes_sent += bytes.size();
+  traffic_.segments_sent += count_segments(bytes);
   stream_->write(std::move(bytes));
 }
 
@@ -142,7 +144,9 @@ void SocketSession::send_call(const SegmentHeader& header, size_t expected,
     const size_t start = out.size();
     encode(out.append(header.size(), '\0'));
     frame_call(out, start, header, terms_.transmission_bytes);
-    compress_segments(out, start, terms_.compression());
+    const bool is_single = out.size() - start <= terms_.transmission_bytes;
+    traffic_.segments_sent += is_single ? 1 : count_segments(std::string_view(out).substr(start));
+    compress_segments(out, start, terms_.compression(), &compression_);
     traffic_.bytes_sent += out.size() - start;
   };
   stream_->write_in_place(framed_bytes(expected), std::cref(append));
@@ -150,7 +154,7 @@ void SocketSession::send_call(const SegmentHeader& header, size_t expected,
 
 void SocketSession::send_in_part(uint32_t conversation, std::string segments, std::function<void()> taken) {
   if (!stream_) return;
-  compress_segments(segments, 0, terms_.compression());
+  compress_segments(segments, 0, terms_.compression(), &compression_);
   const size_t last = last_segment_offset(segments);
   Withheld withheld{segments.substr(last), traffic_.bytes_sent + last, std::move(taken)};
   TENACE_CHECK(withheld_.emplace(conversation, std::move(withheld)).second);

@@ -20,6 +20,8 @@ struct SessionTraffic {
   uint64_t calls = 0;
   uint64_t bytes_received = 0;
   uint64_t bytes_sent = 0;
+  uint64_t segments_received = 0;
+  uint64_t segments_sent = 0;
 };
 
 // One socket of an application: a local connection, or an instance of a SVRCONN channel. It negotiates, hands
@@ -59,6 +61,7 @@ class SocketSession final : private StreamHandler {
   const InitialData& terms() const { return terms_; }
   const UserId& asserted_user() const { return asserted_user_; }
   const SessionTraffic& traffic() const { return traffic_; }
+  const CompressionFigures& compression() const { return compression_; }
   const std::map<uint32_t, std::shared_ptr<Conversation>>& conversations() const { return conversations_; }
   // "channel 'NAME' from 127.0.0.1(40000)", for log entries.
   std::string describe() const;
@@ -149,6 +152,7 @@ class SocketSession final : private StreamHandler {
   std::optional<uint64_t> resting_since_;
   bool settled_ = false;  // Since the last sweep.
 
+  CompressionFigures compression_;
   SessionTraffic traffic_;
   SessionTraffic swept_traffic_;
   int64_t last_data_wall_ms_ = 0;

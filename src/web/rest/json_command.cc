@@ -74,7 +74,9 @@ Result<std::string> term_from(const admin::CommandSpec* spec, const std::string&
 
 Json number_to_json(const Attribute& attribute, int32_t number) {
   const std::string_view word = attribute.word_for(number);
-  return word.empty() ? Json(number) : Json(word);
+  // A figure that is not available is a blank in MQSC.
+  const bool is_figure = word == " " && attribute.min <= attribute.max;
+  return word.empty() || is_figure ? Json(number) : Json(word);
 }
 
 Json value_to_json(const Attribute& attribute, const Value& value) {

@@ -1,5 +1,8 @@
 // IBM's MQSC resource: a command as text or as JSON. One that fails is still answered with 200.
+#include <algorithm>
+
 #include "admin/mqsc/mqsc_output.h"
+#include "admin/mqsc/mqsc_parser.h"
 #include "web/handlers.h"
 #include "web/rest/json_command.h"
 
@@ -40,6 +43,38 @@ HttpResponse command_response(const admin::Reply& reply, bool as_json) {
                            .set("overallReasonCode", ok ? MQRC_NONE : MQRCCF_COMMAND_FAILED));
 }
 
+// Strict clients refuse a member that IBM MQ 9.4.0 does not have, so such a one comes only if it is named.
+void leave_out_extensions(admin::Reply& reply, const std::vector<Selector>& named) {
+  for (admin::Record& record : reply.records) {
+    std::erase_if(record, [&](const admin::Parameter& field) {
+      const Selector selector = field.attribute->selector;
+      const bool is_later = field.attribute->kinds == kinds::kTopic &&
+                            (selector == MQIA_OTEL_TRACE || selector == MQIA_OTEL_PROPAGATION_CONTROL);
+      return (is_later || is_own_selector(selector)) && std::ranges::count(named, selector) == 0;
+    });
+  }
+}
+
+// An ALTER may leave out the CHLTYPE or AUTHTYPE that its object has.
+std::string with_subtype(const Call& call, std::string text) {
+  const admin::Parsed parsed = admin::parse_mqsc({text, {{0, 1}}});
+  const admin::CommandSpec* spec = parsed.command.spec;
+  if (!parsed.error || spec == nullptr || spec->verb != "ALTER" || parsed.command.kind != nullptr)
+    return text;
+  const Catalog& catalog = call.engine().catalog();
+  for (const Kind& kind : all_kinds()) {
+    const Object* object =
+        (kind.bit & spec->kinds) != 0 ? catalog.find(kind.type, parsed.command.name) : nullptr;
+    if (object != nullptr && may_see(catalog, call.principal, kind.type, object->name()))
+      return text.append(" ")
+          .append(admin::subtype_attribute(spec->kinds)->name)
+          .append("(")
+          .append(object->kind().subtype_word)
+          .append(")");
+  }
+  return text;
+}
+
 }  // namespace
 
 Status run_command(const CallPtr& call) {
@@ -51,16 +86,20 @@ Status run_command(const CallPtr& call) {
   } else if (body["type"].text() != "runCommand" || text.empty()) {
     return bad_request("type must be runCommand, with MQSC in parameters.command, or runCommandJSON.");
   }
-  const Result<admin::Command> command = parse_command(std::move(text));
+  const Result<admin::Command> command = parse_command(with_subtype(*call, std::move(text)));
   if (!command.ok()) {
     call->reply(
         command_response({command.reason(), {"AMQ8405I", "Syntax error. " + command.error().text}}, as_json));
     return {};
   }
-  admin::execute(call->manager(), call->principal, *command, [call, as_json](admin::Reply reply) {
-    const size_t items = reply.items();
-    call->reply_with(items, [reply = std::move(reply), as_json] { return command_response(reply, as_json); });
-  });
+  admin::execute(call->manager(), call->principal, *command,
+                 [call, as_json, named = command->requested](admin::Reply reply) {
+                   const size_t items = reply.items();
+                   call->reply_with(items, [reply = std::move(reply), as_json, named]() mutable {
+                     if (as_json) leave_out_extensions(reply, named);
+                     return command_response(reply, as_json);
+                   });
+                 });
   return {};
 }
 

@@ -25,6 +25,11 @@ Status show_queue_manager(const CallPtr& call) {
         "status",
         Json::object({{"started", format_utc(manager.started_wall_ms, "%Y-%m-%dT%H:%M:%S.000Z")},
                       {"channelInitiatorState", call->portal.backend.channels_start ? "running" : "stopped"},
+                      {"ldapConnectionState", "disconnected"},
+                      {"publishSubscribeState",
+                       manager.engine.catalog().queue_manager().number(MQIA_PUBSUB_MODE) == MQPSM_DISABLED
+                           ? "stopped"
+                           : "running"},
                       {"connectionCount", manager.engine.application_connection_count()}}));
   }
   const std::string* pattern = request.parameter("name");

@@ -4,66 +4,50 @@
 #include "base/text.h"
 #include "web/handlers.h"
 #include "web/rest/json_command.h"
+#include "web/rest/resource.h"
 
 namespace tenace::web {
 namespace {
 
-// How the resource writes two of MQSC's words. A null name stands for a JSON boolean: true for the first.
-struct Spelling {
-  const char* words[2];
-  const char* names[2];
-};
-constexpr Spelling kYesIsTrue{{"YES", "NO"}, {}};
-constexpr Spelling kDisabledIsTrue{{"DISABLED", "ENABLED"}, {}};
-constexpr Spelling kPersistenceSpelling{{"YES", "NO"}, {"persistent", "nonPersistent"}};
-constexpr Spelling kClassSpelling{{"NORMAL", "HIGH"}, {"normal", "high"}};
-constexpr Spelling kSequenceSpelling{{"PRIORITY", "FIFO"}, {"priority", "fifo"}};
-constexpr Spelling kTransmissionIsTrue{{"XMITQ", "NORMAL"}, {}};
+constexpr std::string_view kDisabledIsTrue = "DISABLED=true ENABLED=false";
 
-struct QueueField {
-  std::string_view group, name, keyword;
-  const Spelling* spelling = nullptr;
+constexpr ResourceField kQueueFields[] = {
+    {"general.description", "descr"},
+    {"general.inhibitGet", "get", kDisabledIsTrue},
+    {"general.inhibitPut", "put", kDisabledIsTrue},
+    {"general.isTransmissionQueue", "usage", "XMITQ=true NORMAL=false"},
+    {"alias.targetName", "target"},
+    {"remote.queueName", "rname"},
+    {"remote.qmgrName", "rqmname"},
+    {"remote.transmissionQueueName", "xmitq"},
+    {"applicationDefaults.messagePersistence", "defpsist", "YES=persistent NO=nonPersistent"},
+    {"applicationDefaults.messagePriority", "defprty"},
+    {"storage.maximumDepth", "maxdepth"},
+    {"storage.maximumMessageLength", "maxmsgl"},
+    {"storage.messageDeliverySequence", "msgdlvsq", "PRIORITY=priority FIFO=fifo"},
+    {"storage.nonPersistentMessageClass", "npmclass", "NORMAL=normal HIGH=high"},
+    {"extended.allowSharedInput", "share", kYesIsTrue},
+    {"extended.backoutRequeueQueueName", "boqname"},
+    {"extended.backoutThreshold", "bothresh"},
+    {"trigger.enabled", "trigger", kYesIsTrue},
+    {"trigger.data", "trigdata"},
+    {"trigger.depth", "trigdpth"},
+    {"trigger.initiationQueueName", "initq"},
+    {"trigger.processName", "process"},
 };
-constexpr QueueField kQueueFields[] = {
-    {"general", "description", "descr"},
-    {"general", "inhibitGet", "get", &kDisabledIsTrue},
-    {"general", "inhibitPut", "put", &kDisabledIsTrue},
-    {"general", "isTransmissionQueue", "usage", &kTransmissionIsTrue},
-    {"alias", "targetName", "target"},
-    {"remote", "queueName", "rname"},
-    {"remote", "qmgrName", "rqmname"},
-    {"remote", "transmissionQueueName", "xmitq"},
-    {"applicationDefaults", "messagePersistence", "defpsist", &kPersistenceSpelling},
-    {"applicationDefaults", "messagePriority", "defprty"},
-    {"storage", "maximumDepth", "maxdepth"},
-    {"storage", "maximumMessageLength", "maxmsgl"},
-    {"storage", "messageDeliverySequence", "msgdlvsq", &kSequenceSpelling},
-    {"storage", "nonPersistentMessageClass", "npmclass", &kClassSpelling},
-    {"extended", "allowSharedInput", "share", &kYesIsTrue},
-    {"extended", "backoutRequeueQueueName", "boqname"},
-    {"extended", "backoutThreshold", "bothresh"},
-    {"trigger", "enabled", "trigger", &kYesIsTrue},
-    {"trigger", "data", "trigdata"},
-    {"trigger", "depth", "trigdpth"},
-    {"trigger", "initiationQueueName", "initq"},
-    {"trigger", "processName", "process"},
-    {"status", "currentDepth", "curdepth"},
-    {"status", "openInputCount", "ipprocs"},
-    {"status", "openOutputCount", "opprocs"},
+constexpr ResourceField kQueueStatusMembers[] = {
+    {"status.currentDepth", "curdepth"},
+    {"status.lastGet", "lgetdate lgettime", "", ResourceField::kTime},
+    {"status.lastPut", "lputdate lputtime", "", ResourceField::kTime},
+    {"status.mediaRecoveryLogExtent", "medialog"},
+    {"status.monitoringRate", "monq", kMonitoringSpelling},
+    {"status.oldestMessageAge", "msgage"},
+    {"status.onQueueTime.shortSamplePeriod", "qtime", "", ResourceField::kFirst},
+    {"status.onQueueTime.longSamplePeriod", "qtime", "", ResourceField::kSecond},
+    {"status.openInputCount", "ipprocs"},
+    {"status.openOutputCount", "opprocs"},
+    {"status.uncommittedMessages", "uncom"},
 };
-
-Json spelled(const Spelling& spelling, size_t index) {
-  return spelling.names[index] != nullptr ? Json(spelling.names[index]) : Json(index == 0);
-}
-
-Result<Json> mqsc_value_of(const QueueField& field, const Json& value) {
-  if (field.spelling == nullptr) return value;
-  for (const size_t index : {0, 1}) {
-    if (spelled(*field.spelling, index).dump() == value.dump()) return Json(field.spelling->words[index]);
-  }
-  return bad_request(std::string(field.name) + " must be " + spelled(*field.spelling, 0).dump() + " or " +
-                     spelled(*field.spelling, 1).dump() + ".");
-}
 
 Result<Json> parameters_from(const Json& body) {
   Json parameters = Json::object();
@@ -71,40 +55,33 @@ Result<Json> parameters_from(const Json& body) {
     if (group == "name" || group == "type") continue;
     if (members.kind() != Json::Kind::kObject) return bad_request(group + " must be a JSON object.");
     for (const Json::Member& member : members.members()) {
-      const auto* field = std::ranges::find_if(kQueueFields, [&, &wanted = group](const QueueField& each) {
-        return each.group == wanted && each.name == member.first;
-      });
+      const std::string path = group + "." + member.first;
+      const auto* field = std::ranges::find(kQueueFields, std::string_view(path), &ResourceField::path);
       if (field == std::end(kQueueFields)) {
-        return bad_request("This resource has no attribute " + group + "." + member.first +
-                           ". The MQSC resource sets them all.");
+        return bad_request("This resource has no attribute " + path + ". The MQSC resource sets them all.");
       }
-      TENACE_ASSIGN(Json value, mqsc_value_of(*field, member.second));
+      TENACE_ASSIGN(Json value,
+                    field->spelling.empty() ? member.second : word_for_value(*field, member.second));
       parameters.set(field->keyword, std::move(value));
     }
   }
   return parameters;
 }
 
-bool is_asked_for(const QueueField& field, const HttpRequest& request) {
-  const std::string list = request.parameter_or_empty(field.group == "status" ? "status" : "attributes");
-  return std::ranges::any_of(split(list, ','), [&](std::string_view asked) {
-    return asked == "*" || asked == field.group ||
-           asked == std::string(field.group) + "." + std::string(field.name);
-  });
-}
-
-Json queue_resource(const Json& shown, const HttpRequest& request) {
-  Json json = Json::object({{"name", shown["queue"]}, {"type", to_lower(shown["type"].text().substr(1))}});
-  for (const QueueField& field : kQueueFields) {
-    const Json& value = shown[field.keyword];
-    if (value.is_null() || !is_asked_for(field, request)) continue;
-    Json group = json[field.group].is_null() ? Json::object() : json[field.group];
-    group.set(field.name, field.spelling == nullptr
-                              ? value
-                              : spelled(*field.spelling, value.text() == field.spelling->words[0] ? 0 : 1));
-    json.set(field.group, std::move(group));
+Json list_queues(const Findings& findings, const HttpRequest& request) {
+  auto statuses = by_name(findings.size() > 1 ? findings[1] : Findings::value_type(), "queue");
+  Json queues = Json::array();
+  for (const admin::Record& record : findings.front()) {
+    const Json shown = record_to_json(record);
+    Json queue = Json::object({{"name", shown["queue"]}, {"type", to_lower(shown["type"].text().substr(1))}});
+    add_fields(queue, kQueueFields, shown, request.parameter_or_empty("attributes"));
+    for (Json& status : statuses[shown["queue"].text()]) {
+      status.set("uncom", status["uncom"].integer());  // MQSC says NO for 0.
+      add_fields(queue, kQueueStatusMembers, status, request.parameter_or_empty("status"));
+    }
+    queues.push(std::move(queue));
   }
-  return json;
+  return queues;
 }
 
 Result<std::string> noun_for_type(const std::string& type) {
@@ -116,13 +93,6 @@ Result<std::string> noun_for_type(const std::string& type) {
 std::string noun_of_existing(const Call& call) {
   const Object* queue = call.engine().catalog().find(ObjectType::kQueue, call.name);
   return queue != nullptr ? std::string(queue->kind().noun) : "qlocal";
-}
-
-Status issue(const CallPtr& call, const Json& json, std::function<void(admin::Reply)> then) {
-  TENACE_ASSIGN(std::string text, mqsc_from_json(json));
-  TENACE_ASSIGN(const admin::Command command, parse_command(std::move(text)));
-  admin::execute(call->manager(), call->principal, command, std::move(then));
-  return {};
 }
 
 Status change_queue(const CallPtr& call, const char* verb, const std::string& noun, Json parameters,
@@ -141,31 +111,12 @@ Status change_queue(const CallPtr& call, const char* verb, const std::string& no
 }  // namespace
 
 Status show_queues(const CallPtr& call) {
-  const std::string* pattern = call->request().parameter("name");
   const std::string type = call->request().parameter_or_empty("type");
-  if (call->request().parameter("filter") != nullptr)
-    return bad_request("filter is not supported. Use where with the MQSC resource.");
   TENACE_ASSIGN(const std::string noun,
                 type.empty() || type == "all" ? std::string("queue") : noun_for_type(type));
-  const std::string name = !call->name.empty() ? call->name : pattern != nullptr ? *pattern : "*";
-  return issue(call,
-               Json::object({{"command", "display"},
-                             {"qualifier", noun},
-                             {"name", name},
-                             {"responseParameters", Json::array().push("all")}}),
-               [call](admin::Reply reply) {
-                 const bool none_match = reply.reason == MQRC_UNKNOWN_OBJECT_NAME && call->name.empty();
-                 if (reply.reason != MQRC_NONE && !none_match)
-                   return call->fail({reply.reason, reply.note.text});
-                 const size_t items = reply.items();
-                 call->reply_with(items, [records = std::move(reply.records), request = call->request()] {
-                   Json queues = Json::array();
-                   for (const admin::Record& record : records)
-                     queues.push(queue_resource(record_to_json(record), request));
-                   Json json = Json::object();
-                   return json_response(json.set("queue", std::move(queues)));
-                 });
-               });
+  std::vector<Inquiry> inquiries{{noun}};
+  if (call->request().parameter("status") != nullptr) inquiries.push_back({"qstatus"});
+  return show_resources(call, std::move(inquiries), "queue", list_queues);
 }
 
 Status define_queue(const CallPtr& call) {

@@ -105,7 +105,10 @@ Status ConnectCalls::connect_as(Principal principal, ConnectCall& call) {
        .process_id = peer.local ? peer.process_id : static_cast<int32_t>(session.proposal().process_id),
        .channel = session.terms().channel,
        .address = peer.remote.host,
-       .on_ended = on_ended}));
+       .on_ended = on_ended,
+       .thread_id = static_cast<int32_t>(session.proposal().thread_id),
+       .options = call.options,
+       .tag = all_zero(call.returned_tag) ? "" : call.returned_tag}));
   call.tag = attachment_.identifier();
   if ((call.options & MQCNO_GENERATE_CONN_TAG) != 0 && all_zero(call.returned_tag)) {
     call.returned_tag = "MQCT" + to_hex(std::string_view(call.tag).substr(MQ_CONNECTION_ID_LENGTH - 8)) +
