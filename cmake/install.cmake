@@ -38,7 +38,7 @@ include(CMakePackageConfigHelpers)
 write_basic_package_version_file(${generated}/TenaceConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${packaging}/TenaceConfig.cmake ${generated}/TenaceConfigVersion.cmake DESTINATION share/cmake/Tenace)
 
-install(FILES ${packaging}/tenace@.service ${packaging}/alerts.yml DESTINATION share/tenace)
+install(FILES ${packaging}/tenace@.service ${packaging}/alerts.yml ${packaging}/grafana.json DESTINATION share/tenace)
 install(FILES ${packaging}/completion.bash DESTINATION share/bash-completion/completions RENAME tenace)
 install(DIRECTORY examples DESTINATION share/tenace USE_SOURCE_PERMISSIONS PATTERN target EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/tenace)

@@ -16,6 +16,16 @@ from report import WORKLOADS, number
 
 ALLOWED_LOSS = 0.05
 
+# Every event, all statistics, and a subscriber to every resource topic.
+WATCHING = (
+    "ALTER QMGR AUTHOREV(ENABLED) AUTHEVSC(ALLCHECKS) INHIBTEV(ENABLED) LOCALEV(ENABLED) REMOTEEV(ENABLED)",
+    "ALTER QMGR CHLEV(ENABLED) SSLEV(ENABLED) CONFIGEV(ENABLED) CMDEV(ENABLED) PERFMEV(ENABLED)",
+    "ALTER QMGR STATMQI(ON) STATQ(ON) STATCHL(HIGH) STATINT(10)",
+    "ALTER QLOCAL(Q) QDPHIEV(ENABLED) QSVCIEV(HIGH) QSVCINT(60000)",
+    "DEFINE QLOCAL(FIGURES) MAXDEPTH(999999999)",
+    "DEFINE SUB(FIGURES) TOPICSTR('$SYS/MQ/INFO/QMGR/BENCH/Monitor/#') DEST(FIGURES)",
+)
+
 # What is compared, whether more is better, and the other build's and this one's figure in each round.
 Comparison = tuple[str, bool, list[list[float]]]
 
@@ -40,7 +50,8 @@ def interleaved(pair: list[Entry], rounds: int, seconds: float, queued: int) -> 
     for entry in pair:
         entry.contender.start()
         entry.measure("W2", seconds)
-    for workload, (title, figure, more_is_better) in WORKLOADS.items():
+    for workload in pair[0].workloads:
+        title, figure, more_is_better = WORKLOADS[workload]
         figures = []
         for turn in range(rounds):
             order = slice(None, None, -1 if turn % 2 else 1)  # Neither build always goes first.
@@ -81,7 +92,7 @@ def counted(pair: list[Entry], rounds: int, seconds: float, queued: int) -> Iter
     for entry in pair:
         entry.contender.env["TENACE_SPIN"] = "off"  # Polling would count as work.
     idle = [(entry, instructions(entry, None, seconds)[0]) for entry in pair]
-    for workload in WORKLOADS:
+    for workload in pair[0].workloads:
         figures = [[for_each_message(entry, workload, fixed) for entry, fixed in idle] for _ in range(rounds)]
         yield f"{workload}: the queue manager's instructions for each message", False, figures
 
@@ -93,6 +104,8 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, help="turns at each workload: 15, or 5 with --instructions")
     parser.add_argument("--seconds", type=float, default=1.5, help="the length of a turn")
     parser.add_argument("--queued", type=int, default=200_000, help="messages for W5")
+    parser.add_argument("--only", choices=WORKLOADS, help="one workload")
+    parser.add_argument("--watched", action="store_true", help="this build has all monitoring switched on")
     options = parser.parse_args()
 
     missed = False
@@ -102,7 +115,12 @@ def main() -> int:
             progress(f"The {label} build is {build}")
             tenace = Tenace(Path(scratch) / label, build=build)
             stack.callback(tenace.kill)
-            pair.append(Entry(label, tenace, tuple(WORKLOADS), tenace.over_tcp))
+            if options.watched and label == "this":
+                tenace.run("strmqm", "-z", tenace.qmgr)
+                tenace.mqsc(*WATCHING)
+                tenace.run("endmqm", "-i", "-z", tenace.qmgr)
+            workloads = (options.only,) if options.only else tuple(WORKLOADS)
+            pair.append(Entry(label, tenace, workloads, tenace.over_tcp))
         print(
             "| Workload | The other | This | Its cost, as a share of the other's | Range |\n"
             + "|---" * 5

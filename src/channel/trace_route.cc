@@ -139,9 +139,9 @@ void Passage::add_answer(const RouteTrace& content, Selector setting, const char
     md.Report = original.Report & MQRO_DISCARD_MSG;
     md.Expiry = original.Expiry;
   }
-  set_id(md.CorrelId,
-         to_id((original.Report & MQRO_PASS_CORREL_ID) != 0 ? original.CorrelId : original.MsgId));
-  if ((original.Report & MQRO_PASS_MSG_ID) != 0) set_id(md.MsgId, to_id(original.MsgId));
+  std::ranges::copy((original.Report & MQRO_PASS_CORREL_ID) != 0 ? original.CorrelId : original.MsgId,
+                    md.CorrelId);
+  if ((original.Report & MQRO_PASS_MSG_ID) != 0) std::ranges::copy(original.MsgId, md.MsgId);
   std::ranges::copy(original.UserIdentifier, md.UserIdentifier);
   stamp_as_own(md, *services_);
   answers_.emplace_back(goes_back ? Transmission{std::string(field_text(original.ReplyToQ)),

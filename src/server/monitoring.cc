@@ -60,19 +60,23 @@ class Monitoring final : public Service {
     manager_.engine.raise({active});
   }
 
-  void quiesce() override {
-    manager_.engine.raise({Event(MQCMD_Q_MGR_EVENT, MQRC_Q_MGR_NOT_ACTIVE)
-                               .integer(MQIACF_REASON_QUALIFIER, MQRQ_Q_MGR_QUIESCING)});
-  }
+  void quiesce() override { announce_end(MQRQ_Q_MGR_QUIESCING); }
 
   void stop() override {
+    announce_end(MQRQ_Q_MGR_STOPPING);
     topics_.stop();
     manager_.engine.end_statistics_interval();
   }
 
  private:
+  void announce_end(int32_t qualifier) {
+    if (std::exchange(announced_end_, true)) return;
+    manager_.engine.raise({Event(MQCMD_Q_MGR_EVENT, MQRC_Q_MGR_NOT_ACTIVE).integer(MQIACF_REASON_QUALIFIER, qualifier)});
+  }
+
   const admin::QueueManager& manager_;
   monitor::ResourceTopics topics_;
+  bool announced_end_ = false;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 // The verbs behind dspmqtrn and rsvmqtrn.
+#include "admin/command_trail.h"
 #include "admin/transactions.h"
 #include "auth/rights.h"
 #include "engine/engine.h"
@@ -40,8 +41,19 @@ Status resolve_transaction(Engine& engine, const ControlRequest& request) {
       {"commit", Resolution::kCommit}, {"back out", Resolution::kBackOut}, {"forget", Resolution::kForget}};
   if (request.args.size() != 2 || !resolutions.contains(request.args[0]))
     return Error{MQRC_OPTIONS_ERROR, "the request cannot be read. Use the queue manager's own rsvmqtrn"};
-  return engine.resolve_branch(request.args[1], resolutions.at(request.args[0]),
-                               "rsvmqtrn by user '" + request.principal.user + "'");
+  const std::string& number = request.args[1];
+  const Resolution resolution = resolutions.at(request.args[0]);
+  HistoryEntry entry{.name = number};
+  if (resolution == Resolution::kBackOut) {
+    for (const BranchStatus& branch : engine.branches(WhichBranches::kPrepared)) {
+      for (const BranchStatus::QueueUse& queue : branch.queues)
+        entry.dropped += branch.number == number ? queue.puts : 0;
+    }
+  }
+  TENACE_TRY(engine.resolve_branch(number, resolution, "rsvmqtrn by user '" + request.principal.user + "'"));
+  engine.record(admin::actor_for(request.principal, "rsvmqtrn: " + request.args[0] + " " + number),
+                std::move(entry));
+  return {};
 }
 
 }  // namespace

@@ -25,7 +25,10 @@ while True:
         if error.reason != ibmmq.CMQC.MQRC_NO_MSG_AVAILABLE:
             raise
         break
-    parameters, header = ibmmq.PCFExecute.unpack(data)
+    # Its reader raises the warning that most events carry, as if they were failed responses.
+    header = ibmmq.CFH().unpack(data[:36])
+    header.CompCode = ibmmq.CMQC.MQCC_OK
+    parameters, header = ibmmq.PCFExecute.unpack(header.pack() + data[36:])
     found.append(
         {
             "header": {

@@ -4,8 +4,7 @@
 
 namespace tenace::sim {
 
-// Fails unless the history's entries follow one from another, and end in what the catalog holds. It needs the
-// whole history, so no run may make more changes than that keeps.
+// Fails unless the history's entries follow one from another, and end in what the catalog holds.
 Status check_history(const Engine& engine);
 
 }  // namespace tenace::sim

@@ -10,7 +10,6 @@
 #include "server/door/admission.h"
 #include "server/door/session.h"
 #include "sim/history_check.h"
-
 namespace tenace::sim {
 namespace {
 

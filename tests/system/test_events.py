@@ -8,6 +8,7 @@ import pytest
 from access import Guarded, allowed
 from certificates import Authority
 from estate import Channel, admit, await_messages
+from harness import BIN
 from outside_readers import read_pcf
 
 import mqi
@@ -35,12 +36,16 @@ def test_only_start_and_stop_are_on_by_default_and_the_queue_decides_their_persi
     with mqi.connect("QM1") as conn, mqi.fails(mq.MQRC_UNKNOWN_OBJECT_NAME):
         conn.open("MISSING")
     qmgr.restart()
-    found = events(qmgr, "QMGR", 2)
+    qmgr.stop("-w")
+    qmgr.start()
+    found = events(qmgr, "QMGR", 4)
     assert summary(found, mq.MQCA_Q_MGR_NAME, QUALIFIER) == [
+        (mq.MQRC_Q_MGR_NOT_ACTIVE, "QM1", mq.MQRQ_Q_MGR_STOPPING),
+        (mq.MQRC_Q_MGR_ACTIVE, "QM1", None),
         (mq.MQRC_Q_MGR_NOT_ACTIVE, "QM1", mq.MQRQ_Q_MGR_QUIESCING),
         (mq.MQRC_Q_MGR_ACTIVE, "QM1", None),
     ]
-    assert [event.Persistence for event in found] == [1, 1]
+    assert [event.Persistence for event in found] == [1] * 4
     assert [qmgr.depth(f"SYSTEM.ADMIN.{kind}.EVENT") for kind in ("CONFIG", "COMMAND")] == [0, 0]
 
 
@@ -250,16 +255,16 @@ def test_configuration_events_cover_rights_and_hold_no_password(qmgr):
 
 def test_command_events_tell_of_commands_that_succeed(qmgr):
     qmgr.mqsc(
-        "ALTER QMGR CMDEV(NODISPLAY)\nDEFINE QLOCAL(Q)\nDISPLAY QLOCAL(Q)\nDELETE QLOCAL(NO)", check=False
+        "ALTER QMGR CMDEV(NODISPLAY)\nDEFINE QLOCAL(PAY)\nDISPLAY QLOCAL(PAY)\nDELETE QLOCAL(NO)", check=False
     )
     with mqi.connect("QM1") as conn:
-        pcf.Agent(conn)(mq.MQCMD_CHANGE_Q, {mq.MQCA_Q_NAME: "Q", mq.MQIA_Q_TYPE: 1, mq.MQIA_MAX_Q_DEPTH: 7})
-    qmgr.mqsc("ALTER QMGR CMDEV(DISABLED)\nDELETE QLOCAL(Q)")
+        pcf.Agent(conn)(mq.MQCMD_CHANGE_Q, {mq.MQCA_Q_NAME: "PAY", mq.MQIA_Q_TYPE: 1, mq.MQIA_MAX_Q_DEPTH: 7})
+    qmgr.mqsc("ALTER QMGR CMDEV(DISABLED)\nDELETE QLOCAL(PAY)")
     found = events(qmgr, "COMMAND", 4)
     assert [event.Reason for event in found] == [2412, 2412, 2413, 2412]
     contexts, data = ([event.data[group][0] for event in found] for group in (8001, 8002))
-    assert data[1][mq.MQCACF_COMMAND_MQSC] == "DEFINE QLOCAL('Q')"
-    assert (data[2][mq.MQCA_Q_NAME], data[2][mq.MQIA_MAX_Q_DEPTH]) == ("Q", 7)
+    assert data[1][mq.MQCACF_COMMAND_MQSC] == "DEFINE QLOCAL('PAY')"
+    assert (data[2][mq.MQCA_Q_NAME], data[2][mq.MQIA_MAX_Q_DEPTH]) == ("PAY", 7)
     assert (contexts[2][mq.MQIACF_COMMAND], contexts[2][mq.MQIACF_EVENT_ORIGIN]) == (mq.MQCMD_CHANGE_Q, 3)
 
 
@@ -303,7 +308,7 @@ def test_amqsevt_prints_text_and_json_and_takes_nothing_that_it_cannot_print(qmg
     text = amqsevt("-b").stdout
     assert "Reason                           : Unknown Object Name [2085]" in text
     assert "  Queue Name                     : MISSING" in text and text.endswith("Processed 1 messages.\n")
-    assert qmgr.home.run("sh", "-c", "amqsevt -m QM1 -w 0 >/dev/full", check=False).returncode == 1
+    assert qmgr.home.run("sh", "-c", f"{BIN}/amqsevt -m QM1 -w 0 >/dev/full", check=False).returncode == 1
     (event,) = json.loads(amqsevt("-o", "json_array").stdout)
     assert (event["eventReason"]["value"], event["eventData"]["queueName"]) == (2085, "MISSING")
 

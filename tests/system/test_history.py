@@ -103,13 +103,13 @@ def test_filters_by_time(qmgr):
     assert refused.returncode == 2 and "2026-01-31T12:00" in refused.stderr
 
 
-def test_a_description_cannot_forge_a_line(qmgr):
-    with mqi.connect("QM1") as conn:
-        pcf.Agent(conn)(
-            mq.MQCMD_CREATE_Q, {mq.MQCA_Q_NAME: "Q", mq.MQIA_Q_TYPE: 1, mq.MQCA_Q_DESC: "a\nb\x1b[2J"}
-        )
+def test_a_programs_name_cannot_forge_a_line(qmgr):
+    qmgr.mqsc("DEFINE QLOCAL(Q)")
+    cno = mq.MQCNO(Version=7).set(ApplName="a\nb\x1b[2J")
+    with mqi.connect("QM1", cno=cno) as conn:
+        conn.open("Q", mq.MQOO_SET).set(mq.MQIA_INHIBIT_GET, 1)
     output = qmgr.home.run("tenace", "history", "QM1").stdout
-    assert output.count("\n") == 1 and "\x1b" not in output
+    assert output.count("\n") == 2 and "[2J" in output and "\x1b" not in output
 
 
 def test_a_busy_program_pushes_out_only_programs_entries(qmgr):
@@ -126,7 +126,7 @@ def test_a_busy_program_pushes_out_only_programs_entries(qmgr):
 
 
 def test_the_history_survives_a_failover(group):
-    group.active().mqsc("DEFINE QLOCAL(Q)\nALTER QLOCAL(Q) DEFPSIST(YES)")
+    group.active().mqsc("ALTER QLOCAL(Q) DEFPSIST(YES)")
     before = history(group.active())
     group.active().kill()
     group.active().mqsc("DELETE QLOCAL(Q)")

@@ -59,6 +59,18 @@ def test_promtool_accepts_the_metrics_and_the_alert_rules(web):
     home.run(tool("promtool"), "check", "rules", ALERTS)
 
 
+def test_every_query_of_the_dashboard_is_valid_and_names_metrics_that_exist(web):
+    panels = json.loads((ROOT / "packaging/grafana.json").read_text())["panels"]
+    queries = [
+        target["expr"].replace("$__rate_interval", "5m") for panel in panels for target in panel["targets"]
+    ]
+    rules = [{"record": f"panel{number}", "expr": query} for number, query in enumerate(queries)]
+    (web.qmgr.home.path / "rules.json").write_text(json.dumps({"groups": [{"name": "all", "rules": rules}]}))
+    web.qmgr.home.run(tool("promtool"), "check", "rules", web.qmgr.home.path / "rules.json")
+    named = {name.removesuffix("_bucket") for name in re.findall(r"tenace_\w+", " ".join(queries))}
+    assert len(named) > 15 and named <= set(re.findall(r"# TYPE (\w+)", web.request("GET", "/metrics").text))
+
+
 @pytest.mark.parametrize(
     ("alert", "metric", "well", "ill"),
     [

@@ -177,7 +177,7 @@ def test_ibms_exporter_reads_statistics_and_channel_states(home):
     qmgr, partner = home.create("QM1"), home.create("QM2")
     channel = Channel(qmgr, partner)
     channel.reaches("RUNNING")
-    qmgr.mqsc("DEFINE QLOCAL(PAY)\nALTER QMGR STATQ(ON) STATMQI(ON)")
+    qmgr.mqsc("DEFINE QLOCAL(PAY)\nALTER QMGR STATQ(ON) STATMQI(ON) MAXHANDS(1000)")
     exporter = Exporter(qmgr, "-ibmmq.useStatistics", "-ibmmq.useStatus", "-ibmmq.monitoredChannels=QM1.*")
     assert exporter.now("channel_status", "QM1.TO.QM2") == mq.MQCHS_RUNNING
     work(qmgr)
@@ -185,9 +185,9 @@ def test_ibms_exporter_reads_statistics_and_channel_states(home):
     qmgr.mqsc(RESET)
     exporter.scrape()
     counts = [
-        "mqput_persistent_message",
-        "mqput_non_persistent_message",
-        "mqput1_persistent_message",
+        "mqput_persistent_message_count",
+        "mqput_non_persistent_message_count",
+        "mqput1_persistent_message_count",
         "depth",
     ]
     assert [exporter.now(f"queue_{name}", 'queue="PAY"') for name in counts] == [5, 3, 2, 9]

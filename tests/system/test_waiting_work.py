@@ -69,6 +69,8 @@ def test_an_operator_ends_a_transaction_and_it_is_remembered_until_forgotten(
     assert run(doubting, "rsvmqtrn", flag, number) == (0, f"The transaction has been {outcome}.\n")
     doubting.restart(kill=True)
     assert re.search(f"TEN2012W.* is {outcome} because of rsvmqtrn by user", doubting.log())
+    entry = as_json(doubting, "history")[-1]
+    assert (entry["command"][:8], entry["name"], entry["dropped"]) == ("rsvmqtrn", number, flag == "-b")
     assert run(doubting, "dspmqtrn")[0] == 102 and run(doubting, "rsvmqtrn", "-c", number)[0] == 32
     assert f"{number} is heuristically {outcome}." in run(doubting, "dspmqtrn", "-h")[1]
     assert "not yet forgotten: 1 XA transaction" in tenace(doubting, "status")

@@ -205,8 +205,8 @@ Status RouteTracer::trace(MQLONG report) {
 
 Result<bool> RouteTracer::read_next(const MQBYTE24& id, MQLONG match, MQLONG wait_ms) {
   MQMD md = default_descriptor();
-  set_id(md.MsgId, to_id(id));
-  set_id(md.CorrelId, to_id(id));
+  std::ranges::copy(id, md.MsgId);
+  std::ranges::copy(id, md.CorrelId);
   MQGMO gmo = {MQGMO_DEFAULT};
   gmo.Version = MQGMO_VERSION_2;
   gmo.Options = browse_ | MQGMO_WAIT | MQGMO_FAIL_IF_QUIESCING;

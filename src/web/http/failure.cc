@@ -32,7 +32,7 @@ const FailureKind& failure_kind(Reason reason) {
       {404,
        "TEN8404E",
        "Check the address. Names are case-sensitive.",
-       {kNoSuchResource, MQRC_UNKNOWN_OBJECT_NAME, MQRC_UNKNOWN_ALIAS_BASE_Q, MQRC_UNKNOWN_REMOTE_Q_MGR,
+       {kNoSuchResource, MQRC_NO_SUBSCRIPTION, MQRC_UNKNOWN_OBJECT_NAME, MQRC_UNKNOWN_ALIAS_BASE_Q, MQRC_UNKNOWN_REMOTE_Q_MGR,
         MQRC_UNKNOWN_XMIT_Q, MQRC_UNKNOWN_DEF_XMIT_Q, MQRC_Q_DELETED, MQRC_NO_MSG_AVAILABLE}},
       {405,
        "TEN8405E",

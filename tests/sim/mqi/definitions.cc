@@ -82,6 +82,23 @@ void add_channels(World& world, Book& book, int node, std::vector<Object>& objec
   receiver.set(MQIACH_MR_INTERVAL, 100);
 }
 
+// Nobody reads these queues, so they fill up.
+void switch_on_events(std::vector<Object>& objects) {
+  for (const Selector setting :
+       {MQIA_AUTHORITY_EVENT, MQIA_INHIBIT_EVENT, MQIA_LOCAL_EVENT, MQIA_REMOTE_EVENT, MQIA_CHANNEL_EVENT,
+        MQIA_COMMAND_EVENT, MQIA_PERFORMANCE_EVENT, MQIA_STATISTICS_MQI, MQIA_STATISTICS_Q}) {
+    objects.front().set(setting, 1);
+  }
+  objects.front().set(MQIA_AUTHOREV_SCOPE, MQAUSC_ALLCHECKS);
+  objects.front().set(MQIA_STATISTICS_CHANNEL, MQMON_HIGH);
+  objects.front().set(MQIA_STATISTICS_INTERVAL, 7);
+  for (const auto& [name, persistent] : kEventQueues) {
+    Object& queue = objects.emplace_back(ObjectType::kQueue, MQQT_LOCAL, name);
+    queue.set(MQIA_DEF_PERSISTENCE, persistent ? MQPER_PERSISTENT : MQPER_NOT_PERSISTENT);
+    queue.set(MQIA_MAX_Q_DEPTH, 12);
+  }
+}
+
 }  // namespace
 
 Settings vary(World& world, const Queue& queue, Settings settings) {
@@ -155,6 +172,7 @@ void choose_definitions(World& world, Book& book) {
 
 std::vector<Object> objects_of(World& world, Book& book, int node) {
   std::vector<Object> objects = system_objects(node);
+  if (world.plan.seed % 4 == 3) switch_on_events(objects);
   for (int place = 0; place < kNamedPlaces; ++place)
     objects.push_back(local_queue(book.queue(node, static_cast<Place>(place))));
   const Queue& plain = book.queue(node, Place::kPlain);

@@ -9,6 +9,13 @@
 // The objects of a run's queue managers.
 namespace tenace::sim::mqi {
 
+// In one seed of four, events and statistics are on. With each of their queues, its DEFPSIST.
+inline constexpr std::pair<const char*, bool> kEventQueues[] = {{"SYSTEM.ADMIN.QMGR.EVENT", false},
+                                                                {"SYSTEM.ADMIN.PERFM.EVENT", true},
+                                                                {"SYSTEM.ADMIN.CHANNEL.EVENT", false},
+                                                                {"SYSTEM.ADMIN.COMMAND.EVENT", true},
+                                                                {"SYSTEM.ADMIN.STATISTICS.QUEUE", true}};
+
 inline constexpr const char* kInitiationQueue = "INITQ";
 inline constexpr const char* kAliasOfPlain = "ALIAS";
 inline constexpr const char* kWaitingQueue = "SYSTEM.DDELAY.LOCAL.QUEUE";

@@ -85,7 +85,14 @@ class Run {
     const uint64_t stored = hosting_->server(node)->stored_messages();
     if (retained > model_.producers.topics_retained(node))
       world_.object("a topic has more than one retained publication");
-    if (stored > 2 * retained)
+    uint64_t events = 0;
+    for (const auto& [name, persistent] : kEventQueues) {
+      const QueueStatus queue = engine(node).queue_status(name).value_or(QueueStatus());
+      events += depth_of(queue);
+      if ((persistent ? queue.non_persistent_depth : queue.persistent_depth) > 0)
+        world_.object("an event lacks the persistence of its queue", name);
+    }
+    if (stored > 2 * retained + events)
       world_.object("the store keeps messages that nobody can get",
                     fmt::format("{} at {}", stored, node_name(node)));
   }
