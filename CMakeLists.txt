@@ -19,7 +19,7 @@ if(TENACE_CLIENT_ONLY)
 endif()
 
 # Each layer depends only on layers above it in this list.
-foreach(layer base message wire net log store replica catalog auth engine admin monitor audit channel server web mqi transfer cli)
+foreach(layer base message wire net log store replica catalog auth engine admin monitor audit channel server mqi transfer web cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()

@@ -70,7 +70,9 @@ struct ChannelStatus {
   int32_t short_retries_left = 0;
   int32_t long_retries_left = 0;
   Indicator batch_messages;
-  Indicator confirmation_us;  // From the end of a batch to the answer of the partner.
+  Indicator confirmation_us;     // From the end of a batch to the answer of the partner.
+  std::string cause;             // Why it is not running, if that happened since the queue manager started.
+  int64_t next_try_wall_ms = 0;  // 0 unless it waits to retry.
 };
 
 struct StopChannelRequest {

@@ -7,6 +7,7 @@
 #include "admin/command_trail.h"
 #include "auth/recorded_principal.h"
 #include "catalog/bridges.h"
+#include "catalog/resolve.h"
 #include "engine/engine.h"
 #include "message/dead_letter.h"
 
@@ -68,24 +69,13 @@ class DeadLetterWork : public std::enable_shared_from_this<DeadLetterWork> {
   }
 
   void resend(const Message& message, const Forwarding& to) {
-    const Result<UnwrappedDeadLetter> dead = unwrap_dead_letter(message.md(), message.body());
-    if (!dead.ok()) return end(dead.error());
-    const DeadLetter& letter = dead->letter;
-    const OpenRequest target{.name = to.queue.empty() ? letter.queue : to.queue,
-                             .queue_manager = to.queue.empty() ? letter.queue_manager : to.queue_manager};
-    const PutRequest put{.md = to.keeps_header ? message.md() : letter.md,
-                         .options = MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT,
-                         .body = to.keeps_header ? message.body() : letter.body,
-                         .decided = message.persistence(),
-                         .originator = recorded_principal(message.put_by()),
-                         .originator_needs_authority = to.queue.empty() || to.needs_sender_authority};
+    const Result<Resending> resending = plan_resending(engine_.catalog(), message, to);
+    if (!resending.ok()) return end(resending.error());
+    const auto& [target, put] = *resending;
     engine_.put1(connection_, target, put,
                  [this, self = shared_from_this(), to,
                   chosen = !put.originator_needs_authority](const PutReply& reply) {
                    Outcome outcome = reply.outcome;
-                   if (!outcome.failed() && !reply.remote && is_bridge_name(reply.resolved_queue))
-                     outcome =
-                         Error{MQRC_Q_TYPE_ERROR, reply.resolved_queue + " is for a bridge's own records"};
                    if (!outcome.failed() && !reply.remote && to.keeps_header &&
                        reply.resolved_queue == resolved_queue_)
                      outcome = Error{MQRC_Q_TYPE_ERROR, "it would come back to this queue for ever"};
@@ -130,6 +120,37 @@ class DeadLetterWork : public std::enable_shared_from_this<DeadLetterWork> {
 };
 
 }  // namespace
+
+Status check_can_travel(const Catalog& catalog, const OpenRequest& target, const MQMD& md) {
+  const Route route = resolve(catalog, target.name, target.queue_manager);
+  if (!route.status.ok() || route.remote) return {};
+  if (is_bridge_name(route.last().name()))
+    return Error{MQRC_Q_TYPE_ERROR, fmt::format("{} is for a bridge's own records", route.last().name())};
+  if (bytes_of(md.Format) == MQFMT_XMIT_Q_HEADER || route.last().number(MQIA_USAGE) != MQUS_TRANSMISSION)
+    return {};
+  return Error{MQRC_XQH_ERROR,
+               fmt::format("{} is a transmission queue, and this message does not say where it "
+                           "is going. Send it to a remote queue instead",
+                           route.last().name())};
+}
+
+Result<Resending> plan_resending(const Catalog& catalog, const Message& message, const Forwarding& to) {
+  Resending resending{{.name = to.queue, .queue_manager = to.queue_manager},
+                      {.md = message.md(),
+                       .options = MQPMO_SYNCPOINT | MQPMO_SET_ALL_CONTEXT,
+                       .body = message.body(),
+                       .decided = message.persistence(),
+                       .originator = recorded_principal(message.put_by()),
+                       .originator_needs_authority = to.queue.empty() || to.needs_sender_authority}};
+  if (to.queue.empty() || !to.keeps_header) {
+    TENACE_ASSIGN(const UnwrappedDeadLetter dead, unwrap_dead_letter(message.md(), message.body()));
+    const DeadLetter& letter = dead.letter;
+    if (to.queue.empty()) resending.target = {.name = letter.queue, .queue_manager = letter.queue_manager};
+    if (!to.keeps_header) std::tie(resending.put.md, resending.put.body) = std::tie(letter.md, letter.body);
+  }
+  TENACE_TRY(check_can_travel(catalog, resending.target, resending.put.md));
+  return resending;
+}
 
 void retry_dead_letter(const QueueManager& manager, const Principal& principal, const std::string& queue,
                        uint64_t token, const Forwarding& to, Completion done) {

@@ -82,6 +82,7 @@ std::vector<ChannelStatus> ChannelManager::statuses() const {
       found->second->add_statuses(channel, statuses);
     } else if (control_record(engine, name).mode == ChannelMode::kStopped) {
       statuses.push_back(idle_status(engine, channel, MQCHS_STOPPED));
+      if (found != supervisors_.end()) statuses.back().cause = found->second->cause();
     } else {
       for (const SyncRecord& record : sync_records(engine, name)) {
         if (!record.partner.empty()) statuses.push_back(saved_status(engine, channel, record));

@@ -49,6 +49,7 @@ void Supervisor::resume(const Object& channel, bool was_running) {
   hang_up();
   last_failure_.clear();
   started_wall_ms_ = services_.clock.wall_ms();
+  cause_.clear();
   renew_retries(channel);
   has_run_ = was_running;
   early_retry_ms_ = was_running ? kLeastRetryMs : 0;
@@ -71,6 +72,7 @@ void Supervisor::stop(const Object& channel, const StopChannelRequest& request, 
   hang_up();
   if (is_sending_end(channel) && !to_stopped && mode() == ChannelMode::kStopped) unlock_queue(channel);
   set_mode(target);
+  cause_ = "An operator stopped it.";
   services_.logger.info("AMQ9528", fmt::format("An operator asked channel '{}' to stop.", name_));
   report_stopped_by_user(services_.engine,
                          {name_, channel.text(MQCACH_CONNECTION_NAME), channel.text(MQCACH_XMIT_Q_NAME)});
@@ -236,10 +238,12 @@ void Supervisor::retry_later() {
                            fmt::format("Channel '{}' has used up its retries, and is stopped until "
                                        "START CHANNEL.",
                                        name_));
+    cause_ = "It has used up its retries. " + cause_;
     set_mode(ChannelMode::kStopped);
     return lock_queue(*channel);
   }
   retrying_ = true;
+  next_try_wall_ms_ = services_.clock.wall_ms() + *delay_ms;
   retry_alarm_->start(std::max(*delay_ms, kLeastRetryMs), [this] { call(); });
 }
 
@@ -262,6 +266,7 @@ void Supervisor::renew_retries(const Object& channel) {
 }
 
 void Supervisor::log_failure(std::string_view id, const std::string& text) {
+  cause_ = text;
   if (std::exchange(last_failure_, text) != text) services_.logger.error(id, text);
 }
 
@@ -311,7 +316,10 @@ void Supervisor::add_statuses(const Object& channel, std::vector<ChannelStatus>&
   };
   for (const auto& [partner, session] : sessions_) add(session_status(services_.engine, *session));
   const int32_t calling = is_sending_end(channel) ? MQCHS_BINDING : MQCHS_REQUESTING;
-  if (!has_session()) add(idle_status(services_.engine, channel, retrying_ ? MQCHS_RETRYING : calling));
+  if (has_session()) return;
+  add(idle_status(services_.engine, channel, retrying_ ? MQCHS_RETRYING : calling));
+  statuses.back().cause = cause_;
+  statuses.back().next_try_wall_ms = retrying_ ? next_try_wall_ms_ : 0;
 }
 
 }  // namespace tenace::mca

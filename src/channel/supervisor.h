@@ -39,6 +39,8 @@ class Supervisor {
   bool has_session() const { return !sessions_.empty(); }
   bool has_other_partner(const std::string& partner) const;
   bool is_active() const { return has_session() || caller_ || retrying_; }
+  // Why it last failed or stopped; empty if it has done neither since its start.
+  const std::string& cause() const { return cause_; }
   // Requires is_active().
   void add_statuses(const Object& channel, std::vector<ChannelStatus>& statuses) const;
   // Adds what each partner's sessions have moved since the last call, if STATCHL asks for it.
@@ -77,6 +79,8 @@ class Supervisor {
   int64_t early_retry_ms_ = 0;
   bool has_run_ = false;      // Since it was started.
   std::string last_failure_;  // Logged once, however often it repeats.
+  std::string cause_;
+  int64_t next_try_wall_ms_ = 0;
   std::vector<Completion> stops_;
   int64_t started_wall_ms_ = 0;                      // When it began to call.
   std::map<std::string, ChannelReport> unreported_;  // By partner.

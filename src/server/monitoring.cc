@@ -71,7 +71,8 @@ class Monitoring final : public Service {
  private:
   void announce_end(int32_t qualifier) {
     if (std::exchange(announced_end_, true)) return;
-    manager_.engine.raise({Event(MQCMD_Q_MGR_EVENT, MQRC_Q_MGR_NOT_ACTIVE).integer(MQIACF_REASON_QUALIFIER, qualifier)});
+    manager_.engine.raise(
+        {Event(MQCMD_Q_MGR_EVENT, MQRC_Q_MGR_NOT_ACTIVE).integer(MQIACF_REASON_QUALIFIER, qualifier)});
   }
 
   const admin::QueueManager& manager_;

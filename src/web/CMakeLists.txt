@@ -1,4 +1,4 @@
-tenace_layer(web USES tenace_server sodium ALONE http/codec.cc)
+tenace_layer(web USES tenace_server tenace_transfer sodium ALONE http/codec.cc)
 
 file(GLOB assets CONFIGURE_DEPENDS console/*.html console/*.css console/*.js console/*.svg openapi.json)
 add_custom_command(

@@ -4,8 +4,35 @@
 
 #include "auth/authority.h"
 #include "catalog/resolve.h"
+#include "web/limits.h"
 
 namespace tenace::web {
+
+void Call::reply(HttpResponse response) {
+  if (const std::optional<std::string> kept = std::exchange(receipt, {})) {
+    if (connection_ != 0) engine().abandon(connection_);
+    portal.receipts.finish(*kept, response);
+  }
+  exchange_->respond(std::move(response));
+}
+
+Status Call::reply_from_report_thread(std::function<HttpResponse()> make) {
+  if (portal.analyses >= kMaxAnalyses)
+    return Error{kOverloaded, "Too many runs of explain and audit, and reads of the log, are under way."};
+  ++portal.analyses;
+  const auto response = std::make_shared<HttpResponse>();
+  portal.backend.executor.run(
+      Lane::kReports, [response, make = std::move(make)]() mutable { *response = std::exchange(make, {})(); },
+      [self = shared_from_this(), response] {
+        --self->portal.analyses;
+        self->reply(std::move(*response));
+      });
+  return {};
+}
+
+Status Call::require_on_queue_manager(uint32_t rights) const {
+  return engine().authorize(principal, ObjectType::kQueueManager, engine().catalog().name(), rights);
+}
 
 void Call::fail(const Error& error) {
   HttpResponse response = failure_response(error);
@@ -24,13 +51,11 @@ bool Call::failed(const Outcome& outcome) {
 Status Call::connect() {
   ConnectRequest applicant{
       .principal = principal, .application = "Tenace REST", .address = exchange_->peer.remote.host};
-  applicant.on_ended = [weak = std::weak_ptr(exchange_)] {
-    if (const auto exchange = weak.lock()) {
-      exchange->respond(
-          failure_response({MQRC_CONNECTION_BROKEN, "An administrator stopped the connection."}));
-    }
+  applicant.on_ended = [self = shared_from_this()] {
+    self->fail({MQRC_CONNECTION_BROKEN, "An administrator stopped the connection."});
   };
   TENACE_ASSIGN(connection_, engine().connect(std::move(applicant)));
+  if (receipt) return {};
   exchange_->on_end = [&shared = portal, id = connection_] {
     shared.waiting_gets.erase(id);
     shared.engine().abandon(id);

@@ -12,7 +12,10 @@
 #include "server/control_verbs.h"
 #include "web/http/failure.h"
 #include "web/http/server.h"
+#include "web/jobs/jobs.h"
 #include "web/logins.h"
+#include "web/receipts.h"
+#include "web/trends.h"
 
 namespace tenace {
 class DiskStore;
@@ -28,6 +31,7 @@ struct Backend {
   const EventLoop& loop;
   Executor& executor;
   bool channels_start;  // False after strmqm -ns.
+  std::string error_folder;
 };
 
 // What all requests share.
@@ -38,6 +42,9 @@ struct Portal {
   const HttpServer& server;
   bool encrypted;  // By this server or by a proxy.
   Logins logins;
+  Receipts receipts;
+  Jobs jobs;
+  Trends trends;
   // Started, and not yet stopping.
   bool ready = false;
   std::map<ConnectionId, HandleId> waiting_gets;
@@ -46,6 +53,7 @@ struct Portal {
 
 // One request that has found its route. The callbacks that work on it keep it alive. When it is answered, or
 // its client has gone, its connection to the engine is backed out and ends, and those callbacks with it.
+// A call with a receipt runs to its answer even without a client, since a repeat will ask for that answer.
 class Call : public std::enable_shared_from_this<Call> {
  public:
   Call(Portal& shared, std::shared_ptr<Exchange> exchange) : portal(shared), exchange_(std::move(exchange)) {}
@@ -56,7 +64,7 @@ class Call : public std::enable_shared_from_this<Call> {
   const std::shared_ptr<Exchange>& shared_exchange() const { return exchange_; }
   HttpRequest& request() const { return exchange_->request; }
 
-  void reply(HttpResponse response) { exchange_->respond(std::move(response)); }
+  void reply(HttpResponse response);
   void fail(const Error& error);
   // Replies with what `make` returns. See Slices::compute(): it may run on another thread.
   template <typename Make>
@@ -65,9 +73,12 @@ class Call : public std::enable_shared_from_this<Call> {
       self->reply(std::move(response));
     });
   }
+  // The same for what is always slow. Fails if too much of that is under way.
+  Status reply_from_report_thread(std::function<HttpResponse()> make);
   // True, after answering with the failure, if the engine's call failed.
   bool failed(const Outcome& outcome);
 
+  Status require_on_queue_manager(uint32_t rights) const;
   // Needs the authority to connect.
   Status connect();
   ConnectionId connection() const { return connection_; }
@@ -84,6 +95,7 @@ class Call : public std::enable_shared_from_this<Call> {
   int version = 0;      // Of IBM's API.
   // What stood in the address for the route's {name} and {token}.
   std::string name, token;
+  std::optional<std::string> receipt;  // From Receipts::begin().
 
  private:
   std::shared_ptr<Exchange> exchange_;

@@ -34,6 +34,36 @@ inline constexpr int64_t kCookieLifeMs = 2 * 3'600'000;
 
 inline constexpr int64_t kMaxListedItems = 10'000;
 inline constexpr size_t kMaxShownBodyBytes = size_t{1} << 20;
-inline constexpr size_t kMaxAnalyses = 8;  // Runs of explain and audit at one time.
+inline constexpr size_t kMaxAnalyses = 8;  // Runs of explain and audit, and reads of the log, at one time.
+inline constexpr int64_t kMaxPageLength = 500;   // Messages.
+inline constexpr size_t kMaxShownUsers = 100;    // Of one queue or channel.
+inline constexpr size_t kMaxSoughtBytes = 1024;  // In a text to look for.
+// So much of a message counts as one step of long work.
+inline constexpr size_t kBytesPerStep = 2048;
+
+inline constexpr size_t kMaxScriptCommands = 1000;
+inline constexpr size_t kMaxScriptOutputBytes = size_t{1} << 20;
+
+inline constexpr size_t kMaxActionKeyBytes = 128;
+inline constexpr size_t kMaxReceipts = 10'000;
+inline constexpr size_t kMaxReceiptBytes = size_t{16} << 20;
+
+inline constexpr size_t kMaxRunningJobs = 32;
+inline constexpr size_t kMaxRunningJobsPerUser = 8;
+inline constexpr size_t kMaxKeptJobs = 256;
+inline constexpr size_t kMaxChosenMessages = 1000;
+inline constexpr size_t kMaxGroupsInJob = 100'000;
+inline constexpr size_t kMaxMessagesInGroup = 10'000;
+inline constexpr size_t kMaxCountedReasons = 100;
+inline constexpr size_t kJobStepsPerTurn = 16;
+inline constexpr size_t kMessagesPerCommit = 500;
+inline constexpr size_t kBytesPerCommit = size_t{8} << 20;
+inline constexpr int64_t kJobAnswerMs = 300;
+inline constexpr int64_t kJobPatienceMs = 15'000;
+inline constexpr int64_t kJobReportLifeMs = 3'600'000;
+
+inline constexpr int64_t kTrendIntervalMs = 10'000;
+inline constexpr size_t kTrendTicks = 360;
+inline constexpr size_t kMaxTrendSamples = 500'000;  // Of 28 bytes.
 
 }  // namespace tenace::web

@@ -13,7 +13,9 @@
 namespace tenace::web {
 namespace {
 
+constexpr char kLoginCookie[] = "LtpaToken2";
 constexpr size_t kCookieBytes = 32;
+constexpr size_t kCookieSuffixBytes = 6;
 
 // Empty if there is no such user.
 std::string account_of(const Engine& engine, const std::string& user) {
@@ -54,7 +56,7 @@ void Logins::identify(const HttpRequest& request, const Peer& peer, const Identi
       return done(Error{kNoLogin, "The Authorization header is not valid basic authentication."});
     return check_password(credentials.substr(0, colon), credentials.substr(colon + 1), peer, done);
   }
-  const std::optional<std::string> cookie = request.cookie(kLoginCookie);
+  const std::optional<std::string> cookie = request.cookie(cookie_name(request));
   done(cookie ? recall(*cookie) : Error{kNoLogin, "The request has no user. 'tenace user add' makes one."});
 }
 
@@ -66,6 +68,12 @@ void Logins::check_password(const std::string& user, const std::string& password
                               ? Error{kNoLogin, "The user name or the password is wrong."}
                               : who);
                    });
+}
+
+std::string Logins::cookie_name(const HttpRequest& request) {
+  const std::string* console = request.header("tenace-console");
+  if (console == nullptr) return kLoginCookie;
+  return std::string(kLoginCookie) + "_" + to_hex(hash_of(*console).substr(0, kCookieSuffixBytes));
 }
 
 std::string Logins::begin(const Principal& principal) {

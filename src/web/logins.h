@@ -13,8 +13,6 @@
 
 namespace tenace::web {
 
-inline constexpr char kLoginCookie[] = "LtpaToken2";
-
 // Who makes a request. A login ends when its user is removed or changed.
 class Logins {
  public:
@@ -28,6 +26,9 @@ class Logins {
   void identify(const HttpRequest& request, const Peer& peer, const Identified& done);
   void check_password(const std::string& user, const std::string& password, const Peer& peer,
                       const Identified& done);
+  // IBM's name. A browser sends a host's cookies to all its ports, so each console has a name of its own,
+  // made from the address that it gives in the header tenace-console.
+  static std::string cookie_name(const HttpRequest& request);
   // Returns the value for the cookie.
   std::string begin(const Principal& principal);
   void end(const std::string& cookie);

@@ -85,13 +85,36 @@ constexpr WebRoute kRoutes[] = {
 
     {"GET", "tenace/v1/explain/{name...}", explain_route},
     {"GET", "tenace/v1/audit", audit_definitions},
+    {"GET", "tenace/v1/session", show_session},
+    {"GET", "tenace/v1/kinds", show_kinds},
+    {"POST", "tenace/v1/commands", run_commands, kMaxCommandBodyBytes},
+    {"POST", "tenace/v1/forecast", forecast_commands, kMaxCommandBodyBytes},
     {"GET", "tenace/v1/queues", survey_queues},
+    {"GET", "tenace/v1/queues/{name}", show_queue},
+    {"GET", "tenace/v1/queues/{name}/trend", show_trend},
+    {"POST", "tenace/v1/queues/{name}/jobs", start_job, kMaxCommandBodyBytes},
+    {"POST", "tenace/v1/queues/{name}/messages", put_from_console, kMaxMessageBodyBytes},
     {"GET", "tenace/v1/queues/{name}/messages", inspect_queue},
     {"GET", "tenace/v1/queues/{name}/messages/{token}", inspect_message},
+    {"GET", "tenace/v1/queues/{name}/messages/{token}/data", download_data},
+    {"GET", "tenace/v1/queues/{name}/messages/{token}/whole", download_message},
     {"POST", "tenace/v1/queues/{name}/messages/{token}/retry", retry_dead_letter},
+    {"GET", "tenace/v1/jobs/{token}", show_job},
+    {"DELETE", "tenace/v1/jobs/{token}", cancel_job},
+    {"GET", "tenace/v1/topics", survey_topics},
+    {"GET", "tenace/v1/topics/{name}", show_topic},
+    {"POST", "tenace/v1/topics/{name}/messages", publish_from_console, kMaxMessageBodyBytes},
+    {"GET", "tenace/v1/subscriptions", survey_subscriptions},
+    {"GET", "tenace/v1/subscriptions/{name}", show_subscription},
     {"GET", "tenace/v1/channels", survey_channels},
+    {"GET", "tenace/v1/channels/{name}", show_channel},
+    {"GET", "tenace/v1/connections", survey_connections},
     {"GET", "tenace/v1/transactions", survey_transactions},
+    {"POST", "tenace/v1/transactions/{token}", resolve_transaction},
     {"GET", "tenace/v1/group", survey_group},
+    {"GET", "tenace/v1/trend", show_trend},
+    {"GET", "tenace/v1/history", show_history},
+    {"GET", "tenace/v1/log", show_log},
 
     {"GET", "metrics", show_metrics},
     {"GET", "healthz", report_health, 0, Entry::kAlways},
@@ -151,19 +174,42 @@ Status check_may_enter(const Call& call, const Captures& captures) {
                "This is queue manager " + own_name + ", not '" + *captures.queue_manager + "'."};
 }
 
+Error not_ready() { return {MQRC_Q_MGR_NOT_AVAILABLE, "The queue manager is starting or stopping."}; }
+
+bool is_own(const WebRoute& route) { return route.pattern.starts_with("tenace/"); }
+
+Status handle_once(const CallPtr& call, const WebRoute& route) {
+  const bool acts = is_own(route) && route.method == "POST" && route.handler != forecast_commands;
+  if (acts && call->request().header(kActionKeyHeader) != nullptr) {
+    TENACE_ASSIGN(call->receipt, call->portal.receipts.begin(call->principal.user, call->shared_exchange()));
+    if (!call->receipt) return {};
+  }
+  return route.handler(call);
+}
+
+// A browser takes the names . and .. out of a path, even when they are encoded. So - stands for the name that
+// the parameter `object` gives.
+std::string name_in(HttpRequest& request, const WebRoute& route, const std::string& captured) {
+  if (!is_own(route) || captured != "-" || request.parameter("object") == nullptr) return captured;
+  std::string name = *request.parameter("object");
+  std::erase_if(request.query, [](const auto& field) { return field.first == "object"; });
+  return name;
+}
+
 void run_handler(const CallPtr& call, const WebRoute& route) {
   // Some clients send a body with every request.
   call->exchange().read_body(std::max(route.body_limit, kMaxLoginBodyBytes), [call, &route] {
-    if (const Status status = route.handler(call); !status.ok()) call->fail(status.error());
+    if (is_own(route) && !call->portal.ready) return call->fail(not_ready());
+    if (const Status status = handle_once(call, route); !status.ok()) call->fail(status.error());
   });
 }
 
 void follow(const CallPtr& call, const WebRoute& route, const Captures& captures) {
   call->version = captures.version;
-  call->name = captures.name;
+  call->name = name_in(call->request(), route, captures.name);
   call->token = captures.token;
   if (route.entry != Entry::kAlways && !call->portal.ready) {
-    return call->fail({MQRC_Q_MGR_NOT_AVAILABLE, "The queue manager is starting or stopping."});
+    return call->fail(not_ready());
   }
   if (route.entry != Entry::kLogin) return run_handler(call, route);
   call->portal.logins.identify(call->request(), call->exchange().peer,

@@ -115,14 +115,20 @@ class WebPorts {
 
 class WebService final : public Service {
  public:
-  WebService(const Backend& backend, Logins logins, EventLoop& loop, const WebOptions& options)
+  WebService(const Backend& backend, Logins logins, Random& random, EventLoop& loop,
+             const WebOptions& options)
       : logger_(backend.manager.logger),
         ports_(std::make_unique<WebPorts>(
             loop, backend.executor, backend.manager.clock, options,
             [this](const auto& exchange) { dispatch(portal_, exchange); },
             [this](const auto& exchange) { respond_with_metrics(portal_, {.owner = true}, exchange); })),
-        portal_{backend, ports_->server(), !options.keys.empty() || options.behind_proxy, std::move(logins)} {
-  }
+        portal_{backend,
+                ports_->server(),
+                !options.keys.empty() || options.behind_proxy,
+                std::move(logins),
+                Receipts(random),
+                Jobs(backend.manager, random),
+                Trends(backend.manager)} {}
   // Connections use the portal as they end.
   ~WebService() override { ports_.reset(); }
 
@@ -131,22 +137,27 @@ class WebService final : public Service {
   void ready() override {
     portal_.ready = true;
     const WebOptions& options = ports_->options();
+    if (options.address) portal_.trends.start();
     if (options.address) logger_.info("TEN8001", "Started web server at " + options.url());
     if (options.open_metrics) {
       logger_.info("TEN8002", "Metrics need no login at " + url_of(*options.open_metrics, false) + "metrics");
     }
   }
 
-  void quiesce() override { portal_.ready = false; }
+  void quiesce() override {
+    portal_.ready = false;
+    portal_.jobs.cancel_all();
+    portal_.trends.stop();
+  }
 
   void stop() override {
-    portal_.ready = false;
+    quiesce();
     for (const auto& [connection, handle] : portal_.waiting_gets)
       portal_.engine().cancel_get(connection, handle);
     ports_->close();
   }
 
-  bool stopped() const override { return ports_->idle(); }
+  bool stopped() const override { return ports_->idle() && portal_.receipts.idle() && portal_.jobs.idle(); }
 
  private:
   Logger& logger_;
@@ -203,10 +214,11 @@ Result<Endpoint> parse_http_address(std::string_view text) {
 
 std::unique_ptr<Service> make_web_service(Parts& parts, const WebOptions& options) {
   const Foundation& base = parts.foundation();
-  const Backend backend{parts.manager(), parts.verbs(),    base.store,
-                        base.loop,       parts.executor(), base.start_services};
-  return std::make_unique<WebService>(
-      backend, Logins(base.engine, parts.passwords(), base.clock, base.random), base.loop, options);
+  const Backend backend{parts.manager(),  parts.verbs(),       base.store,         base.loop,
+                        parts.executor(), base.start_services, base.paths.errors()};
+  return std::make_unique<WebService>(backend,
+                                      Logins(base.engine, parts.passwords(), base.clock, base.random),
+                                      base.random, base.loop, options);
 }
 
 std::unique_ptr<Service> make_replica_web_service(EventLoop& loop, Executor& executor,

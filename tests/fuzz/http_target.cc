@@ -4,6 +4,7 @@
 
 #include "fuzz/targets.h"
 #include "web/http/codec.h"
+#include "web/jobs/order.h"
 #include "web/rest/json_command.h"
 #include "web/rest/translation.h"
 
@@ -35,6 +36,9 @@ void fuzz_http(std::string_view input) {
   if (trickled) TENACE_CHECK(trickled->path == request->path && trickled->body == request->body);
   (void)web::search_from(*request, 3);
   if (const Result<Json> json = Json::parse(request->body); json.ok()) {
+    if (const auto order = web::Order::from_json("Q", *json); order.ok())
+      (void)order->criteria.matches("Q",
+                                    Message(default_descriptor(), {}, SharedBytes(request->body), "user"));
     if (const auto text = web::mqsc_from_json(*json); text.ok()) (void)web::parse_command(*text);
   }
   const std::string body = request->body;
@@ -49,7 +53,10 @@ void fuzz_http(std::string_view input) {
 std::vector<std::string> http_seeds() {
   const std::string command =
       R"({"command":"define","qualifier":"qlocal","name":"Q","parameters":{"descr":"a'b","share":"no","maxdepth":5}})";
-  return {"DELETE /a/b%2Fc?correlationId=ID:00&wait=5 HTTP/1.1\r\nCookie: a=b; c=d\r\n\r\n",
+  const std::string job =
+      R"({"action":"move","to":"A@B","newest":"9","where":{"text":"a","correlation_id":"ID:00","since_ms":1}})";
+  return {"POST /j HTTP/1.1\r\nContent-Length: " + std::to_string(job.size()) + "\r\n\r\n" + job,
+          "DELETE /a/b%2Fc?correlationId=ID:00&wait=5 HTTP/1.1\r\nCookie: a=b; c=d\r\n\r\n",
           "POST /m HTTP/1.1\r\nContent-Type: text/plain; charset=utf-8\r\nibm-mq-md-correlationId: order\r\n"
           "ibm-mq-md-expiry: 100\r\nibm-mq-md-replyTo: R@QM\r\nibm-mq-usr: a;\"b\\\"\";string,n;1.5;float\r\n"
           "Transfer-Encoding: chunked\r\n\r\n2\r\nab\r\n0\r\n\r\n",

@@ -3,6 +3,7 @@ import shutil
 import tempfile
 
 import pytest
+from browser import browser, chromium  # noqa: F401 (fixtures)
 from harness import Home
 from mqi_fixtures import *  # noqa: F403
 from postgres import database  # noqa: F401 (a fixture)

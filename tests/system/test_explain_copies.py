@@ -4,7 +4,6 @@ from xml.etree import ElementTree
 
 import pytest
 from auditing import Offline, keys, receiver, sender
-from test_console import browser, log_in  # noqa: F401 (a fixture)
 from test_explain import names
 
 ARCHIVED = {
@@ -74,11 +73,9 @@ def test_two_queues_that_stream_to_each_other_over_channels_are_reported(offline
     assert "copied for ever" in report["findings"][0]["message"]
 
 
-def test_the_console_draws_the_copy_and_the_cap(web, browser):  # noqa: F811
+def test_the_console_draws_the_copy_and_the_cap(web, browser):
     web.qmgr.mqsc(ARCHIVED["B"] + "DEFINE QLOCAL(PAY) DEFPSIST(YES) STREAMQ(NEWS) CAPEXPRY(600)")
-    log_in(browser, web)
-    browser.press("a[data-key='queue PAY']")
+    browser.log_in(web, "queues/PAY")
     browser.find(".route-note", "It expires within 60 s: PAY has CAPEXPRY.")
     assert browser.find(".route-note", "STRMQOS(BESTEF)").text.split()[-1] == "persistent"
     browser.find(".route li", "ARCHIVE")
-    browser.shoot("stream")

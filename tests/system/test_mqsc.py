@@ -172,7 +172,7 @@ def test_status_shows_handles_and_failed_calls_and_a_connection_can_be_stopped(q
         queue.put(b"open work", syncpoint=True)
         assert "2085=3" in qmgr.attribute("QMSTATUS", "FAILURES")
         assert qmgr.attribute("QSTATUS(Q)", "UNCOM") == "1"
-        assert answers(qmgr, "DISPLAY QSTATUS(Q) CURDEPTH QTIME") == "AMQ8450I TEN3001W"
+        assert answers(qmgr, "DISPLAY QSTATUS(Q) CURDEPTH QTIME") == "AMQ8450I"
         assert qmgr.attribute("QSTATUS(Q) TYPE(HANDLE) OPENTYPE(INPUT)", "INPUT") == "EXCL"
         output = qmgr.mqsc("DISPLAY CONN(*) TYPE(ALL) ALL WHERE(OBJNAME EQ Q)")
         assert f"PID({os.getpid()})" in output and "UOWSTATE(ACTIVE)" in output and "MQOO_OUTPUT" in output

@@ -2,6 +2,7 @@
 
 import re
 import socket
+from collections import defaultdict
 
 import pytest
 from certificates import Authority
@@ -14,7 +15,7 @@ LOGIN = "/ibmmq/rest/v3/login"
 
 def test_every_described_route_needs_a_login_and_every_change_the_csrf_header(web):
     for path, item in web.request("GET", "/openapi.json").json()["paths"].items():
-        address = path.format(version="v3", qmgr="QM1", queue="Q", topic="t", token="1")
+        address = path.format_map(defaultdict(lambda: "N", version="v3", qmgr="QM1", queue="Q", token="1"))
         for method, operation in item.items():
             if method == "parameters" or operation.get("security") == []:
                 continue
@@ -63,7 +64,11 @@ def test_authority_records_count(web):
     assert [
         queue["name"] for queue in web.request("GET", "/tenace/v1/queues?system", user="app").json()["queues"]
     ] == ["Q"]
-    assert web.request("GET", "/tenace/v1/channels", user="app").json() == {"channels": []}
+    assert web.request("GET", "/tenace/v1/channels", user="app").json() == {
+        "hidden": True,
+        "matching": 0,
+        "channels": [],
+    }
     reply = web.command(
         {"type": "runCommand", "parameters": {"command": "DELETE QLOCAL(SECRET)"}}, user="app"
     )

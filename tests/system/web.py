@@ -55,6 +55,21 @@ class Web:
             "tenace", "user", "add", self.qmgr.name, name, "--password-stdin", *flags, input=password
         )
 
+    def grant(self, user, **rights):
+        """Adds a user who may connect. grant("app", Q="PUT,INQ") also gives those rights on the queue Q."""
+        self.add_user(user)
+        profiles = [f"PROFILE('{queue}') OBJTYPE(QUEUE) AUTHADD({some})" for queue, some in rights.items()]
+        records = ["OBJTYPE(QMGR) AUTHADD(CONNECT)", *profiles]
+        self.qmgr.mqsc("\n".join(f"SET AUTHREC {record} PRINCIPAL('{user}')" for record in records))
+
+    def job(self, queue, user="admin", **order):
+        """Follows it to its end."""
+        response = self.request("POST", f"/tenace/v1/queues/{queue}/jobs", order, user=user)
+        while response.status == 200 and (report := response.json())["state"] == "running":
+            response = self.request("GET", f"/tenace/v1/jobs/{report['id']}", user=user)
+        assert response.status == 200, response.text
+        return report
+
     def socket(self):
         return socket.create_connection(("127.0.0.1", self.port), timeout=PATIENCE)
 
@@ -120,10 +135,10 @@ def tool(name):
     )
 
 
-def put_dead_letter(conn, dead_letter_queue, queue, data, persistence=1):
-    """As a receiver would for a queue that does not exist."""
+def put_dead_letter(conn, dead_letter_queue, queue, data, persistence=1, reason=2085):
+    """As a receiver would, by default for a queue that does not exist."""
     names = queue.ljust(48) + "QM1".ljust(48)
-    header = b"DLH " + number(1) + number(2085) + names.encode() + number(546) + number(1208) + b"MQSTR   "
+    header = b"DLH " + number(1) + number(reason) + names.encode() + number(546) + number(1208) + b"MQSTR   "
     header += number(7) + b"amqrmppa".ljust(28) + b"2026010112000000"
     conn.put(dead_letter_queue, header + data.encode(), Format=b"MQDEAD  ", Persistence=persistence)
 

@@ -13,8 +13,6 @@
 namespace tenace {
 namespace {
 
-constexpr int kErrorLogGenerations = 3;
-
 std::string log_time_stamp(int64_t wall_ms) {
   return format_utc(wall_ms, "%Y-%m-%dT%H:%M:%S.") + std::to_string(1000 + wall_ms % 1000).substr(1) + "Z";
 }
@@ -71,8 +69,8 @@ void ErrorLog::capture_stderr() {
   if (descriptor_ >= 0) dup2(descriptor_, STDERR_FILENO);
 }
 
-std::string ErrorLog::path_of(int generation) const {
-  return folder_ + "/AMQERR0" + std::to_string(generation) + ".LOG";
+std::string error_log_path(const std::string& folder, int generation) {
+  return folder + "/AMQERR0" + std::to_string(generation) + ".LOG";
 }
 
 void ErrorLog::open_current() {

@@ -11,6 +11,10 @@ namespace tenace {
 
 inline constexpr size_t kMaxErrorLogBytes = size_t{16} << 20;
 inline constexpr size_t kMaxErrorLogLineBytes = 4000;  // Under PIPE_BUF, so that a pipe takes it whole.
+inline constexpr int kErrorLogGenerations = 3;
+
+// The newest is generation 1.
+std::string error_log_path(const std::string& folder, int generation);
 
 // AMQERR01.LOG, which becomes AMQERR02.LOG and then AMQERR03.LOG as it fills. Safe on any thread. An entry
 // that cannot be written is lost: a full disk must not stop the queue manager.
@@ -28,7 +32,7 @@ class ErrorLog final : public Logger {
 
  private:
   void write(Severity severity, std::string_view id, const std::string& text) override;
-  std::string path_of(int generation) const;
+  std::string path_of(int generation) const { return error_log_path(folder_, generation); }
   void open_current();
   void rotate();
 

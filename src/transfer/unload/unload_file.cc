@@ -202,6 +202,8 @@ bool is_incomplete_unload(std::string_view head, std::string_view tail) {
          !tail.substr(tail.rfind('\n') + 1).starts_with(fmt::format("* {}", kCompleteWord));
 }
 
+std::string unloaded_descriptor(const MQMD& md) { return descriptor_lines(md, false); }
+
 void write_unloaded(FILE* file, const Parcel& parcel, uint64_t index, const UnloadStyle& style) {
   constexpr size_t kWriteBytes = size_t{64} << 10;
   std::string_view data = parcel.data.view();

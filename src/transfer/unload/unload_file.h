@@ -25,6 +25,8 @@ std::string unload_header(const std::string& queue_manager, const std::string& q
 std::string unload_trailer(uint64_t messages, bool is_complete);
 // Whether these first and last bytes are those of a file that Tenace began and did not complete.
 bool is_incomplete_unload(std::string_view head, std::string_view tail);
+// The A lines of a message.
+std::string unloaded_descriptor(const MQMD& md);
 // The caller looks for errors in `file`.
 void write_unloaded(FILE* file, const Parcel& parcel, uint64_t index, const UnloadStyle& style);
 

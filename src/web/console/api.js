@@ -1,108 +1,102 @@
-// The calls to the queue manager. openapi.json describes them. Addresses are relative, so a proxy may add a prefix.
+// The calls to the queue manager. openapi.json describes them.
+import { Attempt, Refusal, request } from "./request.js";
 
-/**
- * @typedef {{name: string, type: string, description: string, default_persistent: boolean, target: string,
- *   transmission: boolean, persistent: number, non_persistent: number, max_depth: number, lost_by_crash: number,
- *   lost_by_clean_stop: number, oldest_seconds: ?number, puts: number, gets: number, readers: number,
- *   writers: number, uncommitted: number}} Queue Only a local queue has the members after `target`.
- * @typedef {{persistent: number, non_persistent: number, lost_by_crash: number, lost_by_clean_stop: number}} Depths
- * @typedef {{qmgr: string, dead_letter_queue: string, totals: Depths & {dead_letters: number}, matching: number,
- *   queues: Queue[]}} Survey
- * @typedef {{reason: number, reason_name: string, why: string, queue: string, qmgr: string}} DeadLetter
- * @typedef {{token: string, persistent: boolean, why: string, put_time: string, put_by: string, application: string,
- *   format: string, length: number, cut: boolean, text?: string, hex?: string, dead_letter?: DeadLetter,
- *   destination?: {queue: string, qmgr: string}, delayed?: Delay}} Message
- * @typedef {{due_ms: number, queue: string, qmgr: string, topic: string}} Delay
- * @typedef {Message & {descriptor: Record<string, string | number>,
- *   properties: {name: string, value: string}[]}} WholeMessage
- * @typedef {{type: string, name: string, qmgr: string, defpsist: string, decides: boolean, role?: string,
- *   channel?: string}} Step
- * @typedef {{persistent: ?boolean, refused: boolean, message?: string}} Fate
- * @typedef {{path: Step[], outcome: string, message?: string, expiry_cap?: {tenths: number, name: string},
- *   stream?: Stream, subscriptions?: Subscription[]}} Way
- * @typedef {Way & {strmqos: string, persistent: ?boolean}} Stream
- * @typedef {Way & {name: string}} Subscription
- * @typedef {Way & {results: Record<string, Fate>}} Explanation
- * @typedef {{rule: string, severity: string, object: string, type: string, message: string, fix: string}} Finding
- * @typedef {{findings: Finding[], not_checked: {object: string, message: string}[],
- *   summary: {errors: number, warnings: number, infos: number}}} Audit
- * @typedef {{name: string, type: string, state: string, running: number, in_doubt: boolean, messages: number,
- *   connection_name: string, transmission_queue: string, waiting: ?number}} Channel
- * @typedef {{name: string, address: string, role: string, state: string, in_sync: boolean,
- *   backlog_bytes: ?number}} Instance
- * @typedef {{active: string, in_sync: number, majority: number, term: number, elections: number,
- *   instances: Instance[]}} Group
- * @typedef {{number: string, user: string, application: string, in_doubt_seconds: number,
- *   queues: {name: string, puts: number, gets: number, non_persistent: number}[]}} Transaction
- */
-
-const IBM = "ibmmq/rest/v3";
+const LOGIN = "ibmmq/rest/v3/login";
 const OWN = "tenace/v1";
-const part = encodeURIComponent;
+const NOT_AUTHORIZED = 2035;
+const DOWNLOAD_PATIENCE_MS = 1200000;
 
-export class Refusal extends Error {
-  /** @param {number} status 0 if there was no answer. @param {string} message */
-  constructor(status, message) {
-    super(message);
-    this.status = status;
-  }
-}
-
-/** @type {(method: string, path: string, body?: string, headers?: Record<string, string>) => Promise<any>} */
-async function request(method, path, body, headers = { "Content-Type": "application/json" }) {
-  const response = await fetch(path, {
-    method,
-    body,
-    headers: { ...headers, "ibm-mq-rest-csrf-token": "console", "tenace-console": "1" },
-  }).catch(() => {
-    throw new Refusal(0, "The queue manager does not answer.");
-  });
-  const json = await response.json().catch(() => null);
-  if (response.ok) return json;
-  const text = json?.error?.[0].message.replace(/^\w+: /, "") ?? `The answer was HTTP ${response.status}.`;
-  throw new Refusal(response.status, text[0].toUpperCase() + text.slice(1));
-}
+/** @type {(path: string, query?: Query) => string} */
+const address = (path, query = {}) => `${OWN}/${path}?${new URLSearchParams(query)}`;
+/** @type {(path: string, query?: Query) => Promise<any>} */
+const read = (path, query) => request("GET", address(path, query));
 
 /** @type {(username: string, password: string) => Promise<void>} */
 export const logIn = (username, password) =>
-  request("POST", `${IBM}/login`, JSON.stringify({ username, password }));
-export const logOut = () => request("DELETE", `${IBM}/login`);
-/** @type {() => Promise<string>} */
-export const userName = async () => (await request("GET", `${IBM}/login`)).user[0].name;
+  request("POST", LOGIN, { body: JSON.stringify({ username, password }) });
+export const logOut = () => request("DELETE", LOGIN);
+/** @type {() => Promise<Session>} */
+export const session = () => read("session");
+/** @type {(frame: Frame) => Attempt} */
+export const attempt = (frame) => new Attempt(() => frame.session.stamp);
 
-/** @type {(query: Record<string, string>) => Promise<Survey>} */
-export const survey = (query) => request("GET", `${OWN}/queues?${new URLSearchParams(query)}`);
-/** @type {(queue: string) => Promise<Explanation>} */
-export const explain = (queue) => request("GET", `${OWN}/explain/${part(queue)}`);
-/** @type {() => Promise<Audit>} */
-export const audit = () => request("GET", `${OWN}/audit`);
-/** @type {() => Promise<Channel[]>} */
-export const channels = async () => (await request("GET", `${OWN}/channels`)).channels;
-/** @type {() => Promise<{in_doubt: number, ended_by_hand: number, oldest: Transaction[]}>} */
-export const transactions = () => request("GET", `${OWN}/transactions`);
+/** @type {(query: Query) => Promise<Survey>} */
+export const queues = (query) => read("queues", query);
+/** @type {(query: Query) => Promise<Listed<Channel>>} */
+export const channels = (query) => read("channels", query).then((all) => ({ ...all, items: all.channels }));
+/** @type {(query: Query) => Promise<Listed<Topic>>} */
+export const topics = (query) => read("topics", query);
+/** @type {(query: Query) => Promise<Listed<Subscriber>>} */
+export const subscriptions = (query) => read("subscriptions", query);
+/** @type {(query: Query) => Promise<Listed<Connection>>} */
+export const connections = (query) => read("connections", query);
+/** @type {(query: Query) => Promise<Listed<Change>>} */
+export const changes = (query) => read("history", query);
+/** @type {(query: Query) => Promise<Listed<LogEntry>>} */
+export const log = (query) => read("log", query);
+/** @type {(family: Family, object: string) => Promise<any>} */
+export const detail = (family, object) => read(`${family}s/-`, { object });
+/** @type {(object?: string) => Promise<TrendPoint[]>} */
+export const trend = async (object) =>
+  (await (object ? read("queues/-/trend", { object }) : read("trend"))).points;
+/** @type {(object: string, query?: Query) => Promise<Explanation>} */
+export const explain = (object, query) => read("explain/-", { ...query, object });
+/** @type {(query?: Query) => Promise<Audit>} */
+export const audit = (query) => read("audit", query);
 /** @type {() => Promise<?Group>} */
-export const group = async () => (await request("GET", `${OWN}/group`)).group;
+export const group = async () => (await read("group")).group;
+/** @type {() => Promise<{in_doubt: number, ended_by_hand: number, oldest: Transaction[]}>} */
+export const transactions = () => read("transactions");
+/** @type {(once: Attempt, number: string, decision: string) => Promise<void>} */
+export const resolve = (once, number, decision) =>
+  once.send(address(`transactions/${encodeURIComponent(number)}`), JSON.stringify({ decision }));
 
-/** @type {(queue: string, query: Record<string, string>) => Promise<Message[]>} */
-export const messages = async (queue, query) =>
-  (await request("GET", `${OWN}/queues/${part(queue)}/messages?${new URLSearchParams(query)}`)).messages;
-/** @type {(queue: string, token: string) => Promise<WholeMessage>} */
-export const message = (queue, token) => request("GET", `${OWN}/queues/${part(queue)}/messages/${token}`);
-/** @type {(queue: string, token: string, to?: string) => Promise<void>} */
-export const retry = (queue, token, to = "") =>
-  request("POST", `${OWN}/queues/${part(queue)}/messages/${token}/retry?to=${part(to)}`);
+/** @type {() => Promise<Kind[]>} */
+export const kinds = async () => (await read("kinds")).kinds;
+/** @type {(script: string) => Promise<Forecast[]>} */
+export const forecast = async (script) =>
+  (await request("POST", address("forecast"), { body: JSON.stringify({ script }) })).commands;
+/** @type {(once: Attempt, script: string, mayDrop?: number) => Promise<CommandResult[]>} */
+export const run = async (once, script, mayDrop = 0) =>
+  (await once.send(address("commands"), JSON.stringify({ script, may_drop_persistent: mayDrop }))).results;
 
-/** @type {(qmgr: string, queue: string, text: string, headers: Record<string, string>) => Promise<void>} */
-export const put = (qmgr, queue, text, headers) =>
-  request("POST", `${IBM}/messaging/qmgr/${part(qmgr)}/queue/${part(queue)}/message`, text, {
-    ...headers,
-    "Content-Type": "text/plain;charset=utf-8",
+/** @type {(object: string, message: Chosen) => Promise<WholeMessage>} */
+export const message = (object, { token, id }) => read(`queues/-/messages/${token}`, { object, id });
+/** @type {(object: string, message: Chosen, part: "data" | "whole", query?: Query) => Promise<ArrayBuffer>} */
+export const download = (object, { token, id }, part, query) =>
+  request("GET", address(`queues/-/messages/${token}/${part}`, { ...query, object, id }), {
+    patience: DOWNLOAD_PATIENCE_MS,
   });
+/** @type {(once: Attempt, family: Family, object: string, data: string | Blob, headers: Query) => Promise<void>} */
+export const put = (once, family, object, data, headers) =>
+  once.send(address(`${family}s/-/messages`, { object }), data, headers);
 
-/** @type {(qmgr: string, command: "start" | "stop", name: string) => Promise<void>} */
-export async function controlChannel(qmgr, command, name) {
-  const body = JSON.stringify({ type: "runCommandJSON", command, qualifier: "channel", name });
-  const [outcome] = (await request("POST", `${IBM}/admin/action/qmgr/${part(qmgr)}/mqsc`, body))
-    .commandResponse;
-  if (outcome.completionCode !== 0) throw new Refusal(200, outcome.message[0]);
+/** @type {(id: string) => Promise<void>} */
+export const cancelJob = (id) => request("DELETE", address(`jobs/${id}`));
+
+/**
+ * Follows a job to its end. `signal` cancels it. One that changes messages needs `once`.
+ * @type {(object: string, order: Order, how?: {once?: Attempt, signal?: AbortSignal, progress?: (job: Job) => void}) => Promise<Job>}
+ */
+export async function runJob(object, order, { once, signal, progress } = {}) {
+  const [path, body] = [address("queues/-/jobs", { object }), JSON.stringify(order)];
+  /** @type {Job} */
+  let job = await (once ? once.send(path, body) : request("POST", path, { body }));
+  try {
+    while (job.state === "running") {
+      progress?.(job);
+      if (signal?.aborted) await cancelJob(job.id);
+      job = await read(`jobs/${job.id}`);
+    }
+  } catch (error) {
+    if (!once || !(error instanceof Refusal)) throw error;
+    once.reopen();
+    throw new Refusal(
+      0,
+      `${error.message} At least ${job.count} were done. Pressing again is safe: nothing happens twice.`,
+    );
+  }
+  if (job.state === "failed" && (!once || job.count === 0))
+    throw new Refusal(job.reason === NOT_AUTHORIZED ? 403 : 400, job.problem, job.reason);
+  return job;
 }

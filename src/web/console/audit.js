@@ -1,30 +1,51 @@
+// The audit's findings, all together and on their objects' pages.
 import * as api from "./api.js";
-import { h, update } from "./dom.js";
-import { badge, button, counted, heading, nothing, number, queueLink, tile } from "./widgets.js";
-
-/** @typedef {import("./api.js").Finding} Finding */
+import { commandText, propose } from "./commands.js";
+import { button } from "./controls.js";
+import { h } from "./dom.js";
+import { counted, number } from "./format.js";
+import { live, page, whenChanged } from "./parts.js";
+import { Refusal } from "./request.js";
+import { FAMILY_OF_NOUN, badge, link, nothing, tile } from "./widgets.js";
 
 const MAX_SHOWN_PER_RULE = 100;
-const QUEUE_TYPES = ["QLOCAL", "QALIAS", "QREMOTE", "QMODEL"];
 /** @type {Record<string, string>} */
 const SEVERITY_TONES = { error: "bad", warning: "volatile" };
 
-/** @param {{object: string, message: string, type?: string, fix?: string}} finding */
-const findingItem = ({ object, type = "", message, fix }) =>
+/** A fix may be advice, or be for another queue manager: that is in its comments.
+ * @type {(frame: Frame, finding: Finding) => Child} */
+function applyButton(frame, { rule, object, message, fix = "" }) {
+  const isRunnable = fix.split("\n").every((line) => /^(ALTER|DEFINE|SET|START) [^<]*$/.test(line));
+  const apply = () =>
+    propose(frame, { title: `Fix ${object}`, verb: "Apply", script: fix, notes: [h("p", {}, message)] });
+  return isRunnable && frame.session.administrator && button("Apply the fix", `fix ${rule} ${object}`, apply);
+}
+
+/** @type {(frame: Frame, findings: Finding[], head: (finding: Finding) => Child) => HTMLElement} */
+const findingList = (frame, findings, head) =>
   h(
-    "li",
-    {},
-    QUEUE_TYPES.includes(type) ? queueLink(object) : h("span", { class: "name" }, object),
-    h("p", {}, message),
-    fix && h("pre", {}, fix),
+    "ul",
+    { class: "findings" },
+    ...findings
+      .slice(0, MAX_SHOWN_PER_RULE)
+      .map((finding) =>
+        h(
+          "li",
+          {},
+          head(finding),
+          h("p", {}, finding.message),
+          finding.fix && commandText(finding.fix),
+          applyButton(frame, finding),
+        ),
+      ),
   );
 
-/** @type {(title: string, severity: string, findings: Parameters<typeof findingItem>[0][]) => HTMLElement} */
-function group(title, severity, findings) {
+/** @type {(frame: Frame, title: string, severity: string, findings: Finding[]) => HTMLElement} */
+function group(frame, title, severity, findings) {
   const hidden = findings.length - MAX_SHOWN_PER_RULE;
   return h(
     "details",
-    { class: "card", open: severity in SEVERITY_TONES },
+    { class: "card", open: severity in SEVERITY_TONES, "data-key": title },
     h(
       "summary",
       {},
@@ -32,25 +53,47 @@ function group(title, severity, findings) {
       h("h2", {}, title),
       h("span", { class: "muted" }, number(findings.length)),
     ),
-    h("ul", { class: "findings" }, ...findings.slice(0, MAX_SHOWN_PER_RULE).map(findingItem)),
+    findingList(frame, findings, ({ type, object }) => link(FAMILY_OF_NOUN[type], object)),
     hidden > 0 && nothing(`"tenace audit" lists ${counted(hidden, "more finding")}.`),
   );
 }
 
-/** @type {(frame: import("./main.js").Frame) => import("./main.js").Page} */
-export function auditPage(frame) {
-  const report = h("div", {}, nothing("Following every route…"));
-  let due = true;
+/** It shows only if there is a finding, or if the audit is refused.
+ * @type {(frame: Frame, family: Family, name: string) => Part} */
+export function findingsOf(frame, family, name) {
+  let allowed = frame.session.rights.includes("DSP");
+  const draw = async () => {
+    const audit =
+      allowed &&
+      (await api.audit({ name }).catch((error) => {
+        if (error instanceof Refusal && error.status === 403) return void (allowed = false);
+        throw error;
+      }));
+    if (!audit) return [h("p", { class: "muted aside" }, "You may not see the audit's findings.")];
+    const own = audit.findings.filter(({ type }) => FAMILY_OF_NOUN[type] === family);
+    const head = (/** @type {Finding} */ { severity, rule }) =>
+      h("span", {}, badge(severity, SEVERITY_TONES[severity]), ` ${rule}`);
+    return [
+      own.length > 0 &&
+        h(
+          "details",
+          { class: "card", open: own.some(({ severity }) => severity in SEVERITY_TONES) },
+          h("summary", {}, h("h2", {}, counted(own.length, "audit finding"))),
+          findingList(frame, own, head),
+        ),
+    ];
+  };
+  return whenChanged(() => frame.session.definitions, live(h("div"), draw));
+}
 
-  async function load() {
-    if (!due) return;
+/** @type {(frame: Frame) => Page} */
+export function auditPage(frame) {
+  async function draw() {
     const { findings, not_checked, summary } = await api.audit();
-    due = false;
     /** @type {Map<string, Finding[]>} */
     const byRule = new Map(findings.map(({ rule }) => [rule, []]));
     for (const finding of findings) byRule.get(finding.rule)?.push(finding);
-    update(
-      report,
+    return [
       h(
         "div",
         { class: "tiles" },
@@ -70,15 +113,18 @@ export function auditPage(frame) {
         tile("Not checked", number(not_checked.length), "Routes that leave this queue manager"),
       ),
       findings.length === 0 && h("div", { class: "card" }, nothing("The audit found nothing.")),
-      ...[...byRule].map(([rule, found]) => group(rule, found[0].severity, found)),
-      not_checked.length > 0 && group("Routes that were followed only in part", "not checked", not_checked),
-    );
+      ...[...byRule].map(([rule, found]) => group(frame, rule, found[0].severity, found)),
+      not_checked.length > 0 &&
+        group(frame, "Routes that were followed only in part", "not checked", not_checked),
+    ];
   }
 
-  const again = button("Run again", "audit", () => {
-    due = true;
-    return frame.refresh();
-  });
+  const report = live(h("div", {}, nothing("Following every route…")), draw);
   const lead = "Where a message could be lost because persistence was left to the definitions.";
-  return { title: "Audit", element: h("div", {}, heading("Audit", lead, again), report), load };
+  return page(
+    "Audit",
+    lead,
+    button("Run again", "audit", report.load),
+    whenChanged(() => frame.session.definitions, report),
+  );
 }

@@ -1,67 +1,146 @@
+// The dead-letter queue, by reason and letter by letter.
 import * as api from "./api.js";
+import { propose } from "./commands.js";
+import { button } from "./controls.js";
 import { h, update } from "./dom.js";
-import { messageList, previewColumn, retry } from "./messages.js";
-import { button, heading, moment, nothing, persistenceBadge } from "./widgets.js";
+import { moment, number } from "./format.js";
+import { jobProgress, openMessageAction } from "./message-actions.js";
+import { messageList } from "./message-list.js";
+import { card, live, page, together, whenChanged } from "./parts.js";
+import { actions, nothing, persistenceBadge, stacked, table } from "./widgets.js";
 
-/** @type {(frame: import("./main.js").Frame, queue: string) => ReturnType<typeof messageList>} */
-const letterList = (frame, queue) =>
-  messageList(frame, queue, `${queue} is empty.`, [
-    {
-      title: "Was going to",
-      cell: ({ dead_letter: letter }) =>
-        letter && h("span", { class: "name" }, `${letter.queue}@${letter.qmgr}`),
-    },
-    {
-      title: "Why it is here",
-      cell: ({ dead_letter: letter }) =>
-        letter
-          ? h(
-              "span",
-              {},
-              letter.why,
-              h("small", { class: "below" }, `${letter.reason} ${letter.reason_name}`),
-            )
-          : "it has no dead-letter header",
-    },
-    { title: "Persistence", cell: (message) => persistenceBadge(message.persistent) },
-    { title: "Put", cell: (message) => moment(message.put_time), class: "muted" },
-    previewColumn(frame, queue),
-    {
-      title: "Action",
-      class: "number",
-      cell: (message) =>
-        message.dead_letter && button("Retry", `retry ${message.token}`, () => retry(frame, queue, message)),
-    },
-  ]);
+const NO_HEADER = "it has no dead-letter header";
 
-/** @type {(frame: import("./main.js").Frame) => import("./main.js").Page} */
-export function deadLettersPage(frame) {
-  const card = h("section", { class: "card" });
-  /** @type {?{name: string, list: ReturnType<typeof messageList>}} */
-  let current = null;
+/** @type {(reason?: Reason) => Child} */
+const reasonCell = (reason) =>
+  reason?.reason ? stacked(reason.why, `${reason.reason} ${reason.reason_name}`) : NO_HEADER;
 
-  async function load() {
-    const { dead_letter_queue: name } = await api.survey({ limit: "0" });
-    const [queue] = (await api.survey({ name })).queues;
-    if (queue?.type !== "QLOCAL") {
-      current = null;
-      return update(
-        card,
-        nothing(
-          name
-            ? `DEADQ names ${name}, which is not a local queue that you may see.`
-            : "There is no dead-letter queue. Set one with ALTER QMGR DEADQ(SYSTEM.DEAD.LETTER.QUEUE).",
-        ),
+/** @type {Column<Message>[]} */
+const LETTER_COLUMNS = [
+  {
+    title: "Was going to",
+    class: "long",
+    cell: ({ dead_letter: letter }) => letter && stacked(letter.queue, letter.qmgr),
+  },
+  { title: "Why it is here", class: "long", cell: ({ dead_letter }) => reasonCell(dead_letter) },
+  {
+    title: "Persistence",
+    class: "tight",
+    cell: ({ persistent, put_time }) => stacked(persistenceBadge(persistent), moment(put_time)),
+  },
+];
+
+/** @type {(frame: Frame, latest: () => QueueDetail, changed: () => void) => Part} */
+function reasonsCard(frame, latest, changed) {
+  const [body, left, queue] = [h("div", {}, nothing("Counting…")), new AbortController(), latest().name];
+  let hasCounted = false;
+
+  /** @param {Reason} counted */
+  function actionsCell({ reason }) {
+    /** @type {(action: string, verb: string) => HTMLElement} */
+    const offer = (action, verb) =>
+      button(`${verb} all`, `${action} reason ${reason}`, () =>
+        openMessageAction(frame, queue, action, verb, { where: { reason }, apart: true }, changed),
       );
-    }
-    if (current?.name !== name) {
-      current = { name, list: letterList(frame, name) };
-      card.replaceChildren(current.list.element);
-    }
-    await current.list.load(queue);
+    return actions(reason !== 0 && offer("retry", "Retry"), offer("delete", "Discard"));
   }
+
+  async function draw() {
+    const progress = (/** @type {Job} */ job) =>
+      hasCounted ||
+      update(
+        body,
+        jobProgress(job, () => left.abort()),
+      );
+    const { state, reasons } = await api.runJob(
+      queue,
+      { action: "count", apart: true },
+      { signal: left.signal, progress },
+    );
+    hasCounted = true;
+    if (state !== "done") return [nothing("The count was cancelled.")];
+    if (reasons.length === 0) return [nothing("No dead letter is waiting.")];
+    return [
+      table(
+        [
+          { title: "Reason", cell: reasonCell, class: "long first" },
+          { title: "Persistent", cell: ({ persistent }) => number(persistent), class: "number" },
+          {
+            title: "Non-persistent",
+            cell: ({ count, persistent }) => number(count - persistent),
+            class: "number",
+          },
+          latest().rights.includes("GET") && { title: "Actions", cell: actionsCell, class: "number" },
+        ],
+        reasons,
+        ({ reason }) => `${reason}`,
+      ),
+    ];
+  }
+
+  const version = () => {
+    const { status } = latest();
+    return status
+      ? `${[status.puts, status.gets, status.persistent, status.non_persistent, status.uncommitted]}`
+      : Date.now();
+  };
+  return { ...whenChanged(version, card("By reason", live(body, draw))), leave: () => left.abort() };
+}
+
+/** @type {(frame: Frame) => Child[]} */
+function noQueue(frame) {
+  const script = "ALTER QMGR DEADQ(SYSTEM.DEAD.LETTER.QUEUE)";
+  const set = () => propose(frame, { title: "Set a dead-letter queue", verb: "Set", script });
+  return [
+    h(
+      "p",
+      { class: "nothing" },
+      "There is no dead-letter queue. ",
+      frame.session.rights.includes("CHG") && button("Set one", "set", set),
+    ),
+  ];
+}
+
+/** @type {(frame: Frame) => Page} */
+export function deadLettersPage(frame) {
+  const slot = h("div");
+  /** @type {QueueDetail} */
+  let detail;
+  /** @type {?{name: string, part: Part}} */
+  let shown = null;
+
+  const absence = live(h("div", { class: "card bare" }), async () => {
+    const name = frame.session.dead_letter_queue;
+    if (shown?.name !== name) {
+      shown?.part.leave?.();
+      shown = null;
+      slot.replaceChildren();
+    }
+    if (!name) return noQueue(frame);
+    detail = await api.detail("queue", name);
+    if (!shown) {
+      const letters = messageList(frame, () => detail, {
+        columns: LETTER_COLUMNS,
+        carries: true,
+        retries: true,
+      });
+      const reasons = detail.rights.includes("BROWSE")
+        ? [
+            reasonsCard(
+              frame,
+              () => detail,
+              () => letters.changed?.(),
+            ),
+          ]
+        : [];
+      shown = { name, part: together(...reasons, letters) };
+      slot.replaceChildren(shown.part.element);
+    }
+    await shown.part.load();
+    return [];
+  });
 
   const lead =
     "A retry puts a message to where it was going, with its ids and its persistence. If that fails, it stays here.";
-  return { title: "Dead letters", element: h("div", {}, heading("Dead letters", lead), card), load };
+  return page("Dead letters", lead, false, { ...absence, leave: () => shown?.part.leave?.() }, slot);
 }

@@ -1,141 +1,130 @@
-// One queue: its depths, its route, its messages, and the form that puts one.
-import * as api from "./api.js";
-import { h, update } from "./dom.js";
-import { messageList, previewColumn } from "./messages.js";
+// One queue: its depths, messages, route and users.
+import { trendCard } from "./charts.js";
+import { propose } from "./commands.js";
+import { connectionTable } from "./connections.js";
+import { button } from "./controls.js";
+import { h } from "./dom.js";
+import { counted, duration, moment, number, quoted } from "./format.js";
+import { messageList } from "./message-list.js";
+import { KIND_NAMES } from "./object-form.js";
+import { objectPage } from "./object-page.js";
+import { panel } from "./parts.js";
+import { putButton } from "./put.js";
 import { depthTiles, typeName } from "./queues.js";
-import { routePicture } from "./route.js";
-import {
-  button,
-  counted,
-  duration,
-  field,
-  form,
-  heading,
-  moment,
-  nothing,
-  notify,
-  number,
-  openDialog,
-  persistenceBadge,
-  tile,
-} from "./widgets.js";
+import { routeCard } from "./route.js";
+import { callout, forbidden, link, nothing, persistenceBadge, stacked, tile } from "./widgets.js";
 
-// Tracing a route reads every definition, so it is not done at each refresh.
-const ROUTE_REFRESH_MS = 15000;
 const DELAY_QUEUE = "SYSTEM.DDELAY.LOCAL.QUEUE";
-/** @type {import("./messages.js").Column[]} */
-const DELAY_COLUMNS = [
-  { title: "Due", cell: ({ delayed }) => delayed && moment(new Date(delayed.due_ms).toISOString()) },
-  {
-    title: "Destination",
-    cell: ({ delayed: to }) =>
-      to && (to.topic ? `Topic ${to.topic}` : [to.queue, to.qmgr].filter(Boolean).join(" at ")),
-  },
-];
-const PERSISTENCE_CHOICES = [
-  ["persistent", "Persistent", "Survives a restart"],
-  ["nonPersistent", "Non-persistent", "A restart purges it"],
-  ["asDestination", "As the queue says", "DEFPSIST of the first definition"],
-];
 
-/** @type {(frame: import("./main.js").Frame, queue: string) => void} */
-function openPutDialog(frame, queue) {
-  const text = h("textarea", { name: "text", rows: 7, spellcheck: "false" });
-  const choices = PERSISTENCE_CHOICES.map(([value, title, note], index) =>
-    h(
-      "label",
-      { class: "choice" },
-      h("input", { type: "radio", name: "persistence", value, checked: index === 0 }),
-      h("span", {}, title, h("small", {}, note)),
-    ),
-  );
-  const options = {
-    priority: h("input", { type: "number", min: 0, max: 9, placeholder: "DEFPRTY" }),
-    expiry: h("input", { type: "number", min: 1, placeholder: "Never" }),
-    correlationId: h("input", { pattern: "[ -~]*", title: "Printable ASCII" }),
-    replyTo: h("input", { pattern: "[ -~]*", placeholder: "QUEUE@QMGR" }),
-  };
-  const put = async () => {
-    const headers = { "ibm-mq-md-persistence": `${new FormData(whole).get("persistence")}` };
-    for (const [name, { value }] of Object.entries(options))
-      if (value) Object.assign(headers, { [`ibm-mq-md-${name}`]: value });
-    await api.put(frame.qmgr, queue, text.value, headers);
-    dialog.close();
-    notify(`Put a message to ${queue}.`);
-    await frame.refresh();
-  };
-  const whole = form(
-    "Put",
-    put,
-    field("Text", text),
-    h("fieldset", { class: "row" }, h("legend", {}, "Persistence"), ...choices),
-    h(
-      "div",
-      { class: "row" },
-      field("Priority", options.priority),
-      field("Expiry in ms", options.expiry),
-      field("Correlation id", options.correlationId),
-      field("Reply to", options.replyTo),
-    ),
-  );
-  const dialog = openDialog(`Put a message to ${queue}`, whole);
-  text.focus();
+/** @param {Message} message */
+function destinationOf({ delayed, destination }) {
+  const to = delayed ?? destination;
+  return delayed?.topic ? `Topic ${delayed.topic}` : [to?.queue, to?.qmgr].filter(Boolean).join(" at ");
 }
 
-/** @param {import("./api.js").Queue} queue */
+/** @type {(queue: QueueDetail) => (Column<Message> | false)[]} */
+const messageColumns = ({ name, status }) => [
+  {
+    title: "Persistence",
+    cell: ({ persistent, why }) => stacked(persistenceBadge(persistent), why),
+    class: "long",
+  },
+  { title: "Put", cell: ({ put_time, put_by }) => stacked(moment(put_time), put_by), class: "muted tight" },
+  name === DELAY_QUEUE && {
+    title: "Due",
+    cell: ({ delayed }) => delayed && moment(delayed.due_ms),
+    class: "tight",
+  },
+  (name === DELAY_QUEUE || Boolean(status?.transmission)) && {
+    title: "Destination",
+    cell: destinationOf,
+    class: "long",
+  },
+  { title: "Bytes", cell: ({ length }) => number(length), class: "number" },
+];
+
+/** @param {Queue} queue */
 function activityTile({ oldest_seconds: age, max_depth, readers, writers }) {
   const note = `${counted(readers, "reader")}, ${counted(writers, "writer")}, MAXDEPTH ${number(max_depth)}`;
   return tile("Oldest message", age === null ? "None" : duration(age), note);
 }
 
-/** @type {(frame: import("./main.js").Frame, name: string) => import("./main.js").Page} */
-export function queuePage(frame, name) {
-  const [lead, tiles, route] = [
-    h("span", {}, "\u00a0"),
-    h("div", { class: "tiles" }),
-    h("div", { class: "body" }),
+/** @param {QueueDetail} queue */
+function summary({ status, channels = [], in_doubt: doubt }) {
+  if (status?.type !== "QLOCAL") return [];
+  const held = (/** @type {{puts: number, gets: number}} */ { puts, gets }) =>
+    `${counted(puts, "put")} and ${counted(gets, "get")}`;
+  return [
+    h("div", { class: "tiles" }, ...depthTiles(status), activityTile(status)),
+    status.uncommitted > 0 &&
+      callout(
+        "volatile",
+        `Uncommitted: ${counted(status.uncommitted, "message")}, which nobody can see until the work ends. `,
+        doubt && h("a", { href: "#/transactions" }, `Work in doubt holds ${held(doubt)}.`),
+      ),
+    ...channels.map(({ name, state, cause, in_doubt }) =>
+      callout(
+        ["running", "inactive"].includes(state) && !in_doubt ? "" : "volatile",
+        "Its channel ",
+        link("channel", name),
+        ` is ${state}${in_doubt ? ", with a batch in doubt" : ""}. ${cause}`,
+      ),
+    ),
   ];
-  const messages = messageList(frame, name, "The queue is empty.", [
-    { title: "Persistence", cell: (message) => persistenceBadge(message.persistent) },
-    { title: "Why", cell: (message) => message.why, class: "muted" },
-    { title: "Put", cell: (message) => moment(message.put_time), class: "muted" },
-    ...(name === DELAY_QUEUE ? DELAY_COLUMNS : []),
-    { title: "Bytes", cell: (message) => number(message.length), class: "number" },
-    previewColumn(frame, name),
-  ]);
-  const messagesCard = h(
-    "section",
-    { class: "card", hidden: true },
-    h("header", {}, h("h2", {}, "Messages")),
-    messages.element,
-  );
-  let routeDue = 0;
+}
 
-  async function loadRoute() {
-    if (performance.now() < routeDue) return;
-    routeDue = performance.now() + ROUTE_REFRESH_MS;
-    update(route, await api.explain(name).then(routePicture, (error) => nothing(error.message)));
-  }
+/** @type {(frame: Frame, latest: () => QueueDetail) => Part} */
+const usersCard = (frame, latest) =>
+  panel("Who has it open", async () => {
+    const { users, user_count = 0 } = latest();
+    if (!users) return [forbidden("It takes DSP authority.")];
+    if (users.length === 0) return [nothing("Nobody has it open.")];
+    return [
+      connectionTable(frame, users),
+      user_count > users.length && nothing(`And ${number(user_count - users.length)} more.`),
+    ];
+  });
 
-  async function load() {
-    const [queue] = (await api.survey({ name })).queues;
-    if (!queue) throw new Error(`There is no queue ${name}, or you may not see it.`);
-    const local = queue.type === "QLOCAL";
-    update(lead, [`${typeName(queue)} queue`, queue.description].filter(Boolean).join(" · "));
-    if (local) update(tiles, ...depthTiles(queue), activityTile(queue));
-    messagesCard.hidden = !local;
-    await Promise.all([loadRoute(), local && messages.load(queue)]);
-  }
+/** @type {(frame: Frame, name: string) => Promise<void>} */
+export const proposeClear = (frame, name) =>
+  propose(frame, {
+    title: `Clear ${name}`,
+    verb: "Clear",
+    script: `CLEAR QLOCAL(${quoted(name)})`,
+    notes: [
+      h(
+        "p",
+        { class: "muted" },
+        "While a program has the queue open, choose all its messages and delete them instead.",
+      ),
+    ],
+  });
 
-  const put = button("Put a message", "put", () => openPutDialog(frame, name));
-  put.className = "primary";
-  const element = h(
-    "div",
-    {},
-    heading(name, lead, put),
-    tiles,
-    h("section", { class: "card" }, h("header", {}, h("h2", {}, "Route")), route),
-    messagesCard,
-  );
-  return { title: name, element, load };
+/** @type {(frame: Frame, name: string) => Page} */
+export function queuePage(frame, name) {
+  /** @type {import("./object-page.js").ObjectPlan<QueueDetail>} */
+  const plan = {
+    family: "queue",
+    lead: ({ noun, status }) =>
+      [`${status ? typeName(status) : KIND_NAMES[noun]} queue`, status?.description]
+        .filter(Boolean)
+        .join(" · "),
+    actions: ({ noun, rights, takes_puts }) => [
+      takes_puts && rights.includes("PUT") && putButton(frame, "queue", name),
+      noun === "QLOCAL" &&
+        rights.includes("CLR") &&
+        button("Clear", "clear", () => proposeClear(frame, name)),
+    ],
+    summary,
+    parts(latest) {
+      const [route, users] = [routeCard(frame, name), usersCard(frame, latest)];
+      if (latest().noun !== "QLOCAL") return [route, users];
+      const messages = messageList(frame, latest, {
+        columns: messageColumns(latest()),
+        carries: name !== DELAY_QUEUE,
+      });
+      return [messages, trendCard(Boolean(latest().status), name), route, users];
+    },
+  };
+  return objectPage(frame, name, plan);
 }

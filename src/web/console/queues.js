@@ -1,34 +1,17 @@
-// Every queue, a page at a time. The queue manager filters and sorts, so the number of queues costs nothing here.
+// Every queue, a page at a time.
 import * as api from "./api.js";
+import { trendCard } from "./charts.js";
+import { button } from "./controls.js";
 import { h, update } from "./dom.js";
-import {
-  badge,
-  button,
-  counted,
-  depthBar,
-  duration,
-  heading,
-  nothing,
-  number,
-  pager,
-  queueLink,
-  table,
-  tile,
-} from "./widgets.js";
-
-/** @typedef {import("./api.js").Queue} Queue */
-
-const PAGE_LENGTH = 50;
-/** @type {Record<string, string>} */
-const TYPE_NAMES = { QLOCAL: "Local", QALIAS: "Alias", QREMOTE: "Remote", QMODEL: "Model" };
-
-// Kept while the user looks at one queue and comes back.
-const view = { find: "", system: false, sort: "name", offset: 0 };
+import { counted, duration, number } from "./format.js";
+import { KIND_NAMES, createButton } from "./object-form.js";
+import { page, remembered, searchableList } from "./parts.js";
+import { badge, depthBar, link, stacked, table, tile } from "./widgets.js";
 
 /** @param {Queue} queue */
-export const typeName = (queue) => (queue.transmission ? "Transmission" : TYPE_NAMES[queue.type]);
+export const typeName = (queue) => (queue.transmission ? "Transmission" : KIND_NAMES[queue.type]);
 
-/** @param {import("./api.js").Depths} depths */
+/** @param {Depths} depths */
 export function depthTiles({ persistent, non_persistent, lost_by_crash, lost_by_clean_stop }) {
   const loss =
     lost_by_crash === lost_by_clean_stop
@@ -39,6 +22,18 @@ export function depthTiles({ persistent, non_persistent, lost_by_crash, lost_by_
     tile("Non-persistent", number(non_persistent), "Never written to the log", "volatile"),
     tile("A restart would lose", counted(lost_by_crash, "message"), loss),
   ];
+}
+
+/** @type {(count: ?number, queue: string) => HTMLElement} */
+function deadLetterTile(count, queue) {
+  if (!queue) return tile("Dead letters", "No queue", "The queue manager has no DEADQ");
+  if (count === null) return tile("Dead letters", "Hidden", "You may not see this");
+  return tile(
+    "Dead letters",
+    number(count),
+    count ? "Waiting for a retry" : "None are waiting",
+    count ? "bad" : "",
+  );
 }
 
 /** Turns the counts of puts and gets into rates, between one survey and the next. */
@@ -59,19 +54,19 @@ function rateMeter() {
   };
 }
 
-/** @type {(queues: Queue[], rateOf: (queue: Queue) => string | false, sortBy: (order: string) => void) => HTMLElement} */
-function queueTable(queues, rateOf, sortBy) {
+/** @type {(queues: Queue[], rateOf: (queue: Queue) => Child, sortable: (title: string, order: string) => Omit<Column<Queue>, "cell">) => HTMLElement} */
+function queueTable(queues, rateOf, sortable) {
   const scale = Math.max(1, ...queues.map((queue) => queue.persistent + queue.non_persistent || 0));
-  const sortable = (/** @type {string} */ title, /** @type {string} */ order) => ({
-    title: button(title, `sort ${order}`, () => sortBy(order)),
-    sort: view.sort !== order ? undefined : order === "name" ? "ascending" : "descending",
-  });
-  /** @type {(depth: number | undefined, tone: string) => HTMLElement | false} */
+  /** @type {(depth: number | undefined, tone: string) => Child} */
   const count = (depth, tone) =>
     depth !== undefined && h("span", { class: depth ? tone : "muted" }, number(depth));
   return table(
     [
-      { ...sortable("Queue", "name"), cell: (queue) => queueLink(queue.name) },
+      {
+        ...sortable("Queue", "name"),
+        class: "long first",
+        cell: ({ name, target }) => stacked(link("queue", name), target && `→ ${target}`),
+      },
       { title: "Type", cell: typeName, class: "muted" },
       {
         title: "DEFPSIST",
@@ -80,12 +75,13 @@ function queueTable(queues, rateOf, sortBy) {
       {
         ...sortable("Depth", "depth"),
         class: "wide",
-        cell: (queue) =>
-          queue.type === "QLOCAL"
-            ? depthBar(queue.persistent, queue.non_persistent, scale)
-            : queue.target && h("span", { class: "muted name" }, `→ ${queue.target}`),
+        cell: (queue) => queue.type === "QLOCAL" && depthBar(queue.persistent, queue.non_persistent, scale),
       },
-      { title: "Persistent", class: "number", cell: (queue) => count(queue.persistent, "persistent") },
+      {
+        ...sortable("Persistent", "persistent"),
+        class: "number",
+        cell: (queue) => count(queue.persistent, "persistent"),
+      },
       {
         ...sortable("Non-persistent", "loss"),
         class: "number",
@@ -99,72 +95,58 @@ function queueTable(queues, rateOf, sortBy) {
       { title: "In / out per s", class: "number muted", cell: rateOf },
     ],
     queues,
+    ({ name }) => name,
   );
 }
 
-/** @type {(frame: import("./main.js").Frame) => import("./main.js").Page} */
+/** @type {(frame: Frame) => Page} */
 export function queuesPage(frame) {
-  const change = (/** @type {Partial<typeof view>} */ changes) => {
-    Object.assign(view, { offset: 0 }, changes);
-    return frame.refresh();
-  };
-  const find = h("input", {
-    type: "search",
-    value: view.find,
-    placeholder: "Find a queue  ( / )",
-    "aria-label": "Find a queue",
-  });
-  const system = h("input", { type: "checkbox", checked: view.system });
-  find.oninput = () => change({ find: find.value.trim() });
-  system.onchange = () => change({ system: system.checked });
-  const [tiles, list] = [h("div", { class: "tiles" }), h("div")];
+  const { state: order, change } = remembered("order", { sort: "name", reverse: false });
+  const tiles = h("div", { class: "tiles" });
   const measure = rateMeter();
 
-  /** @returns {Promise<void>} */
-  async function load() {
-    const asked = JSON.stringify(view);
-    const { offset } = view;
-    const query = { find: view.find, sort: view.sort, offset: `${offset}`, limit: `${PAGE_LENGTH}` };
-    const { totals, matching, queues } = await api.survey(view.system ? { ...query, system: "" } : query);
-    if (asked !== JSON.stringify(view)) return;
-    if (offset > 0 && queues.length === 0) return change({});
-    const dead = totals.dead_letters;
+  /** @type {(title: string, sort: string) => Omit<Column<Queue>, "cell">} */
+  const sortable = (title, sort) => ({
+    title,
+    sort: order.sort !== sort ? undefined : (sort === "name") !== order.reverse ? "ascending" : "descending",
+    head: button(
+      title,
+      `sort ${sort}`,
+      () => {
+        change({ sort, reverse: order.sort === sort && !order.reverse });
+        list.rewind();
+      },
+      { class: "repeatable" },
+    ),
+  });
+
+  /** @param {Query} query */
+  async function fetch(query) {
+    const survey = await api.queues({ ...query, sort: order.sort, ...(order.reverse && { reverse: "" }) });
+    const { totals, hidden, queues } = survey;
+    const letters = deadLetterTile(totals.dead_letters, frame.session.dead_letter_queue);
     update(
       tiles,
       ...depthTiles(totals),
-      tile(
-        "Dead letters",
-        number(dead),
-        dead ? "Waiting for a retry" : "None are waiting",
-        dead ? "bad" : "",
-      ),
+      letters,
+      hidden && h("p", { class: "muted" }, "These count only the queues that you may see."),
     );
-    const end = offset + queues.length;
-    update(
-      list,
-      queues.length
-        ? queueTable(queues, measure(queues), (sort) => change({ sort }))
-        : nothing("No queue matches."),
-      queues.length > 0 &&
-        pager(
-          `${number(offset + 1)} to ${number(end)} of ${counted(matching, "queue")}`,
-          offset > 0 && (() => change({ offset: Math.max(0, view.offset - PAGE_LENGTH) })),
-          end < matching && (() => change({ offset: view.offset + PAGE_LENGTH })),
-        ),
-    );
+    return { ...survey, items: queues };
   }
 
-  const element = h(
-    "div",
-    {},
-    heading("Queues", "Persistence belongs to each message, so one queue can hold both kinds."),
+  const list = searchableList(frame, {
+    noun: "queue",
+    option: ["system", "Empty SYSTEM queues"],
+    fetch,
+    draw: (queues) => queueTable(queues, measure(queues), sortable),
+  });
+  const lead = "Persistence belongs to each message, so one queue can hold both kinds.";
+  return page(
+    "Queues",
+    lead,
+    createButton(frame, "queue"),
     tiles,
-    h(
-      "section",
-      { class: "card" },
-      h("header", {}, find, h("label", { class: "check" }, system, "Empty SYSTEM queues")),
-      list,
-    ),
+    list,
+    trendCard(frame.session.rights.includes("DSP")),
   );
-  return { title: "Queues", element, load };
 }

@@ -1,8 +1,11 @@
+// The instances of a replicated group.
 import * as api from "./api.js";
-import { h, update } from "./dom.js";
-import { badge, heading, nothing, number, table, tile } from "./widgets.js";
+import { h } from "./dom.js";
+import { number } from "./format.js";
+import { live, page } from "./parts.js";
+import { badge, nothing, table, tile } from "./widgets.js";
 
-/** @param {import("./api.js").Group} group */
+/** @param {Group} group */
 function groupTiles({ active, in_sync, majority, term, elections, instances }) {
   const spare = in_sync - majority;
   return [
@@ -17,14 +20,14 @@ function groupTiles({ active, in_sync, majority, term, elections, instances }) {
   ];
 }
 
-/** @param {import("./api.js").Instance[]} instances */
+/** @param {Instance[]} instances */
 const instanceTable = (instances) =>
   table(
     [
-      { title: "Instance", cell: ({ name }) => h("span", { class: "name" }, name) },
+      { title: "Instance", cell: ({ name }) => h("span", { class: "name" }, name), class: "long first" },
       { title: "Role", cell: ({ role }) => role },
       { title: "State", cell: ({ state, in_sync }) => badge(state, in_sync ? "good" : "bad") },
-      { title: "Address", cell: ({ address }) => address, class: "muted" },
+      { title: "Address", cell: ({ address }) => address, class: "muted long" },
       {
         title: "Backlog, bytes",
         cell: ({ backlog_bytes: bytes }) => bytes !== null && number(bytes),
@@ -32,19 +35,20 @@ const instanceTable = (instances) =>
       },
     ],
     instances,
+    ({ name }) => name,
   );
 
-/** @type {() => import("./main.js").Page} */
+/** @type {() => Page} */
 export function replicationPage() {
-  const [tiles, card] = [h("div", { class: "tiles" }), h("section", { class: "card" })];
-
-  async function load() {
+  async function draw() {
     const group = await api.group();
     const alone = "This queue manager runs alone, so each persistent message has one copy.";
-    update(tiles, ...(group ? groupTiles(group) : []));
-    update(card, group ? instanceTable(group.instances) : nothing(alone));
+    return [
+      group && h("div", { class: "tiles" }, ...groupTiles(group)),
+      h("section", { class: "card" }, group ? instanceTable(group.instances) : nothing(alone)),
+    ];
   }
 
   const lead = "Persistent messages and definitions fail over. Non-persistent messages are purged.";
-  return { title: "Replication", element: h("div", {}, heading("Replication", lead), tiles, card), load };
+  return page("Replication", lead, false, live(h("div"), draw));
 }

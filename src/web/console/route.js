@@ -1,6 +1,8 @@
 // The picture of a queue's route, with the definition that decides persistence marked.
+import * as api from "./api.js";
 import { h } from "./dom.js";
-import { badge, persistenceBadge, queueLink } from "./widgets.js";
+import { panel, whenChanged } from "./parts.js";
+import { FAMILY_OF_NOUN, badge, forbidden, link, persistenceBadge } from "./widgets.js";
 
 /** @type {Record<string, string>} */
 const DEAD_ENDS = { broken: "Broken", "no channel": "No channel", "not checked": "Another queue manager" };
@@ -11,14 +13,14 @@ const REQUESTS = [
   ["MQPER_NOT_PERSISTENT", "asks for non-persistent"],
 ];
 
-/** @param {import("./api.js").Step} step */
+/** @param {Step} step */
 function stepBox({ type, name, role, defpsist, decides, channel }) {
   const tone = defpsist === "YES" ? "persistent" : "volatile";
   return h(
     "li",
     { class: decides ? `decides ${tone}` : undefined },
     h("small", {}, role ? `${type}, ${role}` : type),
-    type === "TOPIC" ? h("span", { class: "name" }, name) : queueLink(name),
+    link(FAMILY_OF_NOUN[type], name),
     h(
       "span",
       { class: "setting" },
@@ -29,13 +31,13 @@ function stepBox({ type, name, role, defpsist, decides, channel }) {
   );
 }
 
-/** @param {import("./api.js").Fate} fate */
+/** @param {Fate} fate */
 function fateBadge({ refused, persistent, message }) {
   if (refused) return h("span", { title: message }, badge("refused", "bad"));
   return persistent === null ? badge("not known") : persistenceBadge(persistent);
 }
 
-/** @param {string} start @param {string} label @param {import("./api.js").Way} way */
+/** @param {string} start @param {string} label @param {Way} way */
 function wayPicture(start, label, { path, outcome, message, expiry_cap: cap }) {
   const ending =
     outcome !== "delivered" &&
@@ -60,7 +62,7 @@ function wayPicture(start, label, { path, outcome, message, expiry_cap: cap }) {
 
 /**
  * The stream copies and the publications that come of a message.
- * @param {import("./api.js").Way} way
+ * @param {Way} way
  * @returns {(HTMLElement | undefined)[]}
  */
 function sequels({ stream, subscriptions = [] }) {
@@ -86,11 +88,11 @@ function sequels({ stream, subscriptions = [] }) {
   ];
 }
 
-/** @param {import("./api.js").Explanation} explanation */
-export function routePicture(explanation) {
+/** @param {Explanation} explanation */
+function routePicture(explanation) {
   return h(
     "div",
-    {},
+    { class: "way" },
     ...wayPicture("Put", "The definitions that a put meets, in order", explanation),
     h(
       "dl",
@@ -107,3 +109,15 @@ export function routePicture(explanation) {
     ...sequels(explanation),
   );
 }
+
+/** Tracing a route reads every definition, so it is done again only when one has changed.
+ * @type {(frame: Frame, name: string, query?: Query) => Part} */
+export const routeCard = (frame, name, query) =>
+  whenChanged(
+    () => frame.session.definitions,
+    panel("Route", async () => [
+      frame.session.rights.includes("DSP")
+        ? routePicture(await api.explain(name, query))
+        : forbidden("It takes DSP authority on every object."),
+    ]),
+  );

@@ -1,29 +1,17 @@
-// The pieces that several pages use.
+// The pieces that several pages show.
 import { h, svg } from "./dom.js";
+import { number } from "./format.js";
 
-/** @typedef {import("./dom.js").Child} Child */
-
-const NOTICE_MS = 6000;
-const numbers = new Intl.NumberFormat("en");
-
-/** @type {(value: number) => string} */
-export const number = (value) => numbers.format(value);
-
-/** @type {(count: number, noun: string) => string} */
-export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-
-/** @type {(seconds: number) => string} */
-export function duration(seconds) {
-  if (seconds < 120) return `${seconds} s`;
-  if (seconds < 7200) return `${Math.floor(seconds / 60)} min`;
-  return seconds < 172800 ? `${Math.floor(seconds / 3600)} h` : `${Math.floor(seconds / 86400)} days`;
-}
-
-/** @type {(iso: string) => string} */
-export function moment(iso) {
-  const date = new Date(iso);
-  return Number.isNaN(date.getTime()) ? "" : date.toLocaleString("sv");
-}
+/** @type {Record<string, Family>} */
+export const FAMILY_OF_NOUN = {
+  QLOCAL: "queue",
+  QALIAS: "queue",
+  QREMOTE: "queue",
+  QMODEL: "queue",
+  TOPIC: "topic",
+  SUB: "subscription",
+  CHANNEL: "channel",
+};
 
 /** @type {(text: string, tone?: string) => HTMLElement} */
 export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, text);
@@ -32,29 +20,31 @@ export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, 
 export const persistenceBadge = (persistent) =>
   persistent ? badge("persistent", "persistent") : badge("non-persistent", "volatile");
 
-/** @type {(name: string) => HTMLElement} */
-export const queueLink = (name) =>
-  h("a", { href: `#/queues/${encodeURIComponent(name)}`, class: "name", "data-key": `queue ${name}` }, name);
+/** @type {(family: Family, name: string) => string} */
+export const addressOf = (family, name) => `#/${family}s/${encodeURIComponent(name)}`;
 
-/** @type {(text: string, key: string, action: () => unknown, disabled?: boolean) => HTMLElement} */
-export function button(text, key, action, disabled = false) {
-  const click = () =>
-    Promise.resolve()
-      .then(action)
-      .catch((error) => notify(error.message, "bad"));
-  return h("button", { type: "button", "data-key": key, disabled, click }, text);
-}
+/** Only the name, for a type that has no page.
+ * @type {(family: Family | undefined, name: string) => HTMLElement | false} */
+export const link = (family, name) =>
+  name !== "" &&
+  (family
+    ? h("a", { href: addressOf(family, name), class: "name", "data-key": `${family} ${name}` }, name)
+    : h("span", { class: "name" }, name));
 
-/** @type {(label: string, control: HTMLElement) => HTMLElement} */
-export const field = (label, control) => h("label", { class: "field" }, h("span", {}, label), control);
+/** @type {(main: Child, ...notes: Child[]) => HTMLElement} */
+export const stacked = (main, ...notes) =>
+  h("span", {}, main, ...notes.map((note) => note && h("small", { class: "below" }, note)));
 
-/** @type {(title: string, lead: Child, ...actions: Child[]) => HTMLElement} */
-export const heading = (title, lead, ...actions) =>
+/** @type {(...controls: Child[]) => HTMLElement} */
+export const actions = (...controls) => h("span", { class: "actions" }, ...controls);
+
+/** @type {(title: string, lead: Child, controls?: Child) => HTMLElement} */
+export const heading = (title, lead, controls) =>
   h(
     "div",
     { class: "heading" },
     h("div", {}, h("h1", { tabindex: -1 }, title), h("p", { class: "muted" }, lead)),
-    ...actions,
+    controls,
   );
 
 /** @type {(label: string, value: string, note: string, tone?: string) => HTMLElement} */
@@ -70,39 +60,53 @@ export const tile = (label, value, note, tone = "") =>
 /** @type {(text: string) => HTMLElement} */
 export const nothing = (text) => h("p", { class: "nothing" }, text);
 
-/**
- * @template Row
- * @typedef {{title: Child, cell: (row: Row) => Child, class?: string, sort?: string}} Column
- */
+/** @type {(why?: string) => HTMLElement} */
+export const forbidden = (why) =>
+  h(
+    "p",
+    { class: "nothing" },
+    h("strong", {}, "You may not see this."),
+    why && h("small", { class: "below" }, why),
+  );
+
+/** @type {(tone: string, ...content: Child[]) => HTMLElement} */
+export const callout = (tone, ...content) => h("div", { class: `callout ${tone}` }, h("div", {}, ...content));
+
+/** @param {[string, Child][]} pairs */
+export const facts = (pairs) =>
+  h(
+    "dl",
+    { class: "facts" },
+    ...pairs.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))),
+  );
 
 /**
+ * On a narrow screen each row becomes a card, with its cells under their titles.
  * @template Row
- * @param {Column<Row>[]} columns
+ * @param {(Column<Row> | false)[]} wanted
  * @param {Row[]} rows
+ * @param {(row: Row) => string} keyOf
  */
-export function table(columns, rows) {
-  const head = columns.map((column) =>
-    h("th", { scope: "col", class: column.class, "aria-sort": column.sort }, column.title),
+export function table(wanted, rows, keyOf) {
+  const columns = wanted.filter((column) => column !== false);
+  const head = columns.map(({ title, head: control, sort, class: style }) =>
+    h(
+      "th",
+      { scope: "col", class: `${style ?? ""} ${control ? "control" : ""}`, "aria-sort": sort },
+      control ?? title,
+    ),
   );
   const body = rows.map((row) =>
-    h("tr", {}, ...columns.map((column) => h("td", { class: column.class }, column.cell(row)))),
+    h(
+      "tr",
+      { "data-key": `row ${keyOf(row)}` },
+      ...columns.map(({ title, cell, class: style }) =>
+        h("td", { class: style, "data-label": title }, cell(row)),
+      ),
+    ),
   );
-  return h(
-    "div",
-    { class: "scroller" },
-    h("table", {}, h("thead", {}, h("tr", {}, ...head)), h("tbody", {}, ...body)),
-  );
+  return h("table", {}, h("thead", {}, h("tr", {}, ...head)), h("tbody", {}, ...body));
 }
-
-/** @type {(text: string, previous: (() => unknown) | false, next: (() => unknown) | false) => HTMLElement} */
-export const pager = (text, previous, next) =>
-  h(
-    "div",
-    { class: "pager" },
-    h("span", { class: "muted" }, text),
-    Boolean(previous || next) && button("Previous", "previous", previous || (() => {}), !previous),
-    Boolean(previous || next) && button("Next", "next", next || (() => {}), !next),
-  );
 
 /** Both depths side by side, where `scale` fills the bar.
  * @type {(persistent: number, volatile: number, scale: number) => Element} */
@@ -117,44 +121,17 @@ export function depthBar(persistent, volatile, scale) {
   );
 }
 
-/** @type {(text: string, tone?: string) => void} */
-export function notify(text, tone = "") {
-  const notice = h("p", { class: `notice ${tone}` }, text);
-  document.getElementById("notices")?.replaceChildren(notice);
-  setTimeout(() => notice.remove(), NOTICE_MS);
-}
-
-/** A modal dialog. Escape closes it, and the focus goes back to where it was.
- * @type {(title: string, ...content: Child[]) => HTMLDialogElement} */
-export function openDialog(title, ...content) {
-  const dialog = h("dialog", { "aria-label": title });
-  dialog.onclose = () => dialog.remove();
-  dialog.append(
-    h(
-      "header",
-      {},
-      h("h2", {}, title),
-      button("Close", "close", () => dialog.close()),
-    ),
-    h("div", { class: "body" }, ...content),
+/** @type {(text: string, done: number, total: number, ...controls: Child[]) => HTMLElement} */
+export const progressBar = (text, done, total, ...controls) =>
+  h(
+    "div",
+    { class: "progress" },
+    h("span", {}, text),
+    h("progress", { value: done, max: Math.max(1, total, done), "aria-label": "Progress" }),
+    ...controls,
   );
-  document.body.append(dialog);
-  dialog.showModal();
-  return dialog;
-}
 
-/** Shows the failure of `action` beside the form's button.
- * @type {(verb: string, action: () => Promise<unknown>, ...fields: Child[]) => HTMLFormElement} */
-export function form(verb, action, ...fields) {
-  const problem = h("p", { class: "problem", role: "alert" });
-  let busy = false;
-  const submit = async (/** @type {Event} */ event) => {
-    event.preventDefault();
-    if (busy) return;
-    busy = true;
-    problem.textContent = "";
-    await action().catch((error) => (problem.textContent = error.message));
-    busy = false;
-  };
-  return h("form", { submit }, ...fields, problem, h("button", { class: "primary" }, verb));
-}
+/** Without the facts that are blank.
+ * @param {[string, Child][]} pairs */
+export const factCard = (pairs) =>
+  h("div", { class: "card body" }, facts(pairs.filter(([, value]) => value)));

@@ -20,6 +20,7 @@ enum HttpReason : Reason {
   kHeadTooLarge,
   kNotText,
   kOverloaded,
+  kOutcomeUnknown,
 };
 
 inline Error bad_request(std::string text) { return {kBadRequest, std::move(text)}; }

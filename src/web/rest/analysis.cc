@@ -23,22 +23,13 @@ HttpResponse analyse_snapshot(const std::vector<std::string>& snapshot, const An
 Status analyse(const CallPtr& call, const Analysis& analysis) {
   if (call->portal.analyses >= kMaxAnalyses)
     return Error{kOverloaded, "Too many runs of explain and audit are under way."};
-  call->portal.backend.verbs.call({call->principal, audit::kSnapshotVerb, {}},
-                                  [call, analysis](ControlReply snapshot) {
-                                    if (snapshot.reason != MQRC_NONE)
-                                      return call->fail({snapshot.reason, snapshot.text});
-                                    ++call->portal.analyses;
-                                    const auto response = std::make_shared<HttpResponse>();
-                                    call->portal.backend.executor.run(
-                                        Lane::kReports,
-                                        [response, analysis, values = std::move(snapshot.values)] {
-                                          *response = analyse_snapshot(values, analysis);
-                                        },
-                                        [call, response] {
-                                          --call->portal.analyses;
-                                          call->reply(std::move(*response));
-                                        });
-                                  });
+  call->portal.backend.verbs.call(
+      {call->principal, audit::kSnapshotVerb, {}}, [call, analysis](ControlReply snapshot) {
+        if (snapshot.reason != MQRC_NONE) return call->fail({snapshot.reason, snapshot.text});
+        const Status started = call->reply_from_report_thread(
+            [analysis, values = std::move(snapshot.values)] { return analyse_snapshot(values, analysis); });
+        if (!started.ok()) call->fail(started.error());
+      });
   return {};
 }
 
@@ -56,8 +47,12 @@ Status explain_route(const CallPtr& call) {
 }
 
 Status audit_definitions(const CallPtr& call) {
-  return analyse(call, [](const audit::Estate& estate) {
-    return audit::report_json(audit::run_rules(estate, {&estate.sites().front()}));
+  return analyse(call, [name = call->request().parameter_or_empty("name")](const audit::Estate& estate) {
+    audit::Report report = audit::run_rules(estate, {&estate.sites().front()});
+    const auto is_of_another = [&](const auto& finding) { return !name.empty() && finding.object != name; };
+    std::erase_if(report.findings, is_of_another);
+    std::erase_if(report.unchecked, is_of_another);
+    return audit::report_json(report);
   });
 }
 

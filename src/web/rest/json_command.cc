@@ -79,6 +79,8 @@ Json number_to_json(const Attribute& attribute, int32_t number) {
   return word.empty() || is_figure ? Json(number) : Json(word);
 }
 
+}  // namespace
+
 Json value_to_json(const Attribute& attribute, const Value& value) {
   if (const auto* number = std::get_if<int32_t>(&value)) return number_to_json(attribute, *number);
   if (const auto* text = std::get_if<std::string>(&value))
@@ -92,8 +94,6 @@ Json value_to_json(const Attribute& attribute, const Value& value) {
   }
   return list;
 }
-
-}  // namespace
 
 Result<std::string> mqsc_from_json(const Json& json) {
   TENACE_ASSIGN(const std::string verb, keyword_from(json["command"], "command"));

@@ -15,6 +15,8 @@ Result<std::string> mqsc_from_json(const Json& json);
 // Fails with MQRCCF_PARM_SYNTAX_ERROR.
 Result<admin::Command> parse_command(std::string text);
 
+// A number that a keyword stands for is given as that keyword.
+Json value_to_json(const Attribute& attribute, const Value& value);
 // An object, with the keywords in lower case.
 Json record_to_json(const admin::Record& record);
 

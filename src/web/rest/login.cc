@@ -5,11 +5,12 @@ namespace tenace::web {
 namespace {
 
 // An empty value removes the cookie.
-HttpResponse cookie_response(const Portal& portal, const std::string& value) {
-  return {.status = 204,
-          .headers = {{"Set-Cookie",
-                       std::string(kLoginCookie) + "=" + value + "; Path=/; HttpOnly; SameSite=Strict" +
-                           (portal.encrypted ? "; Secure" : "") + (value.empty() ? "; Max-Age=0" : "")}}};
+HttpResponse cookie_response(const Call& call, const std::string& value) {
+  return {
+      .status = 204,
+      .headers = {{"Set-Cookie",
+                   Logins::cookie_name(call.request()) + "=" + value + "; Path=/; HttpOnly; SameSite=Strict" +
+                       (call.portal.encrypted ? "; Secure" : "") + (value.empty() ? "; Max-Age=0" : "")}}};
 }
 
 }  // namespace
@@ -22,7 +23,7 @@ Status log_in(const CallPtr& call) {
   call->portal.logins.check_password(
       body["username"].text(), body["password"].text(), call->exchange().peer,
       [call](const Result<Principal>& who) {
-        who.ok() ? call->reply(cookie_response(call->portal, call->portal.logins.begin(*who)))
+        who.ok() ? call->reply(cookie_response(*call, call->portal.logins.begin(*who)))
                  : call->fail(who.error());
       });
   return {};
@@ -39,8 +40,8 @@ Status show_login(const CallPtr& call) {
 }
 
 Status log_out(const CallPtr& call) {
-  call->portal.logins.end(call->request().cookie(kLoginCookie).value_or(""));
-  call->reply(cookie_response(call->portal, ""));
+  call->portal.logins.end(call->request().cookie(Logins::cookie_name(call->request())).value_or(""));
+  call->reply(cookie_response(*call, ""));
   return {};
 }
 

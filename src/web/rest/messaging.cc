@@ -1,6 +1,7 @@
 // IBM's messaging API.
 #include <algorithm>
 
+#include "admin/dead_letters.h"
 #include "base/text.h"
 #include "web/handlers.h"
 #include "web/limits.h"
@@ -11,6 +12,7 @@ namespace tenace::web {
 namespace {
 
 constexpr int64_t kDefaultListLength = 10;
+constexpr int kNewestVersion = 3;
 
 // A misspelt correlationId must not take somebody else's message.
 Status check_parameters(const HttpRequest& request, std::initializer_list<std::string_view> known) {
@@ -89,6 +91,19 @@ Status put_message(const CallPtr& call) {
 
 Status publish_message(const CallPtr& call) {
   return send(call, {.object_type = MQOT_TOPIC, .topic_string = call->name});
+}
+
+Status put_from_console(const CallPtr& call) {
+  call->version = kNewestVersion;
+  TENACE_TRY(call->engine().authorize(call->principal, ObjectType::kQueue, call->name, kPutRight));
+  OpenRequest target{.name = call->name};
+  TENACE_TRY(admin::check_can_travel(call->engine().catalog(), target, default_descriptor()));
+  return send(call, std::move(target));
+}
+
+Status publish_from_console(const CallPtr& call) {
+  call->version = kNewestVersion;
+  return send(call, {.object_type = MQOT_TOPIC, .name = call->name});
 }
 
 Status get_message(const CallPtr& call) {

@@ -1,188 +1,120 @@
-// The console's lists. Queues are filtered, sorted and paged here, so that a browser polls only what it
-// shows.
-#include <algorithm>
-#include <deque>
-
+// The console's smaller lists, and what its user may do.
 #include "admin/group_status.h"
 #include "admin/transactions.h"
-#include "catalog/kinds.h"
-#include "catalog/resolve.h"
+#include "auth/authority.h"
 #include "catalog/walk.h"
-#include "web/channel_survey.h"
 #include "web/handlers.h"
-#include "web/limits.h"
+#include "web/rest/name_search.h"
+#include "web/rest/summaries.h"
 
 namespace tenace::web {
 namespace {
 
-constexpr int64_t kDefaultQueuePage = 100;
-
-struct QueueRow {
-  Object definition;
-  std::optional<QueueStatus> status;  // Of a local queue.
-  bool replicated;
-
-  uint64_t depth() const { return status ? status->persistent_depth + status->non_persistent_depth : 0; }
-  uint64_t lost_by_crash() const {
-    return status ? status->non_persistent_depth + status->non_persistent_held : 0;
-  }
-  uint64_t lost_by_clean_stop() const {
-    const bool kept =
-        !replicated && status && !status->temporary && definition.number(MQIA_NPM_CLASS) == MQNPM_CLASS_HIGH;
-    return kept ? status->non_persistent_in_doubt : lost_by_crash();
-  }
-};
-
-std::string target_of(const Object& queue) {
-  if (queue.is_queue(MQQT_ALIAS)) return queue.text(MQCA_BASE_OBJECT_NAME);
-  return queue.is_queue(MQQT_REMOTE)
-             ? queue.text(MQCA_REMOTE_Q_NAME) + "@" + queue.text(MQCA_REMOTE_Q_MGR_NAME)
-             : "";
-}
-
-Json queue_row_json(const QueueRow& row, int64_t now_wall_ms) {
-  const Object& queue = row.definition;
-  Json json = Json::object({{"name", queue.name()},
-                            {"type", queue.kind().noun},
-                            {"description", queue.text(MQCA_Q_DESC)},
-                            {"default_persistent", default_persistence(queue) == MQPER_PERSISTENT},
-                            {"target", target_of(queue)}});
-  if (!row.status) return json;
-  const QueueStatus& status = *row.status;
-  return json.set("transmission", queue.number(MQIA_USAGE) == MQUS_TRANSMISSION)
-      .set("persistent", status.persistent_depth)
-      .set("non_persistent", status.non_persistent_depth)
-      .set("max_depth", queue.number(MQIA_MAX_Q_DEPTH))
-      .set("lost_by_crash", row.lost_by_crash())
-      .set("lost_by_clean_stop", row.lost_by_clean_stop())
-      .set("oldest_seconds", status.oldest_put_wall_ms == 0
-                                 ? Json()
-                                 : std::max<int64_t>(0, now_wall_ms - status.oldest_put_wall_ms) / 1000)
-      .set("uncommitted", status.uncommitted)
-      .set("puts", status.puts)
-      .set("gets", status.gets)
-      .set("readers", status.input_handles)
-      .set("writers", status.output_handles);
-}
-
-// The queues that the principal may see: the totals of all, and the rows of those that the request wants.
-class QueueSurvey {
- public:
-  QueueSurvey(const Catalog& catalog, const HttpRequest& request)
-      : queue_manager_(catalog.name()),
-        dead_letter_queue_(catalog.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME)),
-        part_(to_upper(request.parameter_or_empty("find"))),
-        with_system_(request.parameter("system") != nullptr) {
-    if (const std::string* name = request.parameter("name")) exactly_ = *name;
-  }
-
-  void add(QueueRow row) {
-    if (row.status) persistent_ += row.status->persistent_depth;
-    if (row.definition.name() == dead_letter_queue_) dead_letters_ = row.depth();
-    depth_ += row.depth();
-    lost_by_crash_ += row.lost_by_crash();
-    lost_by_clean_stop_ += row.lost_by_clean_stop();
-    if (is_wanted(row)) rows_.push_back(std::move(row));
-  }
-
-  size_t size() const { return rows_.size(); }
-
-  Json page(const std::string& order, size_t offset, size_t limit, int64_t now_wall_ms) {
-    if (order == "depth" || order == "loss")
-      std::ranges::stable_sort(rows_, std::greater(),
-                               order == "depth" ? &QueueRow::depth : &QueueRow::lost_by_crash);
-    Json shown = Json::array();
-    for (size_t i = offset; i < std::min(rows_.size(), offset + limit); ++i)
-      shown.push(queue_row_json(rows_[i], now_wall_ms));
-    const Json totals = Json::object({{"persistent", persistent_},
-                                      {"non_persistent", depth_ - persistent_},
-                                      {"lost_by_crash", lost_by_crash_},
-                                      {"lost_by_clean_stop", lost_by_clean_stop_},
-                                      {"dead_letters", dead_letters_}});
-    Json json = Json::object(
-        {{"qmgr", queue_manager_}, {"dead_letter_queue", dead_letter_queue_}, {"totals", totals}});
-    json.set("matching", rows_.size()).set("queues", std::move(shown));
-    return json;
-  }
-
- private:
-  bool is_wanted(const QueueRow& row) const {
-    const std::string& name = row.definition.name();
-    if (exactly_) return name == *exactly_;
-    return (with_system_ || row.depth() > 0 || !name.starts_with("SYSTEM.")) &&
-           (part_.empty() || to_upper(name).find(part_) != std::string::npos);
-  }
-
-  std::string queue_manager_, dead_letter_queue_, part_;
-  std::optional<std::string> exactly_;
-  bool with_system_;
-  uint64_t persistent_ = 0, depth_ = 0, lost_by_crash_ = 0, lost_by_clean_stop_ = 0, dead_letters_ = 0;
-  std::deque<QueueRow> rows_;
-};
-
-}  // namespace
-
-Status survey_queues(const CallPtr& call) {
-  TENACE_ASSIGN(const size_t offset, call->number("offset", 0, 0, INT32_MAX));
-  TENACE_ASSIGN(const size_t limit, call->number("limit", kDefaultQueuePage, 0, kMaxListedItems));
-  const std::string order = call->request().parameter_or_empty("sort");
-  if (!order.empty() && order != "name" && order != "depth" && order != "loss")
-    return bad_request("sort must be name, depth or loss.");
-
+// A topic or a subscription is found by its name or by its topic string.
+Status survey_objects(const CallPtr& call, ObjectType type, Json (*describe)(const Call&, const Object&)) {
+  TENACE_ASSIGN(NameSearch search, NameSearch::of(*call));
   const Catalog& catalog = call->engine().catalog();
-  call->manager().slices.run([=, &catalog, walk = CatalogWalk(catalog, {ObjectType::kQueue}),
-                              survey = QueueSurvey(catalog, call->request())]() mutable {
-    if (const Object* queue = walk.next()) {
-      if (may_see(catalog, call->principal, ObjectType::kQueue, queue->name()))
-        survey.add(
-            {*queue, call->engine().queue_status(queue->name()), call->manager().controls.group != nullptr});
-      return call->exchange().open();
-    }
-    const size_t items = survey.size();
-    call->reply_with(items, [order, offset, limit, survey = std::move(survey),
-                             now_ms = call->manager().clock.wall_ms()]() mutable {
-      return json_response(survey.page(order, offset, limit, now_ms));
-    });
-    return false;
-  });
+  call->manager().slices.run(
+      [=, &catalog, walk = CatalogWalk(catalog, {type}), items = Json::array(), hidden = false]() mutable {
+        const Object* object = walk.next();
+        if (object == nullptr) {
+          Json json = Json::object({{"hidden", hidden}, {"matching", search.matching}});
+          call->reply(json_response(json.set("items", std::move(items))));
+        } else if (!may_see(catalog, call->principal, type, object->name())) {
+          hidden = true;
+        } else if (const std::string& topic = object->text(MQCA_TOPIC_STRING);
+                   search.wants(object->name(), false) ||
+                   (!object->name().starts_with("SYSTEM.") && search.matches(topic))) {
+          if (search.admit()) items.push(describe(*call, *object));
+        }
+        return object != nullptr && call->exchange().open();
+      });
   return {};
 }
 
+}  // namespace
+
+Status show_session(const CallPtr& call) {
+  const Catalog& catalog = call->engine().catalog();
+  const auto may_create = [&](ObjectType type) {
+    return check_authority(catalog, call->principal, {type, "", kCreateRight}).ok();
+  };
+  call->reply(json_response(
+      Json::object({{"user", call->principal.user},
+                    {"qmgr", catalog.name()},
+                    {"administrator", is_administrator(catalog, call->principal)},
+                    {"rights", rights_json(*call, ObjectType::kQueueManager, catalog.name())},
+                    {"may_create", Json::object({{"queue", may_create(ObjectType::kQueue)},
+                                                 {"topic", may_create(ObjectType::kTopic)},
+                                                 {"subscription", may_create(ObjectType::kSubscription)},
+                                                 {"channel", may_create(ObjectType::kChannel)}})},
+                    {"dead_letter_queue", catalog.queue_manager().text(MQCA_DEAD_LETTER_Q_NAME)},
+                    {"definitions", catalog.version()},
+                    {"stamp", call->portal.receipts.stamp()},
+                    {"jobs", call->portal.jobs.changes_under_way(call->principal.user)}})));
+  return {};
+}
+
+Status survey_topics(const CallPtr& call) { return survey_objects(call, ObjectType::kTopic, topic_json); }
+
+Status survey_subscriptions(const CallPtr& call) {
+  TENACE_TRY(call->require_on_queue_manager(kDisplayRight));
+  return survey_objects(call, ObjectType::kSubscription, subscription_json);
+}
+
 Status survey_channels(const CallPtr& call) {
+  TENACE_ASSIGN(NameSearch search, NameSearch::of(*call));
+  // Without a limit it lists every channel.
+  const bool is_paged = call->request().parameter("limit") != nullptr;
+  const std::vector<ChannelSummary> visible = summarise_channels(call->manager(), call->principal);
   Json channels = Json::array();
-  for (const ChannelSummary& channel : summarise_channels(call->manager(), call->principal)) {
-    const Object& definition = *channel.definition;
-    const std::string& queue = definition.text(MQCACH_XMIT_Q_NAME);
-    const std::optional<QueueStatus> waiting = call->engine().queue_status(queue);
-    const bool shown =
-        waiting && may_see(call->engine().catalog(), call->principal, ObjectType::kQueue, queue);
-    channels.push(Json::object(
-        {{"name", definition.name()},
-         {"type", definition.kind().subtype_word},
-         {"state", channel.state},
-         {"running", channel.running},
-         {"in_doubt", channel.in_doubt},
-         {"messages", channel.messages},
-         {"connection_name", definition.text(MQCACH_CONNECTION_NAME)},
-         {"transmission_queue", queue},
-         {"waiting", shown ? Json(waiting->persistent_depth + waiting->non_persistent_depth) : Json()}}));
+  for (const ChannelSummary& channel : visible) {
+    const bool wanted = search.wants(channel.definition->name(), !is_paged || channel.state != "inactive");
+    if (wanted && (search.admit() || !is_paged)) channels.push(channel_json(*call, channel));
   }
-  call->reply(json_response(Json::object({{"channels", std::move(channels)}})));
+  Json json =
+      Json::object({{"hidden", visible.size() < call->engine().catalog().all(ObjectType::kChannel).size()},
+                    {"matching", search.matching}});
+  call->reply(json_response(json.set("channels", std::move(channels))));
+  return {};
+}
+
+Status survey_connections(const CallPtr& call) {
+  TENACE_TRY(call->require_on_queue_manager(kDisplayRight));
+  TENACE_ASSIGN(NameSearch search, NameSearch::of(*call));
+  Json items = Json::array();
+  for (const ConnectionStatus& connection : call->engine().connections()) {
+    const ConnectRequest& request = connection.request;
+    const bool matches = search.matches(request.application) || search.matches(request.principal.user) ||
+                         search.matches(request.channel) || search.matches(request.address);
+    if (matches && search.admit()) items.push(connection_json(*call, connection));
+  }
+  call->reply(json_response(Json::object({{"matching", search.matching}}).set("items", std::move(items))));
   return {};
 }
 
 Status survey_transactions(const CallPtr& call) {
-  Engine& engine = call->engine();
-  TENACE_TRY(
-      engine.authorize(call->principal, ObjectType::kQueueManager, engine.catalog().name(), kDisplayRight));
-  const auto branches = admin::visible_branches(engine, call->principal, WhichBranches::kPrepared);
+  TENACE_TRY(call->require_on_queue_manager(kDisplayRight));
+  const auto branches = admin::visible_branches(call->engine(), call->principal, WhichBranches::kPrepared);
   call->reply(json_response(admin::summarise_doubts(branches, call->manager().clock.wall_ms())));
   return {};
 }
 
+Status resolve_transaction(const CallPtr& call) {
+  TENACE_ASSIGN(const Json body, call->json_body());
+  const std::string& decision = body["decision"].text();
+  if (decision != "commit" && decision != "back out" && decision != "forget")
+    return bad_request("decision must be commit, back out or forget.");
+  call->portal.backend.verbs.call({call->principal, admin::kResolveTransactionVerb, {decision, call->token}},
+                                  [call](const ControlReply& reply) {
+                                    reply.reason == MQRC_NONE ? call->reply({.status = 204})
+                                                              : call->fail({reply.reason, reply.text});
+                                  });
+  return {};
+}
+
 Status survey_group(const CallPtr& call) {
-  TENACE_TRY(call->engine().authorize(call->principal, ObjectType::kQueueManager,
-                                      call->engine().catalog().name(), kDisplayRight));
+  TENACE_TRY(call->require_on_queue_manager(kDisplayRight));
   const GroupControl* group = call->manager().controls.group;
   call->reply(
       json_response(Json::object({{"group", group != nullptr ? group_to_json(group->status()) : Json()}})));
