@@ -29,10 +29,11 @@ uint32_t granted_rights(const Catalog& catalog, const Principal& principal, cons
   const Object* object = catalog.find(access.type, access.name);
   if (object != nullptr && !principal.user.empty() && object->text(kCreator) == principal.user)
     rights |= kCreatorRights;
-  // The use of a topic may be granted anywhere above it in the tree.
+  // The use of a topic may be granted anywhere above it in the tree, but nothing above $SYS/MQ opens that.
   if (object != nullptr && access.type == ObjectType::kTopic && (access.rights & kTopicUseRights) != 0) {
     for (const Step& step : resolve_topic(catalog, access.name, "").path) {
       rights |= recorded_rights(catalog, entities, type, step.object->name()) & kMqiRights;
+      if (step.object->text(MQCA_TOPIC_STRING) == "$SYS/MQ") break;
     }
   }
   return with_implied_rights(rights);

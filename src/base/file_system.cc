@@ -19,6 +19,7 @@ namespace {
 // Messages are private to the queue manager's owner.
 constexpr mode_t kPrivateFileMode = 0600;
 constexpr mode_t kPrivateDirectoryMode = 0700;
+constexpr uint64_t kResolveCached = 0x20;  // RESOLVE_CACHED, which RHEL 8's headers lack.
 
 Error file_failure(std::string_view action, const std::string& path, int code = errno) {
   Reason reason = kFileError;
@@ -128,7 +129,7 @@ class PosixFileSystem final : public FileSystem {
 
   std::unique_ptr<File> open_without_waiting(const std::string& path, bool direct) override {
     const open_how how{.flags = O_RDONLY | O_CLOEXEC | O_NOATIME | (direct ? unsigned{O_DIRECT} : 0),
-                       .resolve = RESOLVE_CACHED};
+                       .resolve = kResolveCached};
     const long descriptor = ::syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof how);
     return descriptor < 0 ? nullptr : std::make_unique<PosixFile>(static_cast<int>(descriptor), path);
   }

@@ -17,6 +17,11 @@ size_t utf8_length(std::string_view text) {
 }
 
 bool is_control(std::string_view character) {
+  // U+2028 to U+202E and U+2066 to U+2069 break a line, or turn its text around.
+  const std::string_view three = character.substr(0, 3);
+  if ((three >= "\xE2\x80\xA8" && three < "\xE2\x80\xAF") ||
+      (three > "\xE2\x81\xA5" && three < "\xE2\x81\xAA"))
+    return true;
   const auto lead = static_cast<uint8_t>(character[0]);
   return lead < 0x20 || lead == 0x7F || (lead == 0xC2 && static_cast<uint8_t>(character[1]) < 0xA0);
 }

@@ -10,6 +10,25 @@
 #include "channel/undeliverable.h"
 
 namespace tenace::mca {
+namespace {
+
+// Why a put on this route, which ends here, would fail.
+Reason obstacle_on(const Engine& engine, const Route& route, const MQMD& md) {
+  for (const Step& step : route.path) {
+    const Object& object = *step.object;
+    if (object.type() == ObjectType::kQueue && object.number(MQIA_INHIBIT_PUT) != 0)
+      return MQRC_PUT_INHIBITED;
+    if (object.number(kRequiredPersistence) == kRequirePersistent && md.Persistence != MQPER_PERSISTENT)
+      return MQRC_PERSISTENCE_ERROR;
+  }
+  const std::optional<QueueStatus> status = engine.queue_status(route.queue);
+  if (!status) return MQRC_NONE;
+  if (status->temporary && md.Persistence == MQPER_PERSISTENT) return MQRC_PERSISTENT_NOT_ALLOWED;
+  const uint64_t depth = status->persistent_depth + status->non_persistent_depth;
+  return std::cmp_less(depth, route.last().number(MQIA_MAX_Q_DEPTH)) ? MQRC_NONE : MQRC_Q_FULL;
+}
+
+}  // namespace
 
 std::optional<Passage> Passage::of(const ChannelServices& services, const Object& channel,
                                    const std::string& partner, const Transmission& message) {
@@ -33,7 +52,10 @@ Passage::Passage(const ChannelServices& services, const Object& channel, const s
   if (!route.status.ok()) return;
   arrives_ = !route.remote;
   put_.details.push_back(pcf_name(MQCACF_RESOLVED_Q_NAME, route.last().name()));
-  if (arrives_) return;
+  if (arrives_) {
+    obstacle_ = obstacle_on(services.engine, route, message_.md);
+    return;
+  }
   put_.details.push_back(pcf_name(MQCA_REMOTE_Q_NAME, route.queue));
   put_.details.push_back(pcf_name(MQCA_REMOTE_Q_MGR_NAME, route.queue_manager));
 }
@@ -66,6 +88,8 @@ Transmission Passage::pass_on() { return record(sends_ ? crossing(MQOPER_SEND) :
 
 void Passage::set_aside(Reason reason, bool is_discarded) {
   const std::string& dead_letters = services_->engine.catalog().queue_manager().text(MQCA_DEAD_LETTER_Q_NAME);
+  // Otherwise the trace would tell of a route that no real message can take.
+  if (reason == MQFB_NOT_DELIVERED && obstacle_ != MQRC_NONE) reason = obstacle_;
   record({is_discarded ? MQOPER_DISCARD : MQOPER_PUT,
           {PcfParameter::integer(MQIACF_FEEDBACK, reason),
            pcf_name(MQCA_Q_NAME, is_discarded ? message_.queue : dead_letters)}},

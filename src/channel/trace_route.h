@@ -51,6 +51,7 @@ class Passage {
   bool sends_;
   Operation put_;                                       // What a receiving end is to do with it.
   bool arrives_ = false;                                // Whether that put is its last.
+  Reason obstacle_ = MQRC_NONE;                         // Why that last put would fail.
   std::vector<std::pair<Transmission, bool>> answers_;  // With true, to a queue that the message names.
 };
 

@@ -51,6 +51,7 @@ inline constexpr size_t kMaxReceiptBytes = size_t{16} << 20;
 inline constexpr size_t kMaxRunningJobs = 32;
 inline constexpr size_t kMaxRunningJobsPerUser = 8;
 inline constexpr size_t kMaxKeptJobs = 256;
+inline constexpr size_t kMaxKeptCountsPerUser = 8;
 inline constexpr size_t kMaxChosenMessages = 1000;
 inline constexpr size_t kMaxGroupsInJob = 100'000;
 inline constexpr size_t kMaxMessagesInGroup = 10'000;

@@ -54,7 +54,7 @@ std::vector<std::string> http_seeds() {
   const std::string command =
       R"({"command":"define","qualifier":"qlocal","name":"Q","parameters":{"descr":"a'b","share":"no","maxdepth":5}})";
   const std::string job =
-      R"({"action":"move","to":"A@B","newest":"9","where":{"text":"a","correlation_id":"ID:00","since_ms":1}})";
+      R"({"action":"move","to":"A@B","counted":"9","where":{"text":"a","correlation_id":"ID:00","since_ms":1}})";
   return {"POST /j HTTP/1.1\r\nContent-Length: " + std::to_string(job.size()) + "\r\n\r\n" + job,
           "DELETE /a/b%2Fc?correlationId=ID:00&wait=5 HTTP/1.1\r\nCookie: a=b; c=d\r\n\r\n",
           "POST /m HTTP/1.1\r\nContent-Type: text/plain; charset=utf-8\r\nibm-mq-md-correlationId: order\r\n"

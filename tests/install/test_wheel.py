@@ -56,6 +56,8 @@ def test_the_fixture(user):
     (user.folder / "tests/alias.mqsc").write_text("DEFINE QALIAS(PAY) TARGET(PAYMENTS)\n")
     (user.folder / "tests/test_it.py").write_text(FIXTURE_TESTS)
     assert "3 passed" in user.run("pytest", "tests")
+    (user.folder / "test_failing.py").write_text("def test_it(queue_manager):\n    assert False\n")
+    assert re.search("(?s)The log of QM1.*AMQ8003", user.run("sh", "-c", "! pytest test_failing.py"))
 
 
 def test_ibms_python_bindings_build_against_it(user):

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import tempfile
 
 import pytest
@@ -10,6 +11,9 @@ from postgres import database  # noqa: F401 (a fixture)
 from replicas import group, new_group  # noqa: F401 (fixtures)
 
 from web import web  # noqa: F401 (a fixture)
+
+# A shell's background job ignores SIGINT, and so would every program that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

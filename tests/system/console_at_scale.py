@@ -67,9 +67,9 @@ def test_a_million_messages(web, browser):
     browser.go("mqsc")
     for queue, order in (("Q", {"action": "move", "to": "TO"}), ("TO", {"action": "delete"})):
         with trial.timed("Counting all"):
-            newest = web.job(queue, action="count")["newest"]
+            counted = web.job(queue, action="count", keep=True)["id"]
         with trial.timed(f"All: {order['action']}"):
-            assert web.job(queue, newest=newest, **order)["count"] == MESSAGES
+            assert web.job(queue, counted=counted, **order)["count"] == MESSAGES
     assert trial.misses == []
 
 

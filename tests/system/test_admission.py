@@ -307,5 +307,9 @@ def test_the_users_of_tenace_dev(home):
         assert [can_put("ADMIN", "app", "apple"), can_put("ADMIN", "admin", "adder")] == [False, True]
 
     run(first_run)
-    run(with_passwords, MQ_APP_PASSWORD="apple", MQ_ADMIN_PASSWORD="adder")
+    entries = []
+    for _ in range(2):
+        run(with_passwords, MQ_APP_PASSWORD="apple", MQ_ADMIN_PASSWORD="adder")
+        entries.append(home.run("tenace", "history", "QM1", "--object", "app").stdout)
+    assert entries[0] == entries[1] != "", "a password that is given again is no change"
     run(with_passwords)

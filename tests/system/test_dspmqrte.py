@@ -61,6 +61,19 @@ def test_it_says_where_a_route_ends_short(chain):
     assert trace(a, "-q", "NONE") == (20, [])
 
 
+def test_a_target_that_would_refuse_the_message_is_not_said_to_take_it(chain):
+    a, _, c = chain
+    for attribute, reason in (("PUT(DISABLED)", 2051), ("MAXDEPTH(0)", 2053), ("REQPSIST(PERSISTENT)", 2047)):
+        c.mqsc(f"DEFINE QLOCAL(IN) {attribute} REPLACE")
+        code, found = trace(a, "-q", "PAY")
+        assert code == 10 and f"because of {reason}" in found[-1][2]
+        local = c.home.run("dspmqrte", "-m", "C", "-q", "IN", check=False)
+        assert local.returncode == 20 and local.stderr.count(str(reason)) == 1
+    assert trace(a, "-q", "PAY", "-l", "yes") == (0, hops("Persistent"))
+    c.mqsc("DEFINE TOPIC(T) TOPICSTR('t')\nDEFINE QALIAS(NEWS) TARGTYPE(TOPIC) TARGET(T)")
+    assert trace(c, "-q", "NEWS") == (0, [("NEWS", "C", "Not persistent")])
+
+
 def test_a_delivered_message_keeps_its_route_over_a_kill(chain):
     a, b, c = chain
     a.channels[1].stop()

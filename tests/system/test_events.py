@@ -302,9 +302,14 @@ def test_amqsevt_prints_text_and_json_and_takes_nothing_that_it_cannot_print(qmg
     def amqsevt(*flags, **how):
         return qmgr.home.run("amqsevt", "-m", "QM1", "-w", "0", *flags, **how)
 
+    qmgr.mqsc(
+        "DELETE QLOCAL(SYSTEM.ADMIN.PERFM.EVENT)\n"
+        "DEFINE QREMOTE(SYSTEM.ADMIN.PERFM.EVENT) RNAME(E) RQMNAME(B)"
+    )
     switch_on(qmgr, "LOCALEV(ENABLED)")
     with mqi.connect("QM1") as conn, mqi.fails(mq.MQRC_UNKNOWN_OBJECT_NAME):
         conn.open("MISSING")
+    qmgr.mqsc("ALTER QMGR LOCALEV(DISABLED)")
     text = amqsevt("-b").stdout
     assert "Reason                           : Unknown Object Name [2085]" in text
     assert "  Queue Name                     : MISSING" in text and text.endswith("Processed 1 messages.\n")

@@ -99,8 +99,9 @@ def test_filters_by_time(qmgr):
     assert history(qmgr, "--since", entry["time"], "--until", entry["time"]) == [entry]
     assert history(qmgr, "--until", entry["time"][:10]) == [entry]
     assert history(qmgr, "--until", "1h") == history(qmgr, "--since", "2999-01-01") == []
-    refused = qmgr.home.run("tenace", "history", "QM1", "--since", "yesterday", check=False)
-    assert refused.returncode == 2 and "2026-01-31T12:00" in refused.stderr
+    for wrong in ("yesterday", "2026-02-31"):
+        refused = qmgr.home.run("tenace", "history", "QM1", "--since", wrong, check=False)
+        assert refused.returncode == 2 and "2026-01-31T12:00" in refused.stderr
 
 
 def test_a_programs_name_cannot_forge_a_line(qmgr):

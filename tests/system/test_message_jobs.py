@@ -31,8 +31,8 @@ def numbers(conn, queue):
     return [int(message.data) for message in conn.browse(queue)]
 
 
-def everything(web, **scope):
-    return {"newest": web.job("Q", action="count", **scope)["newest"], **scope}
+def everything(web, queue="Q", user="admin", **scope):
+    return {"counted": web.job(queue, user, action="count", keep=True, **scope)["id"], **scope}
 
 
 def test_a_change_takes_only_what_was_counted_and_leaves_work_in_doubt(web, conn):
@@ -48,9 +48,55 @@ def test_a_change_takes_only_what_was_counted_and_leaves_work_in_doubt(web, conn
     assert (entry["user"], entry["dropped"], entry["dropped_persistent"]) == ("admin", 3, 3)
 
 
+def test_a_message_that_was_hidden_from_the_count_is_left_alone(web, conn):
+    fill(conn, 1)
+    with mqi.connect("QM1") as other:
+        other.get("Q", syncpoint=True)
+        other.put("Q", "1", syncpoint=True, Persistence=1)
+        other.commit()
+        other.put("Q", "2", Persistence=1)
+        other.get("Q", syncpoint=True)
+        conn.put("Q", "3", Persistence=0)
+        counted = everything(web)
+        other.backout()
+    assert web.job("Q", action="delete", **counted)["count"] == 2
+    assert numbers(conn, "Q") == [1]
+
+
+def test_an_incomplete_group_is_left_out_unless_it_is_taken_apart(web, conn):
+    with conn.open("Q") as queue:
+        queue.put("0", options=mqi.MQPMO_LOGICAL_ORDER, MsgFlags=mqi.MQMF_MSG_IN_GROUP)
+        report = web.job("Q", action="count")
+        assert (report["count"], report["incomplete_groups"]) == (0, 1)
+        assert web.job("Q", action="count", apart=True)["count"] == 1
+        queue.put("1", options=mqi.MQPMO_LOGICAL_ORDER, MsgFlags=mqi.MQMF_LAST_MSG_IN_GROUP)
+    counted = everything(web)
+    conn.get("Q", syncpoint=True)
+    report = web.job("Q", action="move", to="TO", **counted)
+    assert (report["count"], report["incomplete_groups"]) == (0, 1)
+    conn.backout()
+    assert web.job("Q", action="move", to="TO", **counted)["count"] == 2
+
+
+def test_a_forecast_follows_the_whole_route(web):
+    web.qmgr.mqsc("ALTER QLOCAL(Q) REQPSIST(PERSISTENT)\nDEFINE QLOCAL(X) USAGE(XMITQ) REQPSIST(EXPLICIT)")
+    for script, refusal in (
+        ("DEFINE QALIAS(A) TARGET(Q)", "QLOCAL(Q) has REQPSIST"),
+        ("DEFINE QALIAS(A) TARGET(Q) DEFPSIST(YES)", ""),
+        ("DEFINE QALIAS(A) TARGET(LATER)", ""),
+        ("DEFINE QREMOTE(R) RNAME(IN) RQMNAME(X) DEFPSIST(YES)", "QLOCAL(X) has REQPSIST"),
+        ("DEFINE QREMOTE(R) RNAME(IN) RQMNAME(FAR) XMITQ(X)", "QLOCAL(X) has REQPSIST"),
+        ("DEFINE QMODEL(M) DEFTYPE(TEMPDYN) DEFPSIST(YES)", "a temporary queue"),
+    ):
+        [forecast] = web.request("POST", "/tenace/v1/forecast", {"script": script}).json()["commands"]
+        told = forecast["untouched_put"]["refusal"]
+        assert told.startswith(refusal) and bool(told) == bool(refusal), script
+
+
 def test_an_order_that_could_take_too_much_is_refused(web, conn):
     fill(conn, 1)
     web.qmgr.mqsc("DEFINE QALIAS(A) TARGET(Q)\nDEFINE QMODEL(M)\nDEFINE QLOCAL(X) USAGE(XMITQ)")
+    web.qmgr.mqsc("DEFINE TOPIC(T) TOPICSTR('t')\nDEFINE QALIAS(NEWS) TARGTYPE(TOPIC) TARGET(T)")
     counted = everything(web)
     for order in (
         {"action": "delete"},
@@ -60,6 +106,10 @@ def test_an_order_that_could_take_too_much_is_refused(web, conn):
         {"action": "delete", **counted, "limit": -1},
         {"action": "delete", "chosen": [{"token": "0"}]},
         {"action": "move", **counted, "to": "A"},
+        {"action": "retry", **counted, "to": "Q"},
+        {"action": "move", **counted, "to": "NEWS"},
+        {"action": "retry", **counted, "to": "NEWS"},
+        {"action": "delete", **everything(web, "TO")},
         {"action": "copy", **counted},
     ):
         assert web.request("POST", JOBS, order).status == 400, order
@@ -106,15 +156,15 @@ def test_a_queue_that_allows_one_reader_gives_up_its_messages_and_groups(web, co
         for number, flag in enumerate((0, mqi.MQMF_MSG_IN_GROUP, mqi.MQMF_LAST_MSG_IN_GROUP, 0)):
             queue.put(str(number), options=mqi.MQPMO_LOGICAL_ORDER, MsgFlags=flag)
     assert web.job("Q", action="move", to="TO", **everything(web))["count"] == 4
-    newest = web.job("TO", action="count")["newest"]
-    assert web.job("TO", action="delete", newest=newest, where={"text": "2"})["count"] == 2
+    assert web.job("TO", action="delete", **everything(web, "TO", where={"text": "2"}))["count"] == 2
     assert (numbers(conn, "TO"), numbers(conn, "Q")) == ([0, 3], [])
 
 
 def test_a_job_has_its_users_rights(web, conn):
     fill(conn, 1)
     web.grant("app", Q="BROWSE", TO="PUT,SETALL")
-    counted = everything(web)
+    assert web.request("POST", JOBS, {"action": "delete", **everything(web)}, user="app").status == 400
+    counted = everything(web, user="app")
     assert web.job("Q", "app", action="delete", **counted)["reason"] == 2035
     assert web.job("TO", "app", action="find")["reason"] == 2035
     report = web.job("Q", "app", action="copy", to="TO", **counted)
@@ -160,8 +210,8 @@ def test_a_move_that_is_cancelled_killed_or_stopped_loses_and_doubles_nothing(we
     qmgr.mqsc("ALTER QLOCAL(Q) MAXDEPTH(99999)\nDEFINE QLOCAL(TO) MAXDEPTH(99999)")
     with mqi.connect("QM1") as conn:
         fill(conn, count)
-    order = {"action": "move", "to": "TO", **everything(web)}
     for interrupt in (qmgr.kill, qmgr.stop, None):
+        order = {"action": "move", "to": "TO", **everything(web)}
         with mqi.connect("QM1") as conn:
             enough = min(count, conn.depth("TO") + 600)
             asking = web.begin("POST", JOBS, order)
@@ -177,6 +227,7 @@ def test_a_move_that_is_cancelled_killed_or_stopped_loses_and_doubles_nothing(we
             wait_until(lambda: not web.request("GET", "/tenace/v1/session").json()["jobs"])
     with mqi.connect("QM1") as conn:
         assert numbers(conn, "TO") + numbers(conn, "Q") == list(range(count))
+    assert "the first of up to 9000, from Q to TO" in qmgr.home.run("tenace", "history", "QM1").stdout
 
 
 def test_an_action_with_a_key_takes_effect_once_or_is_refused(web):

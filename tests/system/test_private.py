@@ -7,10 +7,13 @@ import re
 import signal
 import socket
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 from harness import BIN, ROOT, lock_holder, wait_until
+
+import mqi
 
 
 @pytest.fixture
@@ -58,10 +61,41 @@ def test_a_crash_keeps_what_is_persistent_and_names_the_rest(home, scratch):
     first, *lines = run(home, script, "--name", "BANK", "--mqsc", home.path / "bank.mqsc").stdout.splitlines()
     restart = json.loads(first)
     assert [(one["queue"], one["text"]) for one in restart["purged"]] == [("PAYMENTS", "mistake")]
-    assert "QALIAS(PAY)" in restart["purged"][0]["persistenceSource"] and restart["unlisted"] == {"SHUT": 1}
-    assert lines[0] == "The crash purged 2 non-persistent messages."
+    assert "QALIAS(PAY)" in restart["purged"][0]["why"] and restart["unlisted"] == {"SHUT": 1}
+    assert lines[0] == "The crash purged 2 messages."
     assert [line.split()[-1] for line in lines[2:]] == ["again", "quote", "transfer"]
     assert not (home.path / "qmgrs").exists()
+
+
+def test_the_list_leaves_out_what_had_expired_and_tells_of_a_subscription_that_ends(
+    home, scratch, monkeypatch
+):
+    process, variables = hold(home)
+    monkeypatch.setenv("TENACE_HOME", variables["TENACE_HOME"])
+    with contextlib.suppress(mqi.MQError), mqi.connect("QM1") as conn:
+        conn.put("DEV.QUEUE.1", "old", Expiry=1)
+        conn.put("DEV.QUEUE.2", "x" + "\xe9" * 9000, Format=mqi.MQFMT_STRING)
+        subscription = conn.subscribe("dev/news")
+        conn.publish("dev/news", "news", Persistence=1)
+        time.sleep(0.2)
+        told = json.loads(home.run("tenace", "crash", "--json", env=variables).stdout)
+        del subscription
+    assert [one["text"][:4] for one in told["purged"]] == ["x\xe9\xe9\xe9", "news"] and not told["unlisted"]
+    assert "not durable" in told["purged"][1]["why"]
+    process.stdin.close()
+    process.wait()
+
+
+def test_a_scripts_listener_and_services_do_no_harm_and_end_with_the_run(home, scratch):
+    (home.path / "own.mqsc").write_text(
+        "DEFINE LISTENER(DEV.LISTENER.TCP) TRPTYPE(TCP) PORT(1414) REPLACE\n"
+        "DEFINE SERVICE(S) SERVTYPE(SERVER) CONTROL(QMGR) STARTCMD('/bin/sleep') STARTARG('1000')\n"
+    )
+    script = """
+        tenace crash & tenace crash; wait $!
+        echo hello | amqsputc DEV.QUEUE.1; echo 'DISPLAY SVSTATUS(S)' | runmqsc
+    """
+    assert "STATUS(RUNNING)" in run(home, script, "--allow-services", "--mqsc", home.path).stdout
 
 
 def test_the_ports_and_passwords_outlast_a_crash(home, scratch):
@@ -95,6 +129,7 @@ def test_the_commands_streams_arguments_and_exit_code_are_its_own(home, scratch)
     )  # fmt: skip
     assert (done.returncode, done.stdout, done.stderr) == (7, "in[--help][-?][][a b][[x,y]][--]", "")
     assert run(home, "kill -SEGV $$", check=False).returncode == 128 + signal.SIGSEGV
+    assert run(home, "kill -INT $$", check=False).returncode == -signal.SIGINT
     absent = home.run("tenace", "run", "--", "no-such-program", check=False)
     assert absent.returncode == 127 and "no-such-program" in absent.stderr
     assert home.run("tenace", "run", "--", scratch, check=False).returncode == 126
@@ -109,7 +144,11 @@ def test_a_script_that_fails_keeps_the_command_from_running(home, scratch):
     (home.path / "bad.mqsc").write_text("DEFINE QLOCAL(GOOD)\nDEFINE QLOCAL(BAD) MAXDEPTH(many)\n")
     done = run(home, "echo ran", "--mqsc", home.path / "bad.mqsc", check=False)
     assert (done.returncode, done.stdout) == (125, "") and "bad.mqsc:2" in done.stderr
-    for options, complaint in ((["--mqsc", "absent"], "absent"), (["--name", "a b"], "a b")):
+    for options, complaint in (
+        (["--mqsc", "absent"], "absent"),
+        (["--name", "a b"], "a b"),
+        (["--mqsc", scratch], ".mqsc"),
+    ):
         done = run(home, "echo ran", *options, check=False)
         assert done.returncode == 2 and complaint in done.stderr
     done = run(home, "echo ran", env={"TMPDIR": "/nowhere"}, check=False)
@@ -130,7 +169,7 @@ def test_what_the_command_started_in_the_home_ends_too(home, scratch):
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_it_cleans_up_when_it_is_killed(home, scratch, send, ending):
-    script = "tenace crash; exec sleep 1000"
+    script = "setsid sleep 1000 & tenace crash; sleep 1000; true"
     process = home.spawn("tenace", "run", "--", "sh", "-c", script, stdout=subprocess.PIPE)
     process.stdout.readline()
     send(process.pid, ending)

@@ -1,9 +1,12 @@
 """Statistics messages, Reset Queue Statistics and resource topics, as IBM's own readers see them."""
 
+import json
+import subprocess
 import urllib.request
 
 import pcf
 import pytest
+from access import Guarded, allowed
 from estate import Channel, await_messages
 from harness import free_port, wait_until
 from outside_readers import BINDINGS, as_user, read_pcf
@@ -118,6 +121,24 @@ def test_metadata_goes_to_a_new_subscriber_alone_and_no_wildcard_from_above_sees
         assert first.queue.get().md.Persistence == 0
         assert len(conn.subscribe(f"{MONITOR}/METADATA/STATQ/#").queue.drain()) == 6
         assert first.queue.try_get() is None and everything.queue.try_get() is None
+
+
+def test_only_a_right_on_the_branch_itself_opens_it(qmgr):
+    guarded = Guarded(qmgr, ann=[])
+    for topic, opens in (("SYSTEM.BASE.TOPIC", False), ("SYSTEM.ADMIN.TOPIC", True)):
+        qmgr.mqsc(f"SET AUTHREC PROFILE({topic}) OBJTYPE(TOPIC) PRINCIPAL('ann') AUTHADD(PUB,SUB)")
+        with guarded.connect("ann") as conn:
+            assert allowed(lambda: conn.subscribe("news"))
+            assert allowed(lambda: conn.subscribe(f"{MONITOR}/METADATA/CLASSES")) == opens
+            assert allowed(lambda: conn.publish(f"{MONITOR}/CPU/SystemSummary")) == opens
+
+
+def test_amqsevt_gives_figures_their_labels(qmgr):
+    topic = f"{MONITOR}/STATMQI/CONNDISC"
+    reader = qmgr.home.spawn(
+        "amqsevt", "-m", "QM1", "-t", topic, "-o", "json_compact", stdout=subprocess.PIPE
+    )
+    assert json.loads(reader.stdout.readline())["eventData"]["MQDISCcount"] == 0
 
 
 class Exporter:

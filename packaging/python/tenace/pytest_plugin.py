@@ -1,10 +1,13 @@
 """The fixture `queue_manager`."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from typing import Any
 
 import pytest
 
 from tenace.queue_manager import QueueManager
+
+SHOWN_LOG_LINES = 20
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -15,6 +18,17 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", "mqsc(*paths): MQSC for this queue_manager, relative to the test's file"
     )
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    """The log goes with its queue manager, and may say why a test failed."""
+    report = (yield).get_result()
+    if report.failed:
+        for used in getattr(item, "funcargs", {}).values():
+            if isinstance(used, QueueManager):
+                last_lines = used.log().splitlines()[-SHOWN_LOG_LINES:]
+                report.sections.append((f"The log of {used.name}", "\n".join(last_lines)))
 
 
 @pytest.fixture

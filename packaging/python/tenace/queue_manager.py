@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from tenace.installation import PROGRAM
@@ -51,6 +52,7 @@ class QueueManager:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
+                start_new_session=True,  # Ctrl-C is for this process to deal with.
             )
             assert self._process.stdout
             line = self._process.stdout.readline()
@@ -84,11 +86,18 @@ class QueueManager:
 
     def command(self, *words: str, input: bytes = b"") -> str:
         """The output of `tenace WORDS`."""
+        if self._process.returncode is not None:
+            raise TenaceError(f"Queue manager {self.name} was closed, and nothing of it is left.")
         environment = {**os.environ, **self.environment}
         done = subprocess.run([PROGRAM, *words], input=input, env=environment, capture_output=True)
         if done.returncode != 0:
             raise TenaceError((done.stdout + done.stderr).decode(errors="replace").strip())
         return done.stdout.decode(errors="replace")
+
+    def log(self) -> str:
+        """Its error log. Empty once it is closed."""
+        logs = Path(self.environment["TENACE_HOME"]).glob("qmgrs/*/errors/AMQERR01.LOG")
+        return "".join(path.read_text(errors="replace") for path in logs)
 
     def mqsc(self, commands: str) -> str:
         return self.command("runmqsc", self.name, input=commands.encode())
@@ -116,9 +125,7 @@ class QueueManager:
     def _end(self, *words: str) -> Purge:
         told = json.loads(self.command(*words, "--json"))
         messages = [
-            PurgedMessage(
-                one["queue"], bytes.fromhex(one["messageId"]), data_of(one), one["persistenceSource"]
-            )
+            PurgedMessage(one["queue"], bytes.fromhex(one["messageId"]), data_of(one), one["why"])
             for one in told["purged"]
         ]
         return Purge(messages, told["unlisted"])

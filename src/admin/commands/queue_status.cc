@@ -76,7 +76,7 @@ Record describe_queue(const Object& queue, const QueueStatus& status, int64_t no
   record.add_count(MQIACF_UNCOMMITTED_MSGS, status.uncommitted);
   record.add(MQIACF_Q_TIME_INDICATOR, status.queue_time_us.pair());
   record.add_count(MQIACF_CUR_Q_FILE_SIZE, (status.bytes + (1 << 20) - 1) >> 20);
-  static_assert(MQQFS_DEFAULT == MQMON_NOT_AVAILABLE);  // By default there is no limit.
+  // The default, which is no limit, has the same number as "not available".
   record.add(MQIACF_CUR_MAX_FILE_SIZE, queue.number(MQIA_MAX_Q_FILE_SIZE));
   record.add_unavailable({MQCACF_MEDIA_LOG_EXTENT_NAME});
   return record.take();

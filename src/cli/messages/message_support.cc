@@ -71,16 +71,21 @@ std::optional<std::string> readable_text(const GetCall& got) {
   return std::string(data);
 }
 
+void drop_cut_character(GetCall& got) {
+  constexpr size_t kLongestCharacterBytes = 4;
+  if (got.reason != MQRC_TRUNCATED_MSG_ACCEPTED) return;
+  const SharedBytes whole = got.data;
+  for (size_t cut = 0; cut < std::min(kLongestCharacterBytes, whole.size()); ++cut) {
+    got.data = whole.slice(0, whole.size() - cut);
+    if (readable_text(got)) return;
+  }
+  got.data = whole;
+}
+
 std::string message_preview(GetCall got) {
   constexpr size_t kPreviewBytes = 40;
-  constexpr size_t kLongestCharacterBytes = 4;
-  // The buffer may have cut a character in two.
+  drop_cut_character(got);
   std::optional<std::string> text = readable_text(got);
-  for (size_t cut = 1; !text && cut < kLongestCharacterBytes && got.reason == MQRC_TRUNCATED_MSG_ACCEPTED;
-       ++cut) {
-    got.data = got.data.slice(0, got.data.size() - 1);
-    text = readable_text(got);
-  }
   if (!text)
     return "0x" + to_hex(got.data.view().substr(0, kPreviewBytes / 2)) +
            (got.data.size() > kPreviewBytes / 2 ? "..." : "");

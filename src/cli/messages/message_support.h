@@ -34,6 +34,8 @@ std::string put_time_of(const MQMD& md);
 std::optional<std::string> readable_text(const GetCall& got);
 // Its first words, or bytes in hexadecimal.
 std::string message_preview(GetCall got);
+// The end of a buffer may have cut the last character of a text in two.
+void drop_cut_character(GetCall& got);
 Json message_json(const GetCall& got);
 
 // The punctuation that makes one JSON object, or an array with an object on each line, of a stream of them.

@@ -21,7 +21,7 @@ struct EventOptions {
   std::vector<std::string> queues, topics;
   std::string output = "text";
   std::optional<int64_t> wait_s;
-  bool browse = false, as_client = false, as_constants = false;
+  bool browse = false, as_client = false, as_constants = false, names_sources = false;
 };
 
 class EventPrinter {
@@ -45,7 +45,7 @@ class EventPrinter {
   };
 
   static Status failure(const std::string& what, const CallResult& result) {
-    return Error{result.reason, what + " ended with reason code " + describe_reason(result.reason)};
+    return Error{result.reason, what + " failed"};
   }
   // Whether it had a message.
   Result<bool> print_next(const Source& source);
@@ -65,9 +65,13 @@ Status EventPrinter::open() {
     set_field(od.ObjectName, name);
     MQHOBJ handle = MQHO_UNUSABLE_HOBJ;
     const MQLONG mode = options_.browse ? MQOO_BROWSE : MQOO_INPUT_AS_Q_DEF;
-    if (const CallResult opened = mq_open(connection_, &od, mode | MQOO_FAIL_IF_QUIESCING, &handle);
-        !opened.ok())
-      return failure("MQOPEN of " + name, opened);
+    const CallResult opened = mq_open(connection_, &od, mode | MQOO_FAIL_IF_QUIESCING, &handle);
+    // An event queue may be remote, an alias of a topic, or deleted.
+    if (!opened.ok() && !options_.names_sources && opened.reason != MQRC_NOT_AUTHORIZED) {
+      print_error("amqsevt: " + name + " is left out; reason " + describe_reason(opened.reason));
+      continue;
+    }
+    if (!opened.ok()) return failure("MQOPEN of " + name, opened);
     sources_.push_back({name, false, handle});
   }
   for (std::string topic : options_.topics) {
@@ -169,7 +173,8 @@ int run_amqsevt(Arguments& arguments) {
       "password is\n"
       "read from standard input.");
   if (const auto exit_code = arguments.parse()) return *exit_code;
-  if (options.queues.empty() && options.topics.empty()) {
+  options.names_sources = !options.queues.empty() || !options.topics.empty();
+  if (!options.names_sources) {
     for (const char* kind : {"PERFM", "CHANNEL", "QMGR", "LOGGER", "PUBSUB", "CONFIG", "COMMAND"})
       options.queues.push_back(std::string("SYSTEM.ADMIN.") + kind + ".EVENT");
   }

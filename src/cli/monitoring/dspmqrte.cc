@@ -89,13 +89,15 @@ class RouteTracer {
  private:
   static Status check(const std::string& what, const CallResult& result) {
     if (result.ok()) return {};
-    return Error{result.reason, what + " ended with reason code " + describe_reason(result.reason)};
+    return Error{result.reason, what + " failed"};
   }
   Status open(const std::string& name, const std::string& manager, MQLONG how, MQOD& od,
               MQHOBJ& handle) const;
   Status prepare_replies(MQMD& md);
   MQLONG default_persistence() const;
   std::string resolved_manager() const;
+  std::string own_manager() const;
+  Status try_put(MQHOBJ target, MQMD md) const;
   // Takes the next message about `id`. Returns whether there was one.
   Result<bool> read_next(const MQBYTE24& id, MQLONG match, MQLONG wait_ms);
   Status await(const MQBYTE24& id);
@@ -153,6 +155,28 @@ std::string RouteTracer::resolved_manager() const {
   return known ? std::string(field_text(od.ResolvedQMgrName)) : "?";
 }
 
+std::string RouteTracer::own_manager() const {
+  MQOD od = {MQOD_DEFAULT};
+  od.ObjectType = MQOT_Q_MGR;
+  MQHOBJ handle = MQHO_UNUSABLE_HOBJ;
+  const MQLONG selector = MQCA_Q_MGR_NAME;
+  MQCHAR48 name;
+  const bool known = mq_open(connection_, &od, MQOO_INQUIRE, &handle).ok() &&
+                     mq_inq(connection_, handle, 1, &selector, 0, nullptr, sizeof name, name).ok();
+  return known ? std::string(field_text(name)) : options_.queue_manager;
+}
+
+// Whether a local target would take the message. Nobody sees it there.
+Status RouteTracer::try_put(MQHOBJ target, MQMD md) const {
+  md.MsgType = MQMT_DATAGRAM;
+  md.Report = MQRO_NONE;
+  MQPMO pmo = {MQPMO_DEFAULT};
+  pmo.Options = MQPMO_SYNCPOINT | MQPMO_SYNC_RESPONSE | MQPMO_FAIL_IF_QUIESCING;
+  const CallResult put = mq_put(connection_, target, &md, &pmo, 0, nullptr);
+  mq_back(connection_);
+  return check("MQPUT", put);
+}
+
 Status RouteTracer::trace(MQLONG report) {
   MQOD od;
   MQHOBJ target = MQHO_UNUSABLE_HOBJ;
@@ -161,7 +185,8 @@ Status RouteTracer::trace(MQLONG report) {
   const bool is_put = is_remote || options_.deliver == "yes";
   const std::string first_queue(field_text(od.ResolvedQName).empty() ? options_.target
                                                                      : field_text(od.ResolvedQName));
-  const std::string own_name(field_text(od.ResolvedQMgrName));
+  const std::string own_name =
+      field_text(od.ResolvedQMgrName).empty() ? own_manager() : std::string(field_text(od.ResolvedQMgrName));
 
   MQMD md = default_descriptor();
   md.MsgType = options_.reply ? MQMT_REQUEST : MQMT_DATAGRAM;
@@ -187,7 +212,7 @@ Status RouteTracer::trace(MQLONG report) {
       {"dspmqrte", MQAT_UNIX, "Display Route Application", own_name, system_clock().wall_ms(), {put}},
       described, message.write().data.size(), message.controls());
   route_.add(activity);
-  if (!is_put) return {};
+  if (!is_put) return try_put(target, md);
 
   if (options_.accumulate)
     message.pcf.parameters.insert(message.pcf.parameters.end(), activity.begin(), activity.end());

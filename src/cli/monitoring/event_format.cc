@@ -11,6 +11,7 @@
 #include "base/reason.h"
 #include "base/text.h"
 #include "cli/messages/message_support.h"
+#include "monitor/resource_classes.h"
 
 namespace tenace {
 namespace {
@@ -23,9 +24,19 @@ std::span<const PcfParameter> members_of(std::span<const PcfParameter> rest) {
   return rest.subspan(1, std::min<size_t>(rest.front().numbers.front(), rest.size() - 1));
 }
 
+// A resource topic numbers its figures from 0. Empty for any other message.
+std::span<const monitor::Element> elements_of(const PcfMessage& pcf) {
+  const auto classes = monitor::resource_classes();
+  const auto of = static_cast<size_t>(pcf_number(pcf.parameters, MQIAMO_MONITOR_CLASS, -1));
+  const auto type = static_cast<size_t>(pcf_number(pcf.parameters, MQIAMO_MONITOR_TYPE, -1));
+  if (of >= classes.size() || type >= classes[of].types.size()) return {};
+  return classes[of].types[type].elements;
+}
+
 class EventNames {
  public:
-  explicit EventNames(bool as_constants) : as_constants_(as_constants) {}
+  EventNames(const PcfMessage& pcf, bool as_constants)
+      : elements_(elements_of(pcf)), as_constants_(as_constants) {}
 
   // MQCA_Q_MGR_NAME becomes "Queue Mgr Name".
   std::string of(std::string_view constant, int64_t number) const {
@@ -41,16 +52,18 @@ class EventNames {
   }
 
   std::string label(const PcfParameter& parameter) const {
+    if (is_figure(parameter)) return std::string(elements_[parameter.selector].label);
     return of(selector_constant(parameter.selector), parameter.selector);
   }
 
   std::string key(const PcfParameter& parameter) const {
     std::string name = label(parameter);
     std::erase(name, ' ');
-    return as_constants_ ? name : to_lower(name.substr(0, 1)) + name.substr(1);
+    return as_constants_ || is_figure(parameter) ? name : to_lower(name.substr(0, 1)) + name.substr(1);
   }
 
   Json value(const PcfParameter& parameter) const {
+    if (is_figure(parameter)) return parameter.numbers.front();
     Json items = Json::array();
     for (const int64_t number : parameter.numbers) {
       const std::string_view constant = value_constant(parameter.selector, static_cast<int32_t>(number));
@@ -64,6 +77,11 @@ class EventNames {
   }
 
  private:
+  bool is_figure(const PcfParameter& parameter) const {
+    return parameter.type == MQCFT_INTEGER64 && static_cast<size_t>(parameter.selector) < elements_.size();
+  }
+
+  std::span<const monitor::Element> elements_;
   bool as_constants_;
 };
 
@@ -109,7 +127,7 @@ Json event_data(const PcfMessage& pcf, const EventNames& names) {
 }  // namespace
 
 std::string event_text(const ReadEvent& event, size_t number, bool as_constants) {
-  const EventNames names(as_constants);
+  const EventNames names(event.pcf, as_constants);
   const PcfMessage& pcf = event.pcf;
   std::string text = fmt::format("**** Message #{} ({} Bytes) on {} {} ****\n", number, event.bytes,
                                  event.from_topic ? "Topic" : "Queue", printable(event.source));
@@ -136,7 +154,7 @@ std::string event_text(const ReadEvent& event, size_t number, bool as_constants)
 }
 
 Json event_json(const ReadEvent& event, bool as_constants) {
-  const EventNames names(as_constants);
+  const EventNames names(event.pcf, as_constants);
   const PcfMessage& pcf = event.pcf;
   tm parts{};
   const std::string created = put_time_of(event.md);

@@ -28,8 +28,10 @@ std::optional<int64_t> parse_moment(const std::string& text, bool to_end) {
   for (const auto& [form, seconds] : kForms) {
     tm parts{};
     const char* rest = strptime(text.c_str(), form, &parts);
-    if (rest != nullptr && (*rest == '\0' || rest == std::string_view("Z")))
-      return timegm(&parts) * 1000 + (to_end ? seconds * 1000 - 1 : 0);
+    if (rest == nullptr || (*rest != '\0' && rest != std::string_view("Z"))) continue;
+    const int day = parts.tm_mday;
+    const int64_t start_ms = timegm(&parts) * 1000;  // It turns 31 February into a day of March.
+    if (parts.tm_mday == day) return start_ms + (to_end ? seconds * 1000 - 1 : 0);
   }
   return std::nullopt;
 }

@@ -1,5 +1,6 @@
 // `tenace crash` and `tenace restart`: what a command under `tenace run` can do to its queue manager.
 #include <csignal>
+#include <map>
 
 #include "cli/commands.h"
 #include "cli/messages/message_support.h"
@@ -16,33 +17,53 @@ constexpr int32_t kMostListedBytes = 16'384;  // Of each.
 
 enum class Ending : bool { kClean, kCrash };
 
+Result<Census> take_census(Client& client) {
+  TENACE_ASSIGN(const ControlAnswer answer, client.control("status"));
+  TENACE_ASSIGN(const Json status, Json::parse(answer.text));
+  return census_from_json(status);
+}
+
+std::string why_purged(const GetCall& got) {
+  const ResolvedPersistence& persistence = *got.extras->persistence;
+  return persistence.persistent() ? "persistent, but its subscription is not durable"
+                                  : describe_source(persistence);
+}
+
 // The messages that a stop is about to purge.
 class Purge {
  public:
   Status survey(const std::string& queue_manager, Ending ending) {
     TENACE_ASSIGN(Client client, Client::connect({.queue_manager = queue_manager, .application = "tenace"}));
-    TENACE_ASSIGN(const ControlAnswer answer, client.control("status"));
-    TENACE_ASSIGN(const Json status, Json::parse(answer.text));
-    for (const QueueCount& queue : census_from_json(status).queues) {
+    TENACE_ASSIGN(const Census before, take_census(client));
+    std::map<std::string, uint64_t> listed;
+    for (const QueueCount& queue : before.queues) {
+      if (ending == Ending::kCrash ? queue.lost_by_crash() > 0
+                                   : !queue.kept && queue.lost_by_clean_stop() > 0)
+        listed[queue.name] = list(client, queue);
+    }
+    // The browse has removed those that had expired.
+    TENACE_ASSIGN(const Census after, take_census(client));
+    count_ = listed_.size();
+    for (const QueueCount& queue : after.queues) {
       const uint64_t lost = ending == Ending::kCrash ? queue.lost_by_crash() : queue.lost_by_clean_stop();
-      const uint64_t listed = lost == 0 || (queue.kept && ending == Ending::kClean) ? 0 : list(client, queue);
-      if (lost > listed) unlisted_.set(queue.name, lost - listed);
-      count_ += std::max(lost, listed);
+      if (lost <= listed[queue.name]) continue;
+      unlisted_.set(queue.name, lost - listed[queue.name]);
+      count_ += lost - listed[queue.name];
     }
     return client.disconnect();
   }
 
   void print_json() const {
     Json listed = Json::array();
-    for (const auto& [queue, got] : listed_) listed.push(message_json(got).set("queue", queue));
+    for (const auto& [queue, got] : listed_)
+      listed.push(message_json(got).set("queue", queue).set("why", why_purged(got)));
     print_line(Json::object({{"purged", listed}, {"unlisted", unlisted_}}).dump());
   }
 
   void print_text(const std::string& event) const {
-    print_line(event + " purged " + count_of(count_, "non-persistent message") + ".");
+    print_line(event + " purged " + count_of(count_, "message") + ".");
     std::vector<std::vector<std::string>> rows = {{"QUEUE", "WHY", "DATA"}};
-    for (const auto& [queue, got] : listed_)
-      rows.push_back({queue, describe_source(*got.extras->persistence), message_preview(got)});
+    for (const auto& [queue, got] : listed_) rows.push_back({queue, why_purged(got), message_preview(got)});
     for (const auto& [queue, count] : unlisted_.members())
       rows.push_back({queue, "", "(" + count.dump() + " not listed)"});
     if (rows.size() > 1) print_table(rows);
@@ -59,7 +80,9 @@ class Purge {
       call.gmo.Options = MQGMO_BROWSE_NEXT | MQGMO_ACCEPT_TRUNCATED_MSG;
       call.length = std::min(kMostListedBytes, client.max_message_bytes());
       if (!client.call(call).ok()) break;
-      if (!call.extras || !call.extras->persistence || call.extras->persistence->persistent()) continue;
+      if (!call.extras || !call.extras->persistence) continue;
+      if (call.extras->persistence->persistent() && !queue.temporary) continue;
+      drop_cut_character(call);
       listed_.emplace_back(queue.name, std::move(call));
       ++listed;
     }
@@ -74,6 +97,7 @@ class Purge {
 
 Status end_and_start(Ending ending, bool stays_down, bool as_json) {
   TENACE_ASSIGN(const QueueManagerPaths paths, find_private_manager());
+  const SocketHandle turn = await_turn_to_end(paths);
   TENACE_ASSIGN(const Instance instance, inspect_instance(paths));
   Purge purge;
   if (instance.state == RunState::kRunning) {

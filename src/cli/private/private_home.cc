@@ -8,12 +8,15 @@
 
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <list>
 
 #include <climits>
 
+#include "base/clock.h"
 #include "base/environment.h"
 #include "base/file_system.h"
+#include "base/text.h"
 #include "cli/support/output.h"
 #include "server/runtime/instance_lock.h"
 #include "server/runtime/plain_files.h"
@@ -25,12 +28,41 @@ constexpr std::string_view kPrivateHomePrefix = "tenace-run-";
 // It is written once the folder is locked, so an unlocked folder that has it is abandoned.
 constexpr char kPrivateHomeMark[] = "/private";
 constexpr useconds_t kLockPollMicroseconds = 1000;
+constexpr int64_t kGraceMs = 2000;
 
 // Invalid unless it is this user's own folder.
 SocketHandle open_own_folder(const std::string& path) {
   SocketHandle folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
   struct stat status{};
   return fstat(folder.get(), &status) == 0 && status.st_uid == geteuid() ? std::move(folder) : SocketHandle();
+}
+
+// Those of this user that were started with the variable set to this home.
+std::vector<pid_t> processes_of(const std::string& path) {
+  const std::string mark = std::string(kPrivateRunVariable) + "=" + path;
+  const Result<std::vector<std::string>> names = posix_file_system().list("/proc");
+  std::vector<pid_t> found;
+  for (const std::string& name : names.ok() ? *names : std::vector<std::string>()) {
+    const std::optional<int64_t> pid = parse_integer(name);
+    std::ifstream variables;
+    if (pid) variables.open("/proc/" + name + "/environ");
+    for (std::string variable; std::getline(variables, variable, '\0');) {
+      if (variable == mark) found.push_back(static_cast<pid_t>(*pid));
+    }
+  }
+  return found;
+}
+
+// SIGTERM comes first, so that a `tenace run` among them can clean up too.
+void end_processes_of(const std::string& path) {
+  std::vector<pid_t> left = processes_of(path);
+  for (const pid_t pid : left) kill(pid, SIGTERM);
+  const int64_t start_ms = system_clock().steady_ms();
+  for (int64_t waited_ms = 0; !left.empty() && waited_ms < 2 * kGraceMs; left = processes_of(path)) {
+    waited_ms = system_clock().steady_ms() - start_ms;
+    for (const pid_t pid : waited_ms < kGraceMs ? std::vector<pid_t>() : left) kill(pid, SIGKILL);
+    usleep(kLockPollMicroseconds);
+  }
 }
 
 // It holds each lock until the files are gone, so that nothing starts meanwhile.
@@ -47,6 +79,7 @@ Status destroy_home(const std::string& path) {
       if (lock.reason() != MQRC_OBJECT_IN_USE) break;
     }
   }
+  end_processes_of(path);
   return remove_tree(path);
 }
 
@@ -106,6 +139,7 @@ Result<PrivateHome> PrivateHome::create() {
   path.resize(std::max<ssize_t>(recv(home.lifeline_.get(), path.data(), path.size(), 0), 0));
   if (path.empty()) return Error{MQRC_RESOURCE_PROBLEM, "Set TMPDIR to a folder that you can write to."};
   setenv("TENACE_HOME", path.c_str(), 1);
+  setenv(kPrivateRunVariable, path.c_str(), 1);
   return home;
 }
 

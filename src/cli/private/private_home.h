@@ -9,11 +9,15 @@
 
 namespace tenace {
 
-// A TENACE_HOME that lasts as long as this process. A janitor process then kills every queue manager in it
-// and removes it, however this one has ended. What a killed janitor leaves, the next one removes.
+// It marks the processes that were started under a private home, whose path is its value.
+inline constexpr char kPrivateRunVariable[] = "TENACE_RUN";
+
+// A TENACE_HOME that lasts as long as this process. A janitor process then ends every queue manager in it and
+// every marked process, and removes it, however this one has ended. What a killed janitor leaves, the next
+// one removes.
 class PrivateHome {
  public:
-  // Makes it in $TMPDIR, and sets TENACE_HOME. The process must have no other thread.
+  // Makes it in $TMPDIR, and sets TENACE_HOME and the mark. The process must have no other thread.
   static Result<PrivateHome> create();
   PrivateHome(PrivateHome&& other) noexcept;
   PrivateHome& operator=(PrivateHome&&) = delete;

@@ -18,10 +18,11 @@ class PrivateManager {
   // Creates it in `home`, and returns when it serves. It fails if a command of the scripts does. The process
   // must have no other thread.
   static Result<PrivateManager> start(PrivateHome& home, const std::string& name,
-                                      const std::vector<StartScript>& scripts);
+                                      const std::vector<StartScript>& scripts, bool allow_services);
 
   // What a program needs in its environment to use it.
   const Variables& variables() const { return variables_; }
+  void set_variables() const;
   // The last errors in its log.
   std::vector<std::string> logged_errors() const;
 
@@ -40,6 +41,8 @@ class PrivateManager {
 
 // For the commands that run under `tenace run`. It fails elsewhere.
 Result<QueueManagerPaths> find_private_manager();
+// No other crash or restart begins while the result lasts.
+SocketHandle await_turn_to_end(const QueueManagerPaths& paths);
 // Starts it as it first ran, and returns when it serves.
 Status start_private_manager_again(const QueueManagerPaths& paths);
 

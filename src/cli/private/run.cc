@@ -11,6 +11,7 @@
 #include "base/json.h"
 #include "cli/commands.h"
 #include "cli/private/private_manager.h"
+#include "cli/support/control_support.h"
 #include "server/runtime/plain_files.h"
 
 namespace tenace {
@@ -23,7 +24,7 @@ constexpr int kExitNoSuchCommand = 127;
 constexpr int kExitBySignal = 128;
 
 [[noreturn]] void become_command(std::vector<std::string> command, const PrivateManager& manager) {
-  for (const auto& [name, value] : manager.variables()) setenv(name.c_str(), value.c_str(), 1);
+  manager.set_variables();
   std::vector<char*> argv;
   for (std::string& word : command) argv.push_back(word.data());
   argv.push_back(nullptr);
@@ -43,7 +44,8 @@ constexpr int kExitBySignal = 128;
   _exit(0);
 }
 
-// Its exit code. Signals that are sent to this process are passed on; the terminal's reach it by themselves.
+// Its status, as wait() gives it. Signals that are sent to this process are passed on; the terminal's reach
+// it by themselves.
 Result<int> run_command(const std::vector<std::string>& command, const PrivateManager& manager,
                         PrivateHome& home) {
   sigset_t awaited, before;
@@ -64,25 +66,40 @@ Result<int> run_command(const std::vector<std::string>& command, const PrivateMa
   for (;;) {
     siginfo_t sent{};
     const int signal = sigwaitinfo(&awaited, &sent);
-    if (signal > 0 && signal != SIGCHLD && sent.si_code != SI_KERNEL) kill(child, signal);
+    // A hang-up goes only to the leader of the session.
+    const bool is_ours_alone = sent.si_code != SI_KERNEL || (signal == SIGHUP && getsid(0) == parent);
+    if (signal > 0 && signal != SIGCHLD && is_ours_alone) kill(child, signal);
     int status = 0;
     // The first queue manager is a child too, and a crash must not leave it as a zombie.
     for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (ended == child) return WIFEXITED(status) ? WEXITSTATUS(status) : kExitBySignal + WTERMSIG(status);
+      if (ended == child) return status;
     }
   }
 }
 
 Result<int> run_privately(const std::string& name, const std::vector<StartScript>& scripts,
-                          const std::vector<std::string>& command) {
+                          bool allow_services, const std::vector<std::string>& command) {
   std::signal(SIGCHLD, SIG_DFL);
   TENACE_ASSIGN(PrivateHome home, PrivateHome::create());
-  TENACE_ASSIGN(const PrivateManager manager, PrivateManager::start(home, name, scripts));
-  TENACE_ASSIGN(const int exit_code, run_command(command, manager, home));
+  TENACE_ASSIGN(const PrivateManager manager, PrivateManager::start(home, name, scripts, allow_services));
+  TENACE_ASSIGN(const int status, run_command(command, manager, home));
   // The log is about to go, and may say why the command failed.
-  for (const std::string& error : exit_code == 0 ? std::vector<std::string>() : manager.logged_errors())
+  for (const std::string& error : status == 0 ? std::vector<std::string>() : manager.logged_errors())
     print_error("tenace run: " + name + " logged " + error);
-  return exit_code;
+  return status;
+}
+
+// A shell stops its script at Ctrl-C only if the signal itself has ended what it was waiting for.
+int end_as_command_did(int status) {
+  if (WIFEXITED(status)) return WEXITSTATUS(status);
+  if (WTERMSIG(status) == SIGINT) {
+    sigset_t none;
+    sigemptyset(&none);
+    std::signal(SIGINT, SIG_DFL);
+    std::raise(SIGINT);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+  }
+  return kExitBySignal + WTERMSIG(status);
 }
 
 }  // namespace
@@ -90,8 +107,10 @@ Result<int> run_privately(const std::string& name, const std::vector<StartScript
 int run_run(Arguments& arguments) {
   std::string name = "QM1";
   std::vector<std::string> script_paths, command;
+  bool allow_services = false;
   arguments.option("--name", "QMGR", name, "The queue manager's name (default QM1)");
   arguments.option("--mqsc", "FILE", script_paths, "MQSC to apply first: a file, or a folder of *.mqsc");
+  arguments.flag("--allow-services", allow_services, kAllowServicesHelp);
   arguments.positional("COMMAND", command, "After --, the command and its arguments");
   arguments.footer(
       "The queue manager has the objects of 'tenace dev', listens on free ports of 127.0.0.1, and is\n"
@@ -108,10 +127,12 @@ int run_run(Arguments& arguments) {
   if (const auto paths = queue_manager_paths(name); !paths.ok()) return arguments.reject(paths.error().text);
   const Result<std::vector<StartScript>> scripts = read_scripts(script_paths);
   if (!scripts.ok()) return arguments.reject(scripts.error().text);
+  if (scripts->empty() && !script_paths.empty())
+    return arguments.reject(script_paths.front() + " has no file whose name ends in .mqsc");
 
-  const Result<int> exit_code = run_privately(name, *scripts, command);
-  if (!exit_code.ok()) print_error("tenace run: " + exit_code.error().text);
-  return exit_code.ok() ? *exit_code : kExitRunFailed;
+  const Result<int> status = run_privately(name, *scripts, allow_services, command);
+  if (!status.ok()) print_error("tenace run: " + status.error().text);
+  return status.ok() ? end_as_command_did(*status) : kExitRunFailed;
 }
 
 }  // namespace tenace

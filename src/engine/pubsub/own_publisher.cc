@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/topic_tree.h"
+#include "message/charset.h"
 
 namespace tenace::core {
 

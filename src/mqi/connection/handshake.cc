@@ -1,4 +1,5 @@
 #include <pwd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -39,7 +40,7 @@ InitialData proposal_for(const ConnectTarget& target) {
   proposal.max_message_bytes = kMaxMessageBytes;
   proposal.queue_manager = target.queue_manager;
   proposal.process_id = static_cast<uint32_t>(getpid());
-  proposal.thread_id = static_cast<uint32_t>(gettid());
+  proposal.thread_id = static_cast<uint32_t>(syscall(SYS_gettid));  // glibc 2.28 has no gettid().
   if (target.channel) {
     proposal.channel = target.channel->name;
     proposal.heartbeat_s = static_cast<uint32_t>(target.channel->heartbeat_seconds);

@@ -64,6 +64,11 @@ std::string missing_developer_objects(const Catalog& catalog) {
 Status set_developer_password(Engine& engine, std::vector<std::string> request, const std::string& password,
                               HashCost cost) {
   if (password.empty()) return {};
+  // A new hash of the same password would be a change in the history, at every start.
+  const std::optional<User> user = find_user(engine.catalog(), request.at(1));
+  const std::vector<std::string> groups(request.begin() + 3, request.end());
+  if (user && (groups.empty() || groups == user->groups) && password_matches(user->password_hash, password))
+    return {};
   TENACE_ASSIGN(request.at(2), hash_password(password, cost));
   return answer_user_request(engine, {.user = "mqm", .owner = true, .origin = MQEVO_INIT}, request).status();
 }

@@ -6,8 +6,10 @@ import { counted, messageCount } from "./format.js";
 import { callout, persistenceBadge } from "./widgets.js";
 
 /** @type {(forecasts: Forecast[]) => number} */
-export const persistentDropped = (forecasts) =>
-  forecasts.reduce((sum, { drops }) => sum + (drops?.persistent ?? 0), 0);
+export function persistentDropped(forecasts) {
+  const byQueue = new Map(forecasts.map(({ drops }) => [drops?.queue, drops?.persistent ?? 0]));
+  return [...byQueue.values()].reduce((sum, count) => sum + count, 0);
+}
 
 /** @param {Forecast} forecast */
 function untouchedPut({ untouched_put: put, other_ways: others }) {

@@ -34,11 +34,12 @@ export function jobProgress({ id, action, queue, looked_at, depth, count }, canc
 }
 
 /** @param {Job} job */
-function outcomeOf({ action, state, count, persistent, gone, refused, problem }) {
+function outcomeOf({ action, state, count, persistent, gone, refused, incomplete_groups, problem }) {
   return [
     `${WORDS[action].done} ${messageCount(count, persistent)}.`,
     state === "cancelled" && "It was cancelled, and the rest are where they were.",
     gone > 0 && `${number(gone)} had already gone.`,
+    incomplete_groups > 0 && `It left out ${counted(incomplete_groups, "incomplete group")}.`,
     refused > 0 && `${number(refused)} could not be delivered, and stay.`,
     state === "failed" && "Then it stopped, and the rest are where they were.",
     capitalised(problem),
@@ -84,7 +85,12 @@ export function openMessageAction(frame, queue, action, verb, scope, then) {
     [tally, apart.disabled] = [null, true];
     const progress = (/** @type {Job} */ job) => update(summary, jobProgress(job, dialog.close));
     update(summary, h("p", {}, "Counting…"));
-    const order = { ...scope, action: action === "list" ? action : "count", apart: apart.checked };
+    const order = {
+      ...scope,
+      action: action === "list" ? action : "count",
+      apart: apart.checked,
+      keep: true,
+    };
     const job = await api.runJob(queue, order, { signal: dialog.closed, progress }).catch((error) => {
       update(summary, callout("bad", error.message));
       apartChoice.hidden &&= !error.message.includes("group");
@@ -92,7 +98,7 @@ export function openMessageAction(frame, queue, action, verb, scope, then) {
     apart.disabled = false;
     if (job?.state !== "done") return;
     tally = job;
-    apartChoice.hidden &&= job.groups === 0;
+    apartChoice.hidden &&= job.groups + job.incomplete_groups === 0;
     update(
       summary,
       callout(
@@ -101,6 +107,8 @@ export function openMessageAction(frame, queue, action, verb, scope, then) {
       ),
       job.groups > 0 &&
         h("p", {}, `That includes all of ${counted(job.groups, "group")} of messages or segments.`),
+      job.incomplete_groups > 0 &&
+        callout("volatile", `It leaves out ${counted(job.incomplete_groups, "incomplete group")}.`),
     );
   }
 
@@ -123,8 +131,8 @@ export function openMessageAction(frame, queue, action, verb, scope, then) {
   }
 
   /** @type {(job: Job, stop: AbortController) => Promise<void>} */
-  async function change({ newest, count: limit }, stop) {
-    const order = { ...scope, action, apart: apart.checked, newest, limit, to: to.value.trim() };
+  async function change({ id }, stop) {
+    const order = { ...scope, action, apart: apart.checked, counted: id, to: to.value.trim() };
     const progress = (/** @type {Job} */ job) =>
       update(
         running,

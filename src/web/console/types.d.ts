@@ -180,7 +180,8 @@ type Order = Scope & {
   after?: string[];
   skip?: number;
   limit?: number;
-  newest?: string;
+  keep?: boolean;
+  counted?: string;
   to?: string;
 };
 type Job = {
@@ -197,7 +198,7 @@ type Job = {
   groups: number;
   problem: string;
   reason: number;
-  newest: string;
+  incomplete_groups: number;
   reasons: (Reason & { count: number; persistent: number })[];
   messages: Message[];
 };

@@ -29,7 +29,13 @@ Status check_route(const Catalog& catalog, const Order& order) {
   if (from.last().name() == kDelayQueue)
     return bad_request("A delayed message can be carried only once it has arrived. Deleting it cancels it.");
   const Route to = resolve(catalog, order.to, order.to_queue_manager);
-  if (order.action == Order::kRetry || !to.status.ok() || &to.last() != &from.last()) return {};
+  if (!to.status.ok()) return {};
+  if (order.removes() && !to.topic_string.empty()) {
+    return bad_request(order.to +
+                       " leads to a topic, where a message that nobody subscribes to is lost. "
+                       "Name a queue, or copy the messages there.");
+  }
+  if (&to.last() != &from.last()) return {};
   return bad_request("The destination leads to " + from.last().name() + " itself. Name another queue.");
 }
 
@@ -127,7 +133,7 @@ void Job::next() {
 
 void Job::consider(const GetReply& got) {
   ++report_.looked_at;
-  if (got.token > order_.newest) return carry_on();
+  if (!order_.covers(got.token)) return carry_on();
   const size_t steps = got.message->body().size() / kBytesPerStep;
   steps_ += steps;
   const auto judged = [this](const GetReply& message, bool matches) {
@@ -155,12 +161,25 @@ void Job::on_match(const GetReply& got) {
   if (groups_met_.size() >= kMaxGroupsInJob)
     return stop(bad_request(fmt::format("These are more than {} groups. Choose fewer.", kMaxGroupsInJob)));
   groups_met_.insert(group);
-  ++report_.groups;
   // If the group has to be backed out, nothing else is.
-  commit([this, group = std::move(group)] {
+  commit([this, group = std::move(group)] { begin_group(group); });
+}
+
+// The rest of an incomplete group may be uncommitted, or on its way.
+void Job::begin_group(const std::string& group) {
+  GetRequest whole{.options = MQGMO_BROWSE_FIRST | MQGMO_ALL_MSGS_AVAILABLE,
+                   .match_options = MQMO_MATCH_GROUP_ID,
+                   .credit = 0};
+  std::ranges::copy(group, whole.md.GroupId);
+  const auto begin = [this, group](const GetReply&) {
+    ++report_.groups;
     group_ = group;
     group_size_ = 0;
     next_member();
+  };
+  get(members_, std::move(whole), begin, [this] {
+    ++report_.incomplete_groups;
+    carry_on();
   });
 }
 
@@ -175,7 +194,7 @@ void Job::next_member() {
     }
     steps_ += got.message->body().size() / kBytesPerStep;
     member_token_ = got.token;
-    got.token > order_.newest ? carry_on() : act(got);
+    order_.covers(got.token) ? act(got) : carry_on();
   };
   get(members_, std::move(browse), found, [this] {
     group_.clear();
@@ -273,6 +292,11 @@ void Job::commit(std::function<void()> then) {
 void Job::record(const MessageCount& count) {
   std::string command = fmt::format("{} {} {}message{}", order_.verb(), count.messages,
                                     recorded_.messages > 0 ? "more " : "", count.messages == 1 ? "" : "s");
+  // A kill leaves only the first entry, so that one says how many may have followed.
+  const uint64_t most = order_.chosen && !order_.agreed ? order_.chosen->size() : order_.limit;
+  if (recorded_.messages == 0 && most > count.messages)
+    command += fmt::format(", the first of up to {},", most);
+  command += " from " + order_.queue;
   if (!order_.to.empty())
     command += " to " + order_.to + (order_.to_queue_manager.empty() ? "" : "@" + order_.to_queue_manager);
   const MessageCount dropped = order_.action == Order::kDelete ? count : MessageCount();

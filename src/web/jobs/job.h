@@ -37,6 +37,7 @@ class Job : public std::enable_shared_from_this<Job> {
   void next();
   void consider(const GetReply& got);
   void on_match(const GetReply& got);
+  void begin_group(const std::string& group);
   void next_member();
 
   // Acting on the message that was browsed last. Each ends in carry_on() or stop().

@@ -28,7 +28,7 @@ Status JobReport::note(const Order& order, const GetReply& got) {
       reasons[reason].add(MessageCount::of(message));
   }
   done.add(MessageCount::of(message));
-  newest = std::max(newest, got.token);
+  if (order.keep) tokens->add(got.token);
   return {};
 }
 
@@ -44,6 +44,7 @@ Json JobReport::to_json(const Order& order) const {
                             {"gone", gone},
                             {"refused", refused},
                             {"groups", groups},
+                            {"incomplete_groups", incomplete_groups},
                             {"problem", problem ? problem->text : ""},
                             {"reason", problem ? std::max(problem->reason, 0) : 0}});
   if (order.changes()) return json;
@@ -52,7 +53,7 @@ Json JobReport::to_json(const Order& order) const {
     by_reason.push(
         dead_letter_reason_json(reason).set("count", count.messages).set("persistent", count.persistent));
   }
-  json.set("newest", std::to_string(newest)).set("reasons", std::move(by_reason));
+  json.set("reasons", std::move(by_reason));
   // A list is of no use before it is whole.
   if (order.action == Order::kFind || state == kDone) json.set("messages", messages);
   return json;

@@ -33,7 +33,8 @@ struct JobReport {
   uint64_t gone = 0;     // Others took them first.
   uint64_t refused = 0;  // Dead letters that stay, since their retry failed.
   uint64_t groups = 0;
-  uint64_t newest = 0;
+  uint64_t incomplete_groups = 0;                                   // They are left out.
+  std::shared_ptr<TokenSet> tokens = std::make_shared<TokenSet>();  // Of a count that is kept.
   std::optional<Error> problem;  // What ended it, or else the first refusal.
   std::map<Reason, MessageCount> reasons;
   Json messages = Json::array();

@@ -41,9 +41,31 @@ Status Jobs::make_room(const std::string& user) {
   return {};
 }
 
+Status Jobs::recall_count(const std::string& user, Order& order) {
+  const Result<Entry*> found = find(user, order.counted);
+  const Job* count = found.ok() ? (*found)->job.get() : nullptr;
+  if (count == nullptr || !count->order().keep || count->report().state != JobReport::kDone ||
+      count->order().queue != order.queue)
+    return bad_request("No such count of this queue is kept. Count the messages again.");
+  order.agreed = count->report().tokens;
+  order.limit = std::min(order.limit, count->report().done.messages);
+  return {};
+}
+
+void Jobs::forget_oldest_count(const std::string& user) {
+  std::multimap<int64_t, std::string> own;
+  for (const auto& [id, entry] : entries_) {
+    if (entry.job->order().keep && entry.is_kept() && entry.listeners.empty() && entry.job->user() == user)
+      own.emplace(entry.asked_ms, id);
+  }
+  if (own.size() >= kMaxKeptCountsPerUser) entries_.erase(own.begin()->second);
+}
+
 Result<std::string> Jobs::start(const Principal& principal, Order order) {
+  if (!order.counted.empty()) TENACE_TRY(recall_count(principal.user, order));
+  if (order.keep) forget_oldest_count(principal.user);
   TENACE_TRY(make_room(principal.user));
-  const std::string id = to_hex(random_.bytes(kJobIdBytes));
+  std::string id = to_hex(random_.bytes(kJobIdBytes));
   // The answer may drop the job, so it waits for the job's call to return.
   auto job = std::make_shared<Job>(manager_, principal, std::move(order), [this, id] {
     entries_.at(id).answer->start(0, [this, id] { answer(id); });
@@ -77,7 +99,7 @@ void Jobs::answer(const std::string& id) {
   const std::vector<Listener> listeners = std::exchange(entry.listeners, {});
   if (listeners.empty()) return;
   const Json report = job_json(id, *entry.job);
-  if (!entry.running() && !entry.job->order().changes()) entries_.erase(found);
+  if (!entry.running() && !entry.is_kept()) entries_.erase(found);
   for (const Listener& listener : listeners) listener(report);
 }
 
@@ -100,9 +122,8 @@ void Jobs::sweep() {
   const int64_t now_ms = manager_.clock.steady_ms();
   for (auto each = entries_.begin(); each != entries_.end();) {
     Entry& entry = each->second;
-    const bool changes = entry.job->order().changes();
-    if (changes && entry.running()) entry.asked_ms = now_ms;
-    const bool forgotten = now_ms - entry.asked_ms > (changes ? kJobReportLifeMs : kJobPatienceMs);
+    if (entry.is_kept() && entry.running()) entry.asked_ms = now_ms;
+    const bool forgotten = now_ms - entry.asked_ms > (entry.is_kept() ? kJobReportLifeMs : kJobPatienceMs);
     each = forgotten && entry.listeners.empty() ? entries_.erase(each) : std::next(each);
   }
   if (!entries_.empty()) sweep_->start(kJobSweepMs, [this] { sweep(); });

@@ -12,7 +12,8 @@
 namespace tenace::web {
 
 // The jobs of all users. One that changes messages goes on when its client has gone, and its report is kept
-// for a while. Any other is cancelled when nobody has asked after it for kJobPatienceMs.
+// for a while, as is a count that says `keep`. Any other is cancelled when nobody has asked after it for
+// kJobPatienceMs.
 class Jobs {
  public:
   using Listener = std::function<void(Json report)>;
@@ -39,10 +40,13 @@ class Jobs {
     int64_t asked_ms = 0;
 
     bool running() const { return job->report().state == JobReport::kRunning; }
+    bool is_kept() const { return job->order().changes() || (job->order().keep && !running()); }
   };
 
   Result<Entry*> find(const std::string& user, const std::string& id);
   Status make_room(const std::string& user);
+  Status recall_count(const std::string& user, Order& order);
+  void forget_oldest_count(const std::string& user);
   void answer(const std::string& id);
   void sweep();
 

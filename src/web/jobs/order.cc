@@ -17,7 +17,7 @@ Status check_members(const Json& json) {
   using enum Json::Kind;
   constexpr std::pair<std::string_view, Json::Kind> kMembers[] = {
       {"action", kText},   {"where", kObject}, {"chosen", kArray}, {"after", kArray}, {"skip", kInteger},
-      {"limit", kInteger}, {"newest", kText},  {"apart", kBool},   {"to", kText}};
+      {"limit", kInteger}, {"counted", kText}, {"apart", kBool},   {"to", kText},     {"keep", kBool}};
   for (const auto& [name, value] : json.members()) {
     if (std::ranges::count(kMembers, std::pair(std::string_view(name), value.kind())) == 0 ||
         value.integer() < 0)
@@ -41,11 +41,11 @@ Status read_choice(const Json& json, Order& order) {
     TENACE_ASSIGN(const uint64_t token, parse_token(item.text()));
     order.after.push_back(token);
   }
-  if (!json["newest"].is_null()) {
-    TENACE_ASSIGN(order.newest, parse_token(json["newest"].text()));
-  } else if (order.changes() && !order.chosen) {
-    return bad_request("Name the messages in chosen, or count them first and pass on the count's newest.");
-  }
+  order.keep = json["keep"].boolean() && order.action == Order::kCount;
+  order.counted = json["counted"].text();
+  if (order.changes() && !order.chosen && order.counted.empty())
+    return bad_request(
+        "Name the messages in chosen, or count them first with keep and give its id as counted.");
   return {};
 }
 

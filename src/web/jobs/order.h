@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "web/jobs/criteria.h"
+#include "web/jobs/token_set.h"
 
 namespace tenace::web {
 
@@ -20,6 +22,7 @@ struct Order {
 
   std::string_view verb() const;
   bool changes() const { return action >= kDelete; }
+  bool covers(uint64_t token) const { return !agreed || agreed->contains(token); }
   bool removes() const { return changes() && action != kCopy; }
 
   Action action = kFind;
@@ -29,8 +32,10 @@ struct Order {
   std::vector<uint64_t> after;                // The pass starts behind the last of these that is still there.
   uint64_t skip = 0;                          // How many of those that match are passed over.
   uint64_t limit = UINT64_MAX;
-  uint64_t newest = UINT64_MAX;  // Messages with a later token are left alone.
-  bool apart = false;            // Otherwise a message brings along the rest of its group, or its segments.
+  bool keep = false;    // A count that a change will name.
+  std::string counted;  // The id of such a count, and its messages. All others are left alone.
+  std::shared_ptr<const TokenSet> agreed;
+  bool apart = false;  // Otherwise a message brings along the rest of its group, or its segments.
   std::string to, to_queue_manager;
 };
 

@@ -28,13 +28,28 @@ const Object* subscription_named(const Catalog& catalog, const admin::Command& c
   return nullptr;
 }
 
-// The route of a put that names the object, once it has been saved.
+// What lies behind an alias or a remote definition.
+Route route_behind(const Catalog& catalog, const Object& queue) {
+  if (queue.is_queue(MQQT_ALIAS)) {
+    const std::string& target = queue.text(MQCA_BASE_OBJECT_NAME);
+    return queue.number(MQIA_BASE_TYPE) == MQOT_TOPIC ? resolve_topic(catalog, target, "")
+                                                      : resolve(catalog, target, "");
+  }
+  const std::string& transmission_queue = queue.text(MQCA_XMIT_Q_NAME);
+  return transmission_queue.empty()
+             ? resolve(catalog, queue.text(MQCA_REMOTE_Q_NAME), queue.text(MQCA_REMOTE_Q_MGR_NAME))
+             : resolve(catalog, transmission_queue, "");
+}
+
+// The route of a put that names the object, once it has been saved, as far as that is defined.
 Route route_through(const Catalog& catalog, const Object& after) {
+  if (after.is_queue(MQQT_LOCAL) || after.is_queue(MQQT_MODEL))
+    return {.path = {{&after, Decider::kLocalQueue}}};
   if (after.type() == ObjectType::kQueue) {
-    const Decider role = after.is_queue(MQQT_ALIAS)    ? Decider::kAliasQueue
-                         : after.is_queue(MQQT_REMOTE) ? Decider::kRemoteQueue
-                                                       : Decider::kLocalQueue;
-    return {.path = {{&after, role}}};
+    Route route{.path = route_behind(catalog, after).path};
+    route.path.insert(route.path.begin(),
+                      {&after, after.is_queue(MQQT_ALIAS) ? Decider::kAliasQueue : Decider::kRemoteQueue});
+    return route;
   }
   const std::string& topic_string = after.text(MQCA_TOPIC_STRING);
   Route route = resolve_topic(catalog, "", topic_string.empty() ? after.name() : topic_string);
@@ -110,7 +125,11 @@ void Forecast::add_untouched_put(const Object& after) {
   if (!route.status.ok()) return;
   const Result<ResolvedPersistence> decided = decide_persistence(route, MQPER_PERSISTENCE_AS_Q_DEF);
   if (!decided.ok()) return;
-  const Status allowed = check_required_persistence(route, *decided);
+  Status allowed = check_required_persistence(route, *decided);
+  if (decided->persistent() && after.is_queue(MQQT_MODEL) &&
+      after.number(MQIA_DEFINITION_TYPE) == MQQDT_TEMPORARY_DYNAMIC)
+    allowed = Error{MQRC_PERSISTENT_NOT_ALLOWED,
+                    "a temporary queue takes no persistent message. Use DEFTYPE(PERMDYN)"};
   json_.set("untouched_put", Json::object({{"persistent", decided->persistent()},
                                            {"why", describe_source(*decided)},
                                            {"refusal", allowed.ok() ? "" : allowed.error().text}}));

@@ -5,6 +5,7 @@
 #include "auth/recorded_principal.h"
 #include "base/reason.h"
 #include "base/text.h"
+#include "engine/status.h"
 #include "message/charset.h"
 #include "web/limits.h"
 #include "web/rest/translation.h"

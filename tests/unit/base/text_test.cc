@@ -11,6 +11,9 @@ TEST(Text, PrintableKeepsAccentsAndEscapesWhatCouldForgeALine) {
   EXPECT_EQ(printable("café €"), "café €");
   EXPECT_EQ(printable("a\nb\x1b[0m"), "a\\x0Ab\\x1B[0m");
   EXPECT_EQ(printable("\xC2\x9B|\xE9|\xED\xA0\x80|\xC0\xAF"), "\\xC2\\x9B|\\xE9|\\xED\\xA0\\x80|\\xC0\\xAF");
+  for (const std::string turn : {"e280a8", "e280ae", "e281a6", "e281a9"})
+    EXPECT_TRUE(printable(*from_hex(turn)).starts_with("\\xE2")) << turn;
+  EXPECT_EQ(printable("‧‰⁰"), "‧‰⁰");
 }
 
 TEST(Text, AFieldEndsAtItsFirstNulAndLosesTrailingBlanks) {

@@ -34,7 +34,7 @@ public final class Purge {
 
     /** What made it non-persistent. */
     public String why() {
-      return told.getString("persistenceSource");
+      return told.getString("why");
     }
 
     @Override

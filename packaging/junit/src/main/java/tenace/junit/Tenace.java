@@ -35,14 +35,12 @@ public final class Tenace
 
   /** Applies this file or folder first. If one of its commands fails, so do the tests. */
   public Tenace withMqsc(String path) {
-    options.add("--mqsc=" + path);
-    return this;
+    return with("--mqsc=" + path);
   }
 
   /** Gives it another name than QM1. */
   public Tenace withName(String name) {
-    options.add("--name=" + name);
-    return this;
+    return with("--name=" + name);
   }
 
   /** What {@code tenace run} gives its command. It starts the queue manager if need be. */
@@ -134,6 +132,15 @@ public final class Tenace
       process = null;
       owner = null;
     }
+  }
+
+  private synchronized Tenace with(String option) {
+    if (process != null) {
+      throw new IllegalStateException(
+          "It runs already. Give " + option + " where its field is declared.");
+    }
+    options.add(option);
+    return this;
   }
 
   private ProcessBuilder command(List<String> words) {
