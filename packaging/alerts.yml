@@ -64,6 +64,12 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "Bridge {{ $labels.bridge }} is not connected to both ends."}
 
+      - alert: TenaceClusterCutOff
+        expr: tenace_cluster_repository_in_touch == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "No full repository of cluster {{ $labels.cluster }} answers {{ $labels.qmgr }}."}
+
       - alert: TenaceSlowSyncs
         expr: histogram_quantile(0.99, rate(tenace_store_sync_duration_seconds_bucket[5m])) > 0.1
         for: 5m

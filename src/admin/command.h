@@ -151,6 +151,8 @@ void add_topic_commands(std::vector<CommandSpec>& table);
 void add_channel_rule_commands(std::vector<CommandSpec>& table);
 void add_authority_commands(std::vector<CommandSpec>& table);
 void add_monitoring_commands(std::vector<CommandSpec>& table);
+void add_cluster_commands(std::vector<CommandSpec>& table);
+void add_cluster_displays(std::vector<CommandSpec>& table);
 void add_dump_command(std::vector<CommandSpec>& table);
 // Last, since it adds only those that the table lacks.
 void add_unbuilt_commands(std::vector<CommandSpec>& table);

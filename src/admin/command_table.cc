@@ -16,6 +16,8 @@ const std::vector<CommandSpec>& command_table() {
     add_channel_rule_commands(all);
     add_authority_commands(all);
     add_monitoring_commands(all);
+    add_cluster_commands(all);
+    add_cluster_displays(all);
     add_dump_command(all);
     add_unbuilt_commands(all);
     return all;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -101,6 +102,16 @@ class MessageChannelControl : public ChannelControl {
   // The number that a reset will give the channel at its next start; 0 if none is pending.
   virtual int32_t pending_reset(const std::string& channel) const = 0;
   virtual void resolve(const Object& channel, bool commit, const std::string& user, Completion done) = 0;
+
+  // The definition by which it runs. A cluster sender's comes from its partner, and need not be in the
+  // catalog.
+  virtual std::optional<Object> definition(const std::string& channel) const = 0;
+  virtual bool hears_from_repository(std::string_view cluster) const = 0;
+  // `cluster` may be "*".
+  virtual Status refresh_cluster(const std::string& cluster, bool with_repositories) = 0;
+  // The member has either that name or that QMID.
+  virtual Status remove_member(const std::string& cluster, const std::string& name, const std::string& id,
+                               bool with_queues) = 0;
 };
 
 struct ListenerStatus {
@@ -153,12 +164,13 @@ std::string connection_id(std::string_view queue_manager, uint64_t connection);
 
 // A command that needs a control that is null fails, and says so.
 struct Controls {
-  MessageChannelControl* message_channels = nullptr;  // SDR, SVR, RCVR and RQSTR.
+  MessageChannelControl* message_channels = nullptr;  // All but SVRCONN.
   ChannelControl* client_channels = nullptr;          // SVRCONN.
   ListenerControl* listeners = nullptr;
   ServiceControl* services = nullptr;   // Null unless the queue manager was started with services allowed.
   const GroupControl* group = nullptr;  // Null for a lone queue manager.
   std::function<HostStatus()> host_status;
+  std::string uniform_cluster;  // From qm.ini.
   // A user with its groups, wherever it is defined, as of its last look-up. That may end at once.
   std::function<void(const std::string& name, std::function<void()> done)> look_up_account;
   std::function<Principal(const std::string& name)> principal_named;

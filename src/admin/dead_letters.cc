@@ -141,7 +141,8 @@ Result<Resending> plan_resending(const Catalog& catalog, const Message& message,
                        .body = message.body(),
                        .decided = message.persistence(),
                        .originator = recorded_principal(message.put_by()),
-                       .originator_needs_authority = to.queue.empty() || to.needs_sender_authority}};
+                       .originator_needs_authority = to.queue.empty() || to.needs_sender_authority,
+                       .may_take_turns = true}};
   if (to.queue.empty() || !to.keeps_header) {
     TENACE_ASSIGN(const UnwrappedDeadLetter dead, unwrap_dead_letter(message.md(), message.body()));
     const DeadLetter& letter = dead.letter;

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "admin/handlers.h"
+#include "catalog/cluster/membership.h"
 
 namespace tenace::admin {
 namespace {
@@ -93,9 +94,7 @@ Result<Change> apply_attributes(const Catalog& catalog, const Command& command, 
   if (const auto* names = std::get_if<std::vector<std::string>>(after.find(MQCA_NAMES))) {
     after.set(MQIA_NAME_COUNT, static_cast<int32_t>(names->size()));
   }
-  if (!after.text(MQCA_CLUSTER_NAME).empty() && !after.text(MQCA_CLUSTER_NAMELIST).empty()) {
-    return Error{MQRCCF_CLUSTER_NAME_CONFLICT, "CLUSTER and CLUSNL cannot both be set. Blank one of them."};
-  }
+  TENACE_TRY(check_cluster_attributes(catalog, after));
   if (after.type() == ObjectType::kTopic) TENACE_TRY(check_topic_string(catalog, change));
   track_persistence(command, change);
   return change;

@@ -16,6 +16,7 @@ Finding& Auditor::add(RuleId id, const Held& held, Selector selector, std::strin
     const std::string history = last_persistence_change(*held.site, *held.object);
     if (!history.empty()) message += " " + history;
   }
+  if (held.site->is_learnt) fix = "* On " + held.site->name() + ":\n" + fix;
   return report_.findings.emplace_back(Finding{id, held.site->name(), held.object->name(),
                                                std::string(keyword(*held.object)), "", std::move(message),
                                                std::move(fix), std::move(place)});
@@ -57,7 +58,8 @@ std::vector<const Object*> starting_points(const Site& site) {
     if (!is_system(queue) && !(queue.is_queue(MQQT_LOCAL) && is_temporary(queue))) points.push_back(&queue);
   }
   for (const auto& [name, topic] : site.catalog.all(ObjectType::kTopic)) {
-    if (!is_system(topic) && !topic.text(MQCA_TOPIC_STRING).empty()) points.push_back(&topic);
+    if (!is_system(topic) && !site.borrowed.contains(&topic) && !topic.text(MQCA_TOPIC_STRING).empty())
+      points.push_back(&topic);
   }
   return points;
 }
@@ -79,7 +81,7 @@ Report run_rules(const Estate& estate, std::vector<const Site*> sites) {
     if (site.live) check_waiting_work(auditor, site, *site.live);
     for (const RefusedCommand& command : site.reading.refused) auditor.add_refusal(site, command);
   }
-  check_cluster_queues(auditor);
+  check_shared_definitions(auditor);
 
   if (report.sites.size() < estate.sites().size()) {
     const auto elsewhere = [&](const auto& entry) {

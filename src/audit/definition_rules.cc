@@ -6,6 +6,7 @@
 
 #include "audit/rules.h"
 #include "base/reason.h"
+#include "catalog/cluster/membership.h"
 #include "catalog/topic_tree.h"
 
 namespace tenace::audit {
@@ -191,10 +192,36 @@ void check_instances(Auditor& auditor, std::string_view cluster, const std::vect
     const Object& queue = *instance.object;
     if (says_yes(queue)) continue;
     auditor
-        .add(RuleId::kClusterDisagrees, instance, MQIA_DEF_PERSISTENCE,
-             fmt::format("In cluster {}, {} says DEFPSIST(NO) on {} and DEFPSIST(YES) on {}.", cluster,
-                         label(queue), instance.site->name(), yes),
+        .add(RuleId::kClusterDisagrees, instance, persistence_selector(queue),
+             fmt::format("In cluster {}, {} says DEFPSIST({}) on {} and DEFPSIST(YES) on {}.", cluster,
+                         label(queue), default_persistence(queue) == MQPER_NOT_PERSISTENT ? "NO" : "ASPARENT",
+                         instance.site->name(), yes),
              alter(queue) + " DEFPSIST(YES)")
+        .subject = cluster;
+  }
+}
+
+void check_namesakes(Auditor& auditor, const std::vector<Held>& instances) {
+  std::map<std::string_view, std::vector<Held>> by_cluster;
+  for (const Held& instance : instances) {
+    if (!auditor.matters(*instance.object)) continue;
+    for (const std::string_view cluster : clusters_of(instance.site->catalog, *instance.object))
+      by_cluster[cluster].push_back(instance);
+  }
+  for (const auto& [cluster, members] : by_cluster) check_instances(auditor, cluster, members);
+}
+
+// Files may be only a part of what a queue manager has, so only a running one is judged.
+void check_joined(Auditor& auditor, const Held& held) {
+  const Site& site = *held.site;
+  if (!site.live) return;
+  for (const std::string_view cluster : clusters_of(site.catalog, *held.object)) {
+    if (auditor.estate().is_member(site, cluster)) continue;
+    auditor
+        .add(RuleId::kClusterNotJoined, held, MQCA_CLUSTER_NAME,
+             fmt::format("{} names cluster '{}', and {} has no CLUSRCVR for that.", label(*held.object),
+                         cluster, site.name()),
+             "Correct the name, in which case matters, or define a CLUSRCVR with that CLUSTER.")
         .subject = cluster;
   }
 }
@@ -205,6 +232,7 @@ void check_definitions(Auditor& auditor, const Site& site) {
   check_default_transmission_queue(auditor, site);
   for (const ObjectType type : {ObjectType::kQueue, ObjectType::kTopic}) {
     for (const auto& [name, object] : site.catalog.all(type)) {
+      if (site.borrowed.contains(&object)) continue;
       const Held held{&site, &object};
       const bool changed_default = is_system(object) && check_default(auditor, held);
       if (changed_default || auditor.matters(object)) check_temporary_model(auditor, held);
@@ -213,24 +241,22 @@ void check_definitions(Auditor& auditor, const Site& site) {
       check_npm_class(auditor, held);
       check_transmission_queue(auditor, held);
       check_backout(auditor, held);
+      check_joined(auditor, held);
     }
   }
   for (const auto& [name, channel] : site.catalog.all(ObjectType::kChannel)) {
-    if (auditor.matters(channel)) check_receiver(auditor, {&site, &channel});
+    if (!auditor.matters(channel)) continue;
+    check_receiver(auditor, {&site, &channel});
+    check_joined(auditor, {&site, &channel});
   }
 }
 
-void check_cluster_queues(Auditor& auditor) {
-  for (const auto& [name, instances] : auditor.estate().cluster_queues()) {
-    std::map<std::string_view, std::vector<Held>> by_cluster;
-    for (const Held& instance : instances) {
-      if (!auditor.matters(*instance.object)) continue;
-      for (const std::string_view cluster : clusters_of(*instance.site, *instance.object)) {
-        by_cluster[cluster].push_back(instance);
-      }
-    }
-    for (const auto& [cluster, members] : by_cluster) check_instances(auditor, cluster, members);
-  }
+void check_shared_definitions(Auditor& auditor) {
+  for (const auto& [name, instances] : auditor.estate().cluster_queues()) check_namesakes(auditor, instances);
+  Estate::Index by_topic_string;
+  for (const Held& topic : auditor.estate().cluster_topics())
+    by_topic_string[topic.object->text(MQCA_TOPIC_STRING)].push_back(topic);
+  for (const auto& [topic_string, topics] : by_topic_string) check_namesakes(auditor, topics);
 }
 
 }  // namespace tenace::audit

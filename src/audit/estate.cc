@@ -2,38 +2,58 @@
 
 #include <algorithm>
 
+#include "audit/learnt.h"
 #include "catalog/bridges.h"
+#include "catalog/cluster/membership.h"
 
 namespace tenace::audit {
 
-std::vector<std::string_view> clusters_of(const Site& site, const Object& object) {
-  if (const std::string& cluster = object.text(MQCA_CLUSTER_NAME); !cluster.empty()) return {cluster};
-  const std::string& list_name = object.text(MQCA_CLUSTER_NAMELIST);
-  const Object* list = list_name.empty() ? nullptr : site.catalog.find(ObjectType::kNamelist, list_name);
-  const auto* names =
-      list == nullptr ? nullptr : std::get_if<std::vector<std::string>>(list->find(MQCA_NAMES));
-  if (names == nullptr) return {};
-  return {names->begin(), names->end()};
+Estate::Estate(std::vector<Site> sites) : sites_(std::move(sites)), learnt_(sites_learnt_by(sites_)) {
+  for (const Site& site : sites_) {
+    index_clusters(site);
+    index_bridges(site);
+  }
+  for (const Site& site : learnt_) index_clusters(site);
+  std::ranges::sort(cluster_topics_, {},
+                    [](const Held& each) { return rank_of_shared_topic(*each.object, each.site->name()); });
+  for (Site& site : sites_) {
+    if (!in_a_cluster(site) || site.catalog.queue_manager().number(MQIA_PUBSUB_CLUSTER) == MQPSCLUS_DISABLED)
+      continue;
+    for (const Held& topic : cluster_topics_) lend_topic(*topic.site, *topic.object, site);
+  }
 }
 
-Estate::Estate(std::vector<Site> sites) : sites_(std::move(sites)) {
-  for (const Site& site : sites_) {
-    memberships_[&site];
-    index_channels(site);
-    index_bridges(site);
-    for (const ObjectType type : {ObjectType::kQueue, ObjectType::kChannel}) {
-      for (const auto& [name, object] : site.catalog.all(type)) {
-        if (!object.text(MQCA_CLUSTER_NAME).empty() || !object.text(MQCA_CLUSTER_NAMELIST).empty())
-          clustered_.insert(&site);
-      }
-    }
-    if (site.live) continue;
-    const std::string& repository = site.catalog.queue_manager().text(MQCA_REPOSITORY_NAME);
-    if (!repository.empty()) memberships_[&site].push_back({repository, nullptr});
-    for (const auto& [name, queue] : site.catalog.all(ObjectType::kQueue)) {
-      if (!clusters_of(site, queue).empty()) cluster_queues_[name].push_back({&site, &queue});
+void Estate::index_clusters(const Site& site) {
+  memberships_[&site];
+  index_channels(site);
+  for (const ObjectType type : {ObjectType::kQueue, ObjectType::kChannel}) {
+    for (const auto& [name, object] : site.catalog.all(type)) {
+      if (!object.text(MQCA_CLUSTER_NAME).empty() || !object.text(MQCA_CLUSTER_NAMELIST).empty())
+        clustered_.insert(&site);
     }
   }
+  for (const std::string_view cluster : clusters_of(site.catalog, site.catalog.queue_manager())) {
+    if (!site.live) memberships_[&site].push_back({cluster, nullptr});
+  }
+  for (const auto& [name, queue] : site.catalog.all(ObjectType::kQueue)) {
+    if (!clusters_of(site.catalog, queue).empty()) cluster_queues_[name].push_back({&site, &queue});
+  }
+  for (const auto& [name, topic] : site.catalog.all(ObjectType::kTopic)) {
+    if (!clusters_of(site.catalog, topic).empty()) cluster_topics_.push_back({&site, &topic});
+  }
+}
+
+void Estate::lend_topic(const Site& home, const Object& topic, Site& site) const {
+  const auto joins_both = [&](std::string_view cluster) {
+    return is_member(home, cluster) && is_member(site, cluster);
+  };
+  if (std::ranges::none_of(clusters_of(home.catalog, topic), joins_both) ||
+      site.catalog.find(ObjectType::kTopic, topic.name()) != nullptr ||
+      !site.catalog.named_by(Catalog::kTopicString, topic.text(MQCA_TOPIC_STRING)).empty()) {
+    return;
+  }
+  site.catalog.put(topic);
+  site.borrowed[site.catalog.find(ObjectType::kTopic, topic.name())] = {&home, &topic};
 }
 
 void Estate::index_channels(const Site& site) {
@@ -44,8 +64,8 @@ void Estate::index_channels(const Site& site) {
       if (queue != nullptr) senders_[queue].push_back(&channel);
     } else if (type == MQCHT_RECEIVER || type == MQCHT_REQUESTER) {
       receivers_[name].push_back({&site, &channel});
-    } else if (!site.live) {
-      for (const std::string_view cluster : clusters_of(site, channel)) {
+    } else if (!site.live || type == MQCHT_CLUSRCVR) {
+      for (const std::string_view cluster : clusters_of(site.catalog, channel)) {
         memberships_[&site].push_back({cluster, type == MQCHT_CLUSRCVR ? &channel : nullptr});
       }
     }
@@ -74,7 +94,9 @@ const Site* Estate::find(std::string_view name) const {
   if (found == sites_.end()) {
     found = std::ranges::find_if(sites_, [&](const Site& site) { return site.answers_to(name); });
   }
-  return found == sites_.end() ? nullptr : &*found;
+  if (found != sites_.end()) return &*found;
+  const auto learnt = std::ranges::find(learnt_, name, &Site::name);
+  return learnt == learnt_.end() ? nullptr : &*learnt;
 }
 
 std::span<const Object* const> Estate::senders(const Object& transmission_queue) const {
@@ -100,7 +122,7 @@ std::vector<Held> Estate::cluster_instances(const Site& site, std::string_view n
   for (const Held& instance : found->second) {
     const auto joined = [&](std::string_view cluster) { return is_member(site, cluster); };
     if (instance.site != &site &&
-        std::ranges::any_of(clusters_of(*instance.site, *instance.object), joined)) {
+        std::ranges::any_of(clusters_of(instance.site->catalog, *instance.object), joined)) {
       instances.push_back(instance);
     }
   }

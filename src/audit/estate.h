@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <set>
 #include <span>
@@ -43,9 +44,11 @@ class Estate {
   // The RCVR and RQSTR channels of this name.
   std::span<const Held> receivers(std::string_view channel) const;
 
-  // Queue definitions that are shared in some cluster, by name. A running Tenace shares none.
+  // Queue definitions that are shared in some cluster, by name.
   const Index& cluster_queues() const { return cluster_queues_; }
-  // Those of this name that `site` can reach at other queue managers.
+  const std::vector<Held>& cluster_topics() const { return cluster_topics_; }
+  bool is_member(const Site& site, std::string_view cluster) const;
+  // The queues of this name that `site` can reach at other queue managers.
   std::vector<Held> cluster_instances(const Site& site, std::string_view name) const;
   bool in_a_cluster(const Site& site) const { return !memberships_.at(&site).empty(); }
   // Whether any of its definitions names one. The files may be only a part of what it has.
@@ -61,18 +64,18 @@ class Estate {
   };
   void index_channels(const Site& site);
   void index_bridges(const Site& site);
-  bool is_member(const Site& site, std::string_view cluster) const;
+  void index_clusters(const Site& site);
+  void lend_topic(const Site& home, const Object& topic, Site& site) const;
 
   std::vector<Site> sites_;
+  std::deque<Site> learnt_;
   std::unordered_map<const Object*, std::vector<const Object*>> senders_;
   std::unordered_map<const Object*, Bridged> bridges_;
   Index receivers_;
   Index cluster_queues_;
+  std::vector<Held> cluster_topics_;
   std::set<const Site*> clustered_;
   std::unordered_map<const Site*, std::vector<Membership>> memberships_;
 };
-
-// From the object's CLUSTER, or the namelist in its CLUSNL.
-std::vector<std::string_view> clusters_of(const Site& site, const Object& object);
 
 }  // namespace tenace::audit

@@ -1,4 +1,5 @@
 #include "audit/explanation.h"
+#include "audit/learnt.h"
 #include "audit/report_formats.h"
 #include "audit/subscribers.h"
 #include "base/json.h"
@@ -27,6 +28,7 @@ Json definition_json(const Held& held) {
                             {"name", object.name()},
                             {"qmgr", held.site->name()},
                             {"defpsist", persistence_word(object)}});
+  if (held.site->is_learnt) json.set("learnt", true);
   if (const int32_t cap = own_expiry_cap(object); cap != MQEI_UNLIMITED) json.set("capexpry", cap);
   if (const admin::QueueDoubt* doubt = held.site->doubt_on(object)) {
     json.set("in_doubt", Json::object({{"transactions", doubt->transactions},
@@ -133,6 +135,18 @@ std::string explanation_json(const Estate& estate, const Question& question, con
     Json instances = Json::array();
     for (const Held& instance : journey.instances) instances.push(definition_json(instance));
     json.set("instances", std::move(instances)).set("unpredictable", journey.unpredictable());
+  }
+  Json shares = Json::array();
+  for (const auto& [share, percent] : shares_of(question))
+    shares.push(Json::object({{"qmgr", share.member},
+                              {"channel", share.channel},
+                              {"percent", percent},
+                              {"passed_over", share.passed_over}}));
+  if (!shares.items().empty()) json.set("shares", std::move(shares));
+  if (const Leg& last = journey.legs.back(); !last.route.topic_string.empty() && last.route.status.ok()) {
+    Json members = Json::array();
+    for (const std::string& member : subscribing_members(*last.site, last.route)) members.push(member);
+    if (!members.items().empty()) json.set("members", std::move(members));
   }
   return json.dump(2) + "\n";
 }

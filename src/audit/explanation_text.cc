@@ -1,12 +1,15 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
 #include "audit/explanation.h"
 #include "audit/layout.h"
+#include "audit/learnt.h"
 #include "audit/subscribers.h"
 #include "base/reason.h"
 #include "base/text.h"
+#include "catalog/cluster/membership.h"
 
 namespace tenace::audit {
 namespace {
@@ -133,7 +136,41 @@ Row fate_row(const Journey& journey, const char* value, int32_t requested) {
   return {value, result, untouched ? "from " + label(*journey.decider().object) : "set by the application"};
 }
 
+void write_shares(Page& page, const Question& question, const Journey& journey) {
+  std::vector<Row> rows;
+  for (const auto& [share, percent] : shares_of(question)) {
+    const auto instance = std::ranges::find(journey.instances, share.member,
+                                            [](const Held& held) { return held.site->name(); });
+    rows.push_back({share.member,
+                    {share.channel.empty() ? "local" : label("CHANNEL", share.channel), Tone::kFaint},
+                    instance == journey.instances.end()
+                        ? ""
+                        : fmt::format("DEFPSIST({})", persistence_word(*instance->object)),
+                    fmt::format("{}%", percent),
+                    {share.passed_over, Tone::kFaint}});
+  }
+  if (rows.empty()) return;
+  page.blank();
+  page.paragraph(0, "The cluster's instances, and their shares of the puts as things stand:");
+  page.table(2, rows);
+}
+
+void write_members(Page& page, const Journey& journey) {
+  const Leg& last = journey.legs.back();
+  if (last.route.topic_string.empty() || !last.route.status.ok()) return;
+  std::string members;
+  for (const std::string& member : subscribing_members(*last.site, last.route))
+    members += (members.empty() ? "" : ", ") + member;
+  if (members.empty()) return;
+  page.blank();
+  page.paragraph(
+      0, "These members have subscribers, and get a copy with the same persistence: " + members + ".");
+}
+
 void write_advice(Page& page, const Journey& journey, const std::vector<Subscriber>& subscribers) {
+  if (journey.unpredictable() && journey.legs.front().site->live &&
+      !journey.legs.front().site->live->shares.empty())
+    return;
   if (journey.unpredictable()) {
     page.blank();
     std::vector<Row> rows;
@@ -170,7 +207,7 @@ void write_advice(Page& page, const Journey& journey, const std::vector<Subscrib
     page.paragraph(0, "Set MQMD.Persistence in the application, or define a TOPIC with DEFPSIST(YES).");
     return;
   }
-  page.paragraph(0, first.leg == 0
+  page.paragraph(0, first.site == journey.legs.front().site
                         ? "Set MQMD.Persistence in the application, or:"
                         : "Set MQMD.Persistence in the application, or on " + first.site->name() + ":");
   page.line(2, {alter(*first.object) + " DEFPSIST(YES)"});
@@ -255,9 +292,30 @@ std::string heading_of(const Question& question, const Journey& journey) {
 
 Journey trace(const Estate& estate, const Question& question) {
   const Site& site = *question.site;
-  if (!question.topic) return trace(estate, site, question.name, question.queue_manager);
+  if (!question.topic) {
+    Journey journey = trace(estate, site, question.name, question.queue_manager);
+    // A running member has asked its repositories, so what it does not know is not there.
+    if (site.live && !site.live->route_status.ok() && journey.ending == Ending::kNotChecked &&
+        journey.legs.size() == 1) {
+      journey.ending = Ending::kBroken;
+      journey.problem = site.live->route_status.error();
+      journey.deciding.reset();
+    }
+    return journey;
+  }
   const bool is_object = site.catalog.find(ObjectType::kTopic, question.name) != nullptr;
   return is_object ? trace_publication(site, question.name, "") : trace_publication(site, "", question.name);
+}
+
+std::vector<std::pair<Share, double>> shares_of(const Question& question) {
+  const std::optional<LiveFacts>& live = question.site->live;
+  if (!live || (live->shares.size() == 1 && live->shares.front().channel.empty())) return {};
+  double total = 0;
+  for (const Share& share : live->shares) total += share.weight;
+  std::vector<std::pair<Share, double>> shares;
+  for (const Share& share : live->shares)
+    shares.emplace_back(share, std::round(1000 * share.weight / total) / 10);
+  return shares;
 }
 
 std::string role_of(const Visit& visit) {
@@ -271,7 +329,7 @@ std::string role_of(const Visit& visit) {
   if (object.is_queue(MQQT_MODEL))
     return is_temporary(object) ? "makes a temporary queue" : "makes a permanent queue";
   if (is_temporary(object)) return "temporary queue";
-  return visit.site->live || clusters_of(*visit.site, object).empty() ? "" : "cluster queue";
+  return clusters_of(visit.site->catalog, object).empty() ? "" : "cluster queue";
 }
 
 std::string explanation_text(const Estate& estate, const Question& question, const Journey& journey,
@@ -287,6 +345,8 @@ std::string explanation_text(const Estate& estate, const Question& question, con
                    fate_row(journey, "untouched (AS_Q_DEF)", MQPER_PERSISTENCE_AS_Q_DEF),
                    fate_row(journey, "MQPER_PERSISTENT", MQPER_PERSISTENT),
                    fate_row(journey, "MQPER_NOT_PERSISTENT", MQPER_NOT_PERSISTENT)});
+    write_shares(page, question, journey);
+    write_members(page, journey);
     write_advice(page, journey, subscribers(estate, journey));
     write_history(page, journey);
     write_copies(page, journey);

@@ -31,6 +31,8 @@ const std::vector<Rule>& all_rules() {
       {"cluster-defpsist-differs", Level::kWarning, false, "Cluster instances disagree on DEFPSIST",
        "An untouched MQMD takes DEFPSIST from whichever instance is chosen, so some messages are "
        "persistent and some are not."},
+      {"cluster-not-joined", Level::kWarning, true, "Definitions name a cluster that is not joined",
+       "No other member hears of them."},
       {"persistence-left-to-default", Level::kWarning, true, "Applications leave persistence to DEFPSIST",
        "Only the application knows what a message is worth. With MQPER_PERSISTENCE_AS_Q_DEF, a new alias or "
        "a REPLACE can change that unnoticed."},

@@ -21,6 +21,7 @@ enum class RuleId : uint8_t {
   kCopyNotPersistent,
   kReplaceResetsPersistence,
   kClusterDisagrees,
+  kClusterNotJoined,
   kChoiceLeftToInfrastructure,
   kRestPutWithoutPersistence,
   kNonPersistentOnPersistentQueue,

@@ -4,13 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "catalog/cluster/membership.h"
 #include "catalog/streaming.h"
 #include "catalog/topic_tree.h"
 
 namespace tenace::audit {
 namespace {
-
-constexpr std::string_view kClusterTransmissionQueue = "SYSTEM.CLUSTER.TRANSMIT.QUEUE";
 
 // Where the next leg starts.
 struct Address {
@@ -43,7 +42,10 @@ std::optional<std::string> queue_sought_in_cluster(const Route& route, const Add
 // Whether nothing but DEFXMITQ is left to reach the route's queue manager. A cluster comes before DEFXMITQ.
 bool lacks_a_way(const Site& site, const Route& route) {
   if (route.queue_manager == site.name()) return false;
-  if (site.catalog.find(ObjectType::kQueue, route.queue_manager) != nullptr) return false;
+  const Object* named = site.catalog.find(ObjectType::kQueue, route.queue_manager);
+  const bool names_itself =
+      named != nullptr && !route.path.empty() && named == &route.last() && is_queue_manager_alias(*named);
+  if (named != nullptr && !names_itself) return false;
   return std::ranges::all_of(route.path,
                              [](const Step& step) { return step.object->text(MQCA_XMIT_Q_NAME).empty(); });
 }
@@ -80,6 +82,7 @@ class Tracer {
 
   std::optional<Address> follow(const Address& address) {
     const Site& site = *address.site;
+    if (site.is_learnt) return reach_learnt(address);
     const std::string_view queue_manager =
         site.answers_to(address.queue_manager) ? site.name() : address.queue_manager;
     const bool is_given = first_route_ && journey_.legs.empty();
@@ -88,6 +91,9 @@ class Tracer {
     const Route& route = leg().route;
 
     if (estate_.in_a_cluster(site)) {
+      if (may_leave_local_instance(address)) {
+        if (auto next = to_another_instance()) return next;
+      }
       if (const auto queue = queue_sought_in_cluster(route, address)) return to_cluster_queue(*queue);
       if (lacks_a_way(site, route)) {
         if (auto next = to_cluster_queue_manager()) return next;
@@ -101,6 +107,50 @@ class Tracer {
     const Bridged* bridge = route.path.empty() ? nullptr : estate_.bridge_from(route.last());
     if (bridge != nullptr && route.remote == bridge->target.empty()) return over_bridge(*bridge);
     return route.remote ? over_channel() : std::nullopt;
+  }
+
+  // Of such a member, only the definition that it shares is known.
+  std::nullopt_t reach_learnt(const Address& address) {
+    const Site& site = *address.site;
+    const bool by_alias = !address.queue_manager.empty() && address.queue_manager != site.name();
+    const Object* shared =
+        site.catalog.find(ObjectType::kQueue, by_alias ? address.queue_manager : address.queue);
+    Route& route =
+        journey_.legs.emplace_back(Leg{&site, {.queue = address.queue, .queue_manager = site.name()}, {}})
+            .route;
+    if (shared != nullptr) {
+      const Decider role = shared->is_queue(MQQT_LOCAL)   ? Decider::kLocalQueue
+                           : shared->is_queue(MQQT_ALIAS) ? Decider::kAliasQueue
+                           : by_alias                     ? Decider::kQueueManagerAlias
+                                                          : Decider::kRemoteQueue;
+      route.path.push_back({shared, role});
+      if (role == Decider::kLocalQueue) return std::nullopt;
+    }
+    return end(Ending::kNotChecked,
+               {MQRC_NONE, fmt::format("the rest is on {0}. To follow it: --with {0}", site.name())});
+  }
+
+  bool may_leave_local_instance(const Address& address) {
+    const Route& route = leg().route;
+    if (journey_.legs.size() > 1 || !address.queue_manager.empty() || !route.status.ok() || route.remote)
+      return false;
+    const Catalog& catalog = address.site->catalog;
+    return route.last().is_queue(MQQT_LOCAL) && !clusters_of(catalog, route.last()).empty() &&
+           (!uses_local_first(catalog, route.last()) ||
+            route.last().number(MQIA_INHIBIT_PUT) == MQQA_PUT_INHIBITED);
+  }
+
+  std::optional<Address> to_another_instance() {
+    const Step local = leg().route.path.back();
+    std::vector<Held> instances = estate_.cluster_instances(*leg().site, local.object->name());
+    if (instances.empty()) return std::nullopt;
+    if (local.object->number(MQIA_INHIBIT_PUT) == MQQA_PUT_ALLOWED)
+      instances.insert(instances.begin(), {leg().site, local.object});
+    leg().route.path.pop_back();
+    const Site* host = choose_instance(std::move(instances));
+    if (host != leg().site) return cross_cluster({host, local.object->name(), host->name()});
+    leg().route.path.push_back(local);
+    return std::nullopt;
   }
 
   std::optional<Address> over_bridge(const Bridged& bridge) {
@@ -152,7 +202,7 @@ class Tracer {
   std::optional<Address> to_cluster_queue(const std::string& queue) {
     const Site* host = choose_instance(estate_.cluster_instances(*leg().site, queue));
     if (host == nullptr) return leave_by_cluster("queue " + queue);
-    return cross_cluster({host, queue, {}});
+    return cross_cluster({host, queue, host->name()});
   }
 
   std::optional<Address> to_cluster_queue_manager() {
@@ -213,7 +263,10 @@ const Route* deciding_route(const Journey& journey) {
 Journey with_visits(Journey journey) {
   for (size_t leg = 0; leg < journey.legs.size(); ++leg) {
     for (const Step& step : journey.legs[leg].route.path) {
-      journey.visits.push_back({{journey.legs[leg].site, step.object}, step.role, leg});
+      Held held{journey.legs[leg].site, step.object};
+      if (const auto home = held.site->borrowed.find(step.object); home != held.site->borrowed.end())
+        held = {home->second.first, home->second.second};
+      journey.visits.push_back({held, step.role, leg});
     }
   }
   if (const Route* route = deciding_route(journey)) {

@@ -15,17 +15,14 @@
 namespace tenace::audit {
 namespace {
 
-constexpr char kClusterCure[] =
-    "Leave this part of the cluster on IBM MQ, or replace it with remote definitions and channels, and "
-    "tenace bridge";
-
 struct KnownCure {
   std::string_view attributes;  // With a blank on both sides of each.
   Fit fit;
   std::string_view cure;
 };
 constexpr KnownCure kKnownCures[] = {
-    {" CLUSTER CLUSNL REPOS REPOSNL CLCHNAME ", Fit::kStays, kClusterCure},
+    {" CLCHNAME DEFCLXQ ", Fit::kDiffers,
+     "Watch SYSTEM.CLUSTER.TRANSMIT.QUEUE, where all cluster messages wait"},
     {" PARENT ", Fit::kStays, "Subscribe at each queue manager, with a remote queue as the DEST"},
     {" SCYEXIT ", Fit::kStays, "Replace the exit with TLS, CHLAUTH rules and passwords, and blank it"},
     {" MSGEXIT SENDEXIT RCVEXIT MREXIT CHADEXIT CLWLEXIT ", Fit::kStays,
@@ -56,7 +53,6 @@ Obstacle attribute_obstacle(const Attribute& attribute, const Value& value) {
 
 Obstacle kind_obstacle(const Kind& kind) {
   const std::string cause(kind.no_effect);
-  if ((kind.bit & (kinds::kClussdr | kinds::kClusrcvr)) != 0) return {Fit::kStays, cause, kClusterCure};
   if (kind.bit == kinds::kClntconn) return {Fit::kDiffers, cause, "Run this DEFINE with runmqsc -n"};
   if (kind.bit == kinds::kIdpwldap)
     return {Fit::kStays, cause, "Use AUTHTYPE(IDPWOS) with tenace user add, or certificates"};
@@ -117,6 +113,10 @@ void add_needs(const Estate& estate, const Site& site, const Object& object, std
   if (is_system(object)) return;
   if ((kind & (kinds::kSdr | kinds::kSvr | kinds::kRcvr | kinds::kRqstr)) != 0)
     found.push_back(message_channel_obstacle(estate, site, object));
+  if ((kind & (kinds::kClussdr | kinds::kClusrcvr)) != 0)
+    differs(
+        "A cluster is of Tenace queue managers only, and admits one by a certificate or a CHLAUTH rule",
+        "Move the cluster's members together, or make a second cluster and join the two with tenace bridge");
   if ((kind & (kinds::kRcvr | kinds::kRqstr)) != 0 && !object.text(MQCACH_MCA_USER_ID).empty())
     differs("A bridge in its place would not be held to its MCAUSER",
             "Limit at the partner who can send to which queue here");
@@ -187,6 +187,7 @@ class Assessor {
   std::vector<MigratedObject> finish() && {
     for (size_t type = 1; type < kObjectTypeLimit; ++type) {
       for (const auto& [name, object] : site_.catalog.all(static_cast<ObjectType>(type))) {
+        if (site_.borrowed.contains(&object)) continue;
         const auto found = index_.find(label(object));
         if (found == index_.end()) continue;
         std::ranges::move(obstacles_of(estate_, site_, object, usual_.find(object.type(), name)),

@@ -40,7 +40,7 @@ void check_ending(Auditor& auditor, const Held& start, const Journey& journey) {
   if (fix.starts_with("DEFINE QLOCAL") && auditor.estate().shows_a_cluster(last)) {
     fix =
         "* A cluster may have this name, and then a local queue of that name would keep its messages here.\n"
-        "* If so, leave this route on IBM MQ, or give it a remote definition. If not: " +
+        "* If so, see that this queue manager has joined that cluster. If not: " +
         fix;
   }
   std::string message = fmt::format("The route from {} breaks with {}: {}.", label(*start.object), reason,

@@ -41,7 +41,7 @@ std::string cure_of(const Error& error);
 void check_route(Auditor& auditor, const Held& start);
 void check_subscriptions(Auditor& auditor, const Site& site);
 void check_definitions(Auditor& auditor, const Site& site);
-void check_cluster_queues(Auditor& auditor);
+void check_shared_definitions(Auditor& auditor);
 void check_defaulted_puts(Auditor& auditor, const Site& site, const LiveFacts& facts);
 void check_unstated_puts(Auditor& auditor, const Site& site, const LiveFacts& facts);
 void check_depths(Auditor& auditor, const Site& site, const LiveFacts& facts);

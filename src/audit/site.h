@@ -45,6 +45,14 @@ class Places {
   std::unordered_map<std::string, std::vector<Mark>> marks_;
 };
 
+// One instance of a cluster queue, and its part of the next puts.
+struct Share {
+  std::string member;
+  std::string channel;  // Empty for the local instance.
+  uint32_t weight = 0;  // 0 if it is passed over.
+  std::string passed_over;
+};
+
 // What only a running queue manager knows.
 struct LiveFacts {
   std::map<std::string, uint64_t> non_persistent_depths;
@@ -59,6 +67,9 @@ struct LiveFacts {
   // Of its replicated group; 1 for a lone queue manager.
   uint32_t instances = 1;
   uint32_t instances_in_sync = 1;
+  // What its clusters make of the names that the snapshot was asked about.
+  std::vector<Share> shares;
+  Status route_status;
 
   uint32_t copies_before_acknowledgement() const { return instances / 2 + 1; }
 };
@@ -88,6 +99,10 @@ struct Site {
   Places places;
   Reading reading;
   bool named_after_file = false;
+  std::vector<ClusterRecord> cluster_records;  // Those that count, if it runs.
+  bool is_learnt = false;                      // It is known only by what it shares in a cluster.
+  // The cluster topics of other members that are copied into its catalog, with their homes.
+  std::map<const Object*, std::pair<const Site*, const Object*>> borrowed;
 
   const std::string& name() const { return catalog.name(); }
   // Null if nothing of that local queue is in doubt.

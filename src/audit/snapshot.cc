@@ -7,6 +7,7 @@ namespace {
 
 // The values are the facts, the queue manager's own object, then the other objects.
 constexpr size_t kFirstObjectValue = 1;
+constexpr char kRecordMark = 'R';  // No object starts with it.
 
 std::string encode_facts(const LiveFacts& facts) {
   std::string bytes;
@@ -39,6 +40,15 @@ std::string encode_facts(const LiveFacts& facts) {
          {doubt.transactions, doubt.puts, doubt.gets, doubt.non_persistent, doubt.oldest_seconds})
       out.u64(count);
   }
+  out.u64(facts.shares.size());
+  for (const Share& share : facts.shares) {
+    out.counted(share.member);
+    out.counted(share.channel);
+    out.u32(share.weight);
+    out.counted(share.passed_over);
+  }
+  out.i32(facts.route_status.reason());
+  if (!facts.route_status.ok()) out.counted(facts.route_status.error().text);
   return bytes;
 }
 
@@ -67,6 +77,11 @@ std::optional<LiveFacts> decode_facts(std::string_view bytes) {
     const std::string queue(in.counted());
     facts.doubts[queue] = {in.u64(), in.u64(), in.u64(), in.u64(), in.u64()};
   }
+  for (uint64_t left = in.u64(); left > 0 && in.ok(); --left)
+    facts.shares.push_back(
+        {std::string(in.counted()), std::string(in.counted()), in.u32(), std::string(in.counted())});
+  if (const Reason reason = in.i32(); reason != MQRC_NONE)
+    facts.route_status = Error{reason, std::string(in.counted())};
   return in.ok() ? std::optional(std::move(facts)) : std::nullopt;
 }
 
@@ -85,6 +100,10 @@ std::string encode_snapshot_facts(const LiveFacts& facts) { return encode_facts(
 
 std::string encode_snapshot_object(const Object& object) { return cut_down(object).encode(); }
 
+std::string encode_snapshot_record(const ClusterRecord& record) {
+  return kRecordMark + encode_cluster_record(record);
+}
+
 Result<Site> decode_snapshot(const std::vector<std::string>& values) {
   const Error unreadable{
       MQRC_UNEXPECTED_ERROR,
@@ -93,6 +112,11 @@ Result<Site> decode_snapshot(const std::vector<std::string>& values) {
   if (!values.empty()) site.live = decode_facts(values.front());
   if (!site.live) return unreadable;
   for (size_t i = kFirstObjectValue; i < values.size(); ++i) {
+    if (values[i].starts_with(kRecordMark)) {
+      TENACE_ASSIGN(site.cluster_records.emplace_back(),
+                    decode_cluster_record(std::string_view(values[i]).substr(1)));
+      continue;
+    }
     TENACE_ASSIGN(Object object, Object::decode(values[i]));
     site.catalog.put(std::move(object));
   }

@@ -7,6 +7,7 @@
 #include "auth/records.h"
 #include "auth/right_names.h"
 #include "base/text.h"
+#include "catalog/cluster/membership.h"
 #include "catalog/topic_tree.h"
 
 namespace tenace {
@@ -26,7 +27,8 @@ uint32_t granted_rights(const Catalog& catalog, const Principal& principal, cons
   const int32_t type = authority_type_of(access.type);
   const std::vector<Entity> entities = entities_of(principal);
   uint32_t rights = recorded_rights(catalog, entities, type, access.name);
-  const Object* object = catalog.find(access.type, access.name);
+  const Object* object = access.type == ObjectType::kTopic ? find_topic(catalog, access.name)
+                                                           : catalog.find(access.type, access.name);
   if (object != nullptr && !principal.user.empty() && object->text(kCreator) == principal.user)
     rights |= kCreatorRights;
   // The use of a topic may be granted anywhere above it in the tree, but nothing above $SYS/MQ opens that.
@@ -107,6 +109,19 @@ bool is_control_queue(const Catalog& catalog, std::string_view name) {
   return name == "SYSTEM.ADMIN.COMMAND.QUEUE" || name == "SYSTEM.CHANNEL.INITQ" ||
          name == "SYSTEM.DEFAULT.INITIATION.QUEUE" || name == "SYSTEM.CICS.INITIATION.QUEUE" ||
          catalog.is_initiation_queue(name);
+}
+
+Status check_remote_authority(const Catalog& catalog, const Principal& principal,
+                              std::string_view queue_manager, uint32_t rights) {
+  const uint32_t missing =
+      rights & ~with_implied_rights(
+                   recorded_rights(catalog, entities_of(principal), MQOT_REMOTE_Q_MGR_NAME, queue_manager));
+  if (missing == 0 || is_administrator(catalog, principal)) return {};
+  return Error{
+      MQRC_NOT_AUTHORIZED,
+      fmt::format("user {0} lacks {1} authority on RQMNAME {2}. To grant it: SET AUTHREC PROFILE({2}) "
+                  "OBJTYPE(RQMNAME) PRINCIPAL({0}) AUTHADD({1})",
+                  quote_mqsc(principal.user), rights_text(missing), quote_mqsc(queue_manager))};
 }
 
 Status check_authority(const Catalog& catalog, const Principal& principal, const Access& access) {

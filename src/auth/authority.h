@@ -23,6 +23,10 @@ struct Access {
 // is missing and how to grant it.
 Status check_authority(const Catalog& catalog, const Principal& principal, const Access& access);
 
+// The same for a put that names a member of a cluster, by the records of OBJTYPE(RQMNAME).
+Status check_remote_authority(const Catalog& catalog, const Principal& principal,
+                              std::string_view queue_manager, uint32_t rights);
+
 // The owner, and the members of mqm and of the group in ADMGROUP. They have every right.
 bool is_administrator(const Catalog& catalog, const Principal& principal);
 

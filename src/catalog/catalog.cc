@@ -40,7 +40,18 @@ void Catalog::index_references(const Object* object, bool add) {
   }
 }
 
+const ClusterRecord& Catalog::put(ClusterRecord record) {
+  ++version_;
+  return clusters_.put(std::move(record));
+}
+
+void Catalog::erase(const ClusterKey& key) {
+  ++version_;
+  clusters_.erase(key);
+}
+
 void Catalog::put(Object object) {
+  if (object.type() == ObjectType::kQueueManager) clusters_.set_own_name(object.name());
   index_references(find(object.type(), object.name()), false);
   index_references(&object, true);
   Objects& objects = objects_.at(static_cast<size_t>(object.type()));

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "catalog/cluster/workload.h"
 #include "catalog/object.h"
 
 namespace tenace {
@@ -40,9 +41,17 @@ class Catalog {
   // The objects whose reference has this value. It lasts until version() changes.
   const Names& named_by(Reference reference, std::string_view value) const;
 
+  const ClusterDirectory& clusters() const { return clusters_; }
+  const Workload& workload() const { return workload_; }
+  // For what is not stored, and changes no version. Records go through put() and erase().
+  ClusterDirectory& clusters() { return clusters_; }
+  Workload& workload() { return workload_; }
+
   // Adds or replaces.
   void put(Object object);
   void erase(ObjectType type, std::string_view name);
+  const ClusterRecord& put(ClusterRecord record);
+  void erase(const ClusterKey& key);
   // Changes with every put and erase.
   uint64_t version() const { return version_; }
 
@@ -51,6 +60,8 @@ class Catalog {
 
   std::array<Objects, kObjectTypeLimit> objects_;
   std::array<std::map<std::string, Names, std::less<>>, kDestination + 1> references_;
+  ClusterDirectory clusters_;
+  Workload workload_;
   uint64_t version_ = 1;
 };
 

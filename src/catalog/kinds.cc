@@ -3,7 +3,6 @@
 namespace tenace {
 namespace {
 
-constexpr std::string_view kNoClusters = "Tenace has no clusters";
 constexpr std::string_view kNoRevocation = "Tenace takes revocation lists only from the key repository";
 
 constexpr Kind kKindTable[] = {
@@ -19,10 +18,8 @@ constexpr Kind kKindTable[] = {
     {kinds::kSvrconn, ObjectType::kChannel, MQCHT_SVRCONN, "CHANNEL", "SVRCONN", "SYSTEM.DEF.SVRCONN"},
     {kinds::kClntconn, ObjectType::kClientChannel, MQCHT_CLNTCONN, "CHANNEL", "CLNTCONN",
      "SYSTEM.DEF.CLNTCONN", "a queue manager writes no channel table; runmqsc -n does"},
-    {kinds::kClussdr, ObjectType::kChannel, MQCHT_CLUSSDR, "CHANNEL", "CLUSSDR", "SYSTEM.DEF.CLUSSDR",
-     kNoClusters},
-    {kinds::kClusrcvr, ObjectType::kChannel, MQCHT_CLUSRCVR, "CHANNEL", "CLUSRCVR", "SYSTEM.DEF.CLUSRCVR",
-     kNoClusters},
+    {kinds::kClussdr, ObjectType::kChannel, MQCHT_CLUSSDR, "CHANNEL", "CLUSSDR", "SYSTEM.DEF.CLUSSDR"},
+    {kinds::kClusrcvr, ObjectType::kChannel, MQCHT_CLUSRCVR, "CHANNEL", "CLUSRCVR", "SYSTEM.DEF.CLUSRCVR"},
     {kinds::kAmqp, ObjectType::kChannel, MQCHT_AMQP, "CHANNEL", "AMQP", "SYSTEM.DEF.AMQP",
      "Tenace does not speak AMQP"},
     {kinds::kListener, ObjectType::kListener, 0, "LISTENER", "", "SYSTEM.DEFAULT.LISTENER.TCP"},

@@ -51,6 +51,8 @@ inline constexpr Selector kResetPersistence = 1991;
 inline constexpr Selector kAbandoned = 1992;
 // Nor this: the user whose open made a dynamic queue, and who may therefore use it.
 inline constexpr Selector kCreator = 3991;
+// Nor this: the clusters that SUSPEND QMGR has named, on the queue manager.
+inline constexpr Selector kSuspendedClusters = 3992;
 
 constexpr bool is_own_selector(Selector selector) {
   return (selector >= 1980 && selector < MQIA_LAST) || (selector >= 3980 && selector < MQCA_LAST);

@@ -1,10 +1,13 @@
 #include "catalog/resolve.h"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "catalog/cluster/choice.h"
+#include "catalog/cluster/membership.h"
 #include "catalog/kinds.h"
 
 namespace tenace {
@@ -21,18 +24,21 @@ constexpr TransmissionReasons kNamedTransmission{MQRC_UNKNOWN_XMIT_Q, MQRC_XMIT_
 constexpr TransmissionReasons kDefaultTransmission{MQRC_UNKNOWN_DEF_XMIT_Q, MQRC_DEF_XMIT_Q_TYPE_ERROR,
                                                    MQRC_DEF_XMIT_Q_USAGE_ERROR};
 
+constexpr std::string_view kClusterOrigin = "the cluster's transmission queue";
+
 // Rewrites a pair of names, one definition at a time, until they lead to a queue of this queue manager.
 class Resolver {
  public:
-  Resolver(const Catalog& catalog, std::string_view queue, std::string_view queue_manager)
-      : catalog_(catalog), queue_(queue), queue_manager_(queue_manager) {}
+  Resolver(const Catalog& catalog, std::string_view queue, std::string_view queue_manager,
+           const Resolving& resolving)
+      : catalog_(catalog), resolving_(resolving), queue_(queue), queue_manager_(queue_manager) {}
 
   Route run() && {
     while (!arrived_ && route_.status.ok()) {
       route_.status = is_local(queue_manager_) ? follow_queue_name() : follow_queue_manager_name();
     }
     route_.queue = queue_;
-    route_.queue_manager = is_local(queue_manager_) ? catalog_.name() : queue_manager_;
+    route_.queue_manager = is_local(queue_manager_) && !route_.remote ? catalog_.name() : queue_manager_;
     return std::move(route_);
   }
 
@@ -68,6 +74,11 @@ class Resolver {
 
   Status follow_queue_name() {
     const Object* queue = find_queue(queue_);
+    if (catalog_.clusters().is_member() && resolving_.instances != Resolving::kLocalOnly) {
+      ClusterChoice choice(catalog_, resolving_, route_);
+      const auto found = choice.of_queue(queue_, queue, !queue_manager_.empty(), behind_alias());
+      if (!found.ok() || *found) return found.ok() ? enter_cluster() : found.status();
+    }
     if (queue == nullptr) return missing_queue();
     if (behind_alias() && (queue->is_queue(MQQT_ALIAS) || queue->is_queue(MQQT_MODEL))) {
       return Error{MQRC_ALIAS_BASE_Q_TYPE_ERROR,
@@ -85,6 +96,19 @@ class Resolver {
     return arrive(*queue, Decider::kLocalQueue);
   }
 
+  // Follows what a ClusterChoice has left in the route.
+  Status enter_cluster() {
+    TENACE_CHECK(route_.cluster.has_value());
+    if (const Candidate* chosen = route_.cluster->candidate()) {
+      if (chosen->local) return arrive(*chosen->instance, Decider::kLocalQueue);
+      if (is_local(queue_manager_)) queue_manager_ = chosen->receiver->key.owner;
+      if (chosen->instance != nullptr) TENACE_TRY(enter(*chosen->instance, Decider::kClusterQueue));
+    } else if (is_local(queue_manager_)) {
+      queue_manager_ = {};
+    }
+    return transmit(kClusterTransmissionQueue, kNamedTransmission, kClusterOrigin);
+  }
+
   Error missing_queue() const {
     const std::string upper = to_upper(queue_);
     std::string cure = "A queue name has 1 to 48 characters from A-Z a-z 0-9 . / _ %";
@@ -92,6 +116,14 @@ class Resolver {
       cure = fmt::format("Names are case-sensitive, and there is a queue {}", upper);
     } else if (is_object_name(queue_)) {
       cure = fmt::format("To create it: DEFINE QLOCAL('{}')", queue_);
+    }
+    if (!find_instances(catalog_, queue_, false).empty()) {
+      cure = resolving_.instances == Resolving::kLocalOnly
+                 ? "It is on other members of its clusters, and can be read or set only there"
+                 : "It is on other members of its clusters. To reach them, leave ObjectQMgrName blank";
+    } else if (catalog_.clusters().is_member() && resolving_.instances != Resolving::kLocalOnly &&
+               queue_manager_.empty()) {
+      cure = "No member of its clusters shares one, so if one should, run 'tenace audit' there. " + cure;
     }
     if (!behind_alias()) {
       return {MQRC_UNKNOWN_OBJECT_NAME,
@@ -107,7 +139,7 @@ class Resolver {
     TENACE_TRY(enter(alias, Decider::kAliasQueue));
     queue_ = alias.text(MQCA_BASE_OBJECT_NAME);
     if (alias.number(MQIA_BASE_TYPE) != MQOT_TOPIC) return {};
-    const Object* topic = catalog_.find(ObjectType::kTopic, queue_);
+    const Object* topic = find_topic(catalog_, queue_);
     if (topic == nullptr) {
       return Error{MQRC_UNKNOWN_ALIAS_BASE_Q,
                    fmt::format("the TARGET of {}, topic '{}', is not defined. Create it with DEFINE TOPIC, "
@@ -126,6 +158,17 @@ class Resolver {
                    fmt::format("{} has no RNAME, so it is a queue-manager alias. Use it as the queue "
                                "manager's name, or give it an RNAME",
                                destination_label(remote))};
+    }
+    if (remote.text(MQCA_REMOTE_Q_MGR_NAME).empty() && catalog_.clusters().is_member()) {
+      queue_ = remote.text(MQCA_REMOTE_Q_NAME);
+      queue_manager_ = {};
+      const Object* local = find_queue(queue_);
+      if (local != nullptr && !(local->is_queue(MQQT_LOCAL) && local_instance(catalog_, *local)))
+        local = nullptr;
+      TENACE_ASSIGN(const bool found,
+                    ClusterChoice(catalog_, resolving_, route_).of_queue(queue_, local, false, false));
+      if (found) return enter_cluster();
+      if (local != nullptr) return arrive(*local, Decider::kLocalQueue);
     }
     if (is_local(remote.text(MQCA_REMOTE_Q_MGR_NAME))) {
       return Error{MQRC_UNKNOWN_REMOTE_Q_MGR,
@@ -151,6 +194,13 @@ class Resolver {
                    fmt::format("no queue is named at queue manager '{}'. Set ObjectName", queue_manager_)};
     }
     const Object* named = find_queue(queue_manager_);
+    // A gateway shares an alias that names itself, so that one cluster can reach a member of another.
+    const bool names_itself = !route_.path.empty() && named == &route_.last();
+    if ((named == nullptr || names_itself) && catalog_.clusters().is_member()) {
+      TENACE_ASSIGN(const bool found,
+                    ClusterChoice(catalog_, resolving_, route_).of_member(queue_, queue_manager_));
+      if (found) return enter_cluster();
+    }
     if (named == nullptr) return use_default_transmission_queue();
     if (named->is_queue(MQQT_REMOTE) && named->text(MQCA_REMOTE_Q_NAME).empty()) {
       TENACE_TRY(enter(*named, Decider::kQueueManagerAlias));
@@ -170,17 +220,20 @@ class Resolver {
     if (!name.empty()) return transmit(name, kDefaultTransmission, "");
     const std::string_view cure_name = is_object_name(queue_manager_) ? queue_manager_ : "name";
     return Error{MQRC_UNKNOWN_REMOTE_Q_MGR,
-                 fmt::format("{} has no way to queue manager '{}': no transmission queue or queue-manager "
+                 fmt::format("{} has no way to queue manager '{}': no {}transmission queue or queue-manager "
                              "alias has that name, and DEFXMITQ is blank. To make one: DEFINE QLOCAL('{}') "
                              "USAGE(XMITQ)",
-                             catalog_.name(), queue_manager_, cure_name)};
+                             catalog_.name(), queue_manager_,
+                             catalog_.clusters().is_member() ? "member of its clusters, " : "", cure_name)};
   }
 
   // `attribute` is the one of the last definition that gave `name`; empty for DEFXMITQ.
   Status transmit(std::string_view name, const TransmissionReasons& reasons, std::string_view attribute) {
     const auto failure = [&](Reason reason, const std::string& fault) {
       std::string origin = attribute.empty() ? "the queue manager's DEFXMITQ" : "the queue manager name";
-      if (!attribute.empty() && !route_.path.empty()) {
+      if (attribute == kClusterOrigin) {
+        origin = attribute;
+      } else if (!attribute.empty() && !route_.path.empty()) {
         origin = fmt::format("the {} of {}", attribute, destination_label(route_.last()));
       }
       return Error{reason, fmt::format("{}, '{}', {}", origin, name, fault)};
@@ -204,6 +257,7 @@ class Resolver {
   }
 
   const Catalog& catalog_;
+  const Resolving& resolving_;
   std::string_view queue_;
   std::string_view queue_manager_;
   Route route_;
@@ -219,8 +273,16 @@ bool left_to_a_definition(Decider decider) {
 
 }  // namespace
 
-Route resolve(const Catalog& catalog, std::string_view queue, std::string_view queue_manager) {
-  return Resolver(catalog, queue, queue_manager).run();
+Route resolve(const Catalog& catalog, std::string_view queue, std::string_view queue_manager,
+              const Resolving& resolving) {
+  return Resolver(catalog, queue, queue_manager, resolving).run();
+}
+
+bool ClusterWay::all_inhibited() const {
+  return takes_turn && (candidates.size() > 1 || !candidates.front().local) &&
+         std::ranges::all_of(candidates, [](const Candidate& each) {
+           return each.instance != nullptr && each.instance->number(MQIA_INHIBIT_PUT) == MQQA_PUT_INHIBITED;
+         });
 }
 
 Result<ResolvedPersistence> decide_persistence(const Route& route, int32_t requested) {
@@ -235,6 +297,19 @@ Result<ResolvedPersistence> decide_persistence(const Route& route, int32_t reque
                  fmt::format("MQMD.Persistence is {}. It must be MQPER_NOT_PERSISTENT (0), "
                              "MQPER_PERSISTENT (1) or MQPER_PERSISTENCE_AS_Q_DEF (2)",
                              requested)};
+  }
+  if (const auto& way = route.cluster; way && way->first_step == 0) {
+    if (way->is_unsure || way->candidates.empty()) {
+      return Error{
+          MQRC_CLUSTER_RESOLUTION_ERROR,
+          fmt::format("the put leaves persistence to the DEFPSIST of {}, and no full repository has said "
+                      "what that is. Set MQMD.Persistence, or bring a full repository back",
+                      route.queue)};
+    }
+    if (route.path.front().role == Decider::kClusterQueue) {
+      return ResolvedPersistence{persistence_of(default_persistence(route.first())), Decider::kClusterQueue,
+                                 route.first().name() + "@" + way->candidate()->receiver->key.owner};
+    }
   }
   // The first definition decides. Only a topic can pass the question on, by saying ASPARENT.
   for (const Step& step : route.path) {

@@ -65,7 +65,7 @@ constexpr Row kChannelRows[] = {
     number("MAXMSGL", MQIACH_MAX_MSG_LENGTH, kChannels, 0, kLongestMessage, kDefaultMessageLength),
     text("MCANAME", MQCACH_MCA_NAME, kSending | kRqstr, 20).no_effect(),
     choice("MCATYPE", MQIACH_MCA_TYPE, kSdr | kSvr | kRqstr, kAgentTypes).no_effect(),
-    choice("MCATYPE", MQIACH_MCA_TYPE, kClustered, kAgentTypes, MQMCAT_THREAD),
+    choice("MCATYPE", MQIACH_MCA_TYPE, kClustered, kAgentTypes, MQMCAT_THREAD).no_effect(),
     text("MCAUSER", MQCACH_MCA_USER_ID, kChannels & ~kClntconn, 64),
     text("MODENAME", MQCACH_MODE_NAME, kCalling, 8).no_effect(),
     choice("MONCHL", MQIA_MONITORING_CHANNEL, kMoving | kSvrconn, kMonitoring).no_effect(),

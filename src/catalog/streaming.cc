@@ -79,9 +79,9 @@ int32_t own_cap(const Object& object) {
 
 }  // namespace
 
-std::optional<Route> resolve_stream(const Catalog& catalog, const Object& queue) {
+std::optional<Route> resolve_stream(const Catalog& catalog, const Object& queue, const std::string& group) {
   if (stream_of(queue).empty() || queue.number(MQIA_USAGE) == MQUS_TRANSMISSION) return std::nullopt;
-  Route route = resolve(catalog, stream_of(queue), "");
+  Route route = resolve(catalog, stream_of(queue), "", {.may_defer = true, .group = group});
   for (const Step& step : route.path) {
     if (step.object->type() != ObjectType::kQueue || step.role == Decider::kTransmissionQueue) continue;
     if (route.status.ok()) route.status = check_stream_target(queue, step.object->name(), step.object);

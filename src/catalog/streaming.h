@@ -11,7 +11,8 @@ namespace tenace {
 
 // The way of the copy of each message that arrives on a local queue; none without STREAMQ. The copy has the
 // original's persistence. Route::status holds an error if the name leads nowhere, or where no copy may go.
-std::optional<Route> resolve_stream(const Catalog& catalog, const Object& queue);
+std::optional<Route> resolve_stream(const Catalog& catalog, const Object& queue,
+                                    const std::string& group = "");
 
 // Whether a queue may be defined so. `old` is null for a new one. Fails with 3384 to 3387. A stream queue
 // that does not exist yet is allowed, since scripts define queues in any order.

@@ -4,17 +4,27 @@
 
 #include <fmt/core.h>
 
+#include "catalog/cluster/membership.h"
+
 namespace tenace {
 namespace {
 
-// Longest first. A node written with a final slash, as in 'dev/', governs what follows the slash.
+// A node written with a final slash, as in 'dev/', governs what follows the slash.
+bool ends_a_node(std::string_view whole, size_t length) {
+  return length == whole.size() || whole[length - 1] == '/' || whole[length] == '/';
+}
+
+// Longest first. A local object hides a cluster's.
 void add_governing_topics(const Catalog& catalog, Route& route) {
   const std::string_view whole = route.topic_string;
   for (size_t length = whole.size(); length > 0; --length) {
-    if (length < whole.size() && whole[length - 1] != '/' && whole[length] != '/') continue;
-    for (const std::string& name : catalog.named_by(Catalog::kTopicString, whole.substr(0, length))) {
+    if (!ends_a_node(whole, length)) continue;
+    const Catalog::Names& own = catalog.named_by(Catalog::kTopicString, whole.substr(0, length));
+    for (const std::string& name : own) {
       if (name != kBaseTopic) route.path.push_back({catalog.find(ObjectType::kTopic, name), Decider::kTopic});
     }
+    if (const Object* shared = own.empty() ? cluster_topic_at(catalog, whole.substr(0, length)) : nullptr)
+      route.path.push_back({shared, Decider::kTopic});
   }
 }
 
@@ -37,7 +47,7 @@ int32_t as_parent_value(Selector selector) {
 
 Status join_topic_string(const Catalog& catalog, std::string_view name, std::string_view rest, Route& route) {
   if (!name.empty()) {
-    const Object* topic = catalog.find(ObjectType::kTopic, name);
+    const Object* topic = find_topic(catalog, name);
     if (topic == nullptr) {
       return Error{MQRC_UNKNOWN_OBJECT_NAME,
                    fmt::format("queue manager {} has no topic object '{}'. Create it with DEFINE TOPIC, or "
@@ -74,6 +84,17 @@ Route resolve_topic(const Catalog& catalog, std::string_view name, std::string_v
   const Object* root = catalog.find(ObjectType::kTopic, kBaseTopic);
   route.path.push_back({root != nullptr ? root : &kAbsentRoot, Decider::kTopic});
   return route;
+}
+
+std::set<std::string_view> clusters_sharing(const Catalog& catalog, std::string_view topic_string) {
+  std::set<std::string_view> clusters;
+  if (!uses_cluster_topics(catalog)) return clusters;
+  for (size_t length = topic_string.size(); length > 0; --length) {
+    if (!ends_a_node(topic_string, length)) continue;
+    for (const ClusterRecord* topic : catalog.clusters().topics_at(topic_string.substr(0, length)))
+      clusters.insert(topic->key.cluster);
+  }
+  return clusters;
 }
 
 const Object& topic_that_sets(const Route& route, Selector selector) {

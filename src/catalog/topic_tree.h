@@ -21,4 +21,7 @@ Route resolve_topic(const Catalog& catalog, std::string_view name, std::string_v
 // root.
 const Object& topic_that_sets(const Route& route, Selector selector);
 
+// The clusters that have a topic object at or above the string. It lasts until the catalog changes.
+std::set<std::string_view> clusters_sharing(const Catalog& catalog, std::string_view topic_string);
+
 }  // namespace tenace

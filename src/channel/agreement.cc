@@ -35,11 +35,13 @@ InitialData own_initial_data(const Catalog& catalog, const Object& channel) {
 }  // namespace
 
 bool is_sending_end(const Object& channel) {
-  return channel.subtype() == MQCHT_SENDER || channel.subtype() == MQCHT_SERVER;
+  return channel.subtype() == MQCHT_SENDER || channel.subtype() == MQCHT_SERVER ||
+         channel.subtype() == MQCHT_CLUSSDR;
 }
 
 bool is_receiving_end(const Object& channel) {
-  return channel.subtype() == MQCHT_RECEIVER || channel.subtype() == MQCHT_REQUESTER;
+  return channel.subtype() == MQCHT_RECEIVER || channel.subtype() == MQCHT_REQUESTER ||
+         channel.subtype() == MQCHT_CLUSRCVR;
 }
 
 const Object* transmission_queue(const Catalog& catalog, const Object& channel) {

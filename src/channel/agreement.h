@@ -12,8 +12,8 @@ namespace tenace::mca {
 // Why one end calls the other.
 enum class Purpose : uint8_t { kSend, kRequest, kPing };
 
-bool is_sending_end(const Object& channel);    // SDR or SVR.
-bool is_receiving_end(const Object& channel);  // RCVR or RQSTR.
+bool is_sending_end(const Object& channel);    // SDR, SVR or CLUSSDR.
+bool is_receiving_end(const Object& channel);  // RCVR, RQSTR or CLUSRCVR.
 // The channel's XMITQ, if that is a local queue with USAGE(XMITQ).
 const Object* transmission_queue(const Catalog& catalog, const Object& channel);
 

@@ -42,6 +42,14 @@ const CallFailureKind& find_failure_kind(Field CallFailureKind::* field, Field v
 Result<Principal> accept_partner(const ChannelServices& services, const Object& channel,
                                  const PartnerIdentity& partner) {
   TENACE_ASSIGN(Principal principal, services.host.admit(channel, partner));
+  if (const std::string& member = channel.text(MQCA_REMOTE_Q_MGR_NAME);
+      !member.empty() && member != partner.queue_manager) {
+    return Error{
+        MQRCCF_REMOTE_QM_UNAVAILABLE,
+        fmt::format(
+            "{} answers at the address of the member {}. Correct the CONNAME of that member's CLUSRCVR",
+            partner.queue_manager, member)};
+  }
   if (is_sending_end(channel)) {
     const auto doubt = find_in_doubt(services.engine, channel.name());
     if (doubt && doubt->partner != partner.queue_manager) {

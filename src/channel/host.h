@@ -15,6 +15,8 @@
 
 namespace tenace::mca {
 
+class Repository;
+
 struct PartnerIdentity {
   Peer peer;
   std::string queue_manager;  // As the partner asserts it.
@@ -30,6 +32,8 @@ class ChannelHost : public Alarms {
   // Whether the partner may use the channel, and as whom this end then puts and gets. The error's text is for
   // this queue manager's log alone.
   virtual Result<Principal> admit(const Object& channel, const PartnerIdentity& partner) = 0;
+  // For a cluster receiver whose CONNAME names no host.
+  virtual std::string host_name() const = 0;
 };
 
 // What every part of a message channel works with. All of it outlives the channels.
@@ -39,6 +43,7 @@ struct ChannelServices {
   const Clock& clock;
   Random& random;
   Logger& logger;
+  Repository* repository = nullptr;  // The ChannelManager supplies it.
 };
 
 }  // namespace tenace::mca

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "channel/cluster/senders.h"
 #include "channel/status.h"
 
 namespace tenace::mca {
@@ -27,7 +28,15 @@ Error ending_error() { return {MQRC_Q_MGR_QUIESCING, "The queue manager is endin
 }  // namespace
 
 ChannelManager::ChannelManager(const ChannelServices& services)
-    : services_(services), retirement_(services.host) {
+    : services_{services.engine, services.host,   services.clock,
+                services.random, services.logger, &repository_},
+      repository_(
+          services_, [this] { review_cluster_senders(); },
+          [this](const std::string& name) { return needs_cluster_sender(name); }),
+      cluster_alarm_(services.host.make_alarm()),
+      retirement_(services.host) {
+  note_stopped_cluster_senders();
+  services_.engine.on_cluster_demand([this](const std::string& channel) { start_cluster_sender(channel); });
   services_.engine.on_channel_trigger([this](const std::string& queue) { on_trigger(queue); });
   services_.engine.on_statistics_interval([this](const Interval& interval) {
     std::vector<ChannelReport> reports;
@@ -35,9 +44,9 @@ ChannelManager::ChannelManager(const ChannelServices& services)
     report_statistics(services_.engine, interval, reports);
   });
   services_.engine.on_catalog_change([this](ObjectType type, const std::string& name) {
-    if (type == ObjectType::kChannel && services_.engine.catalog().find(type, name) == nullptr) {
+    if (type == ObjectType::kChannel && services_.engine.catalog().find(type, name) == nullptr)
       on_channel_deleted(name);
-    }
+    repository_.on_definition(type, name);
   });
 }
 
@@ -49,6 +58,7 @@ void ChannelManager::resume() {
     if (control_record(services_.engine, name).mode == ChannelMode::kStarted)
       supervisor(name).resume(channel, true);
   }
+  review_cluster_senders();
 }
 
 void ChannelManager::shut_down(bool at_once) {
@@ -72,24 +82,37 @@ void ChannelManager::stop(const Object& channel, const StopChannelRequest& reque
   supervisor(channel.name()).stop(Object(channel), request, std::move(done));
 }
 
+std::optional<Object> ChannelManager::definition(const std::string& channel) const {
+  return running_definition(services_.engine, channel);
+}
+
 std::vector<ChannelStatus> ChannelManager::statuses() const {
-  const Engine& engine = services_.engine;
+  const Catalog& catalog = services_.engine.catalog();
   std::vector<ChannelStatus> statuses;
-  for (const auto& [name, channel] : engine.catalog().all(ObjectType::kChannel)) {
+  for (const auto& [name, channel] : catalog.all(ObjectType::kChannel)) {
     if (!is_sending_end(channel) && !is_receiving_end(channel)) continue;
-    const auto found = supervisors_.find(name);
-    if (found != supervisors_.end() && found->second->is_active()) {
-      found->second->add_statuses(channel, statuses);
-    } else if (control_record(engine, name).mode == ChannelMode::kStopped) {
-      statuses.push_back(idle_status(engine, channel, MQCHS_STOPPED));
-      if (found != supervisors_.end()) statuses.back().cause = found->second->cause();
-    } else {
-      for (const SyncRecord& record : sync_records(engine, name)) {
-        if (!record.partner.empty()) statuses.push_back(saved_status(engine, channel, record));
-      }
-    }
+    add_statuses(is_cluster_sender(channel) ? definition(name).value_or(channel) : channel, statuses);
+  }
+  for (const auto& [name, supervisor] : supervisors_) {
+    if (catalog.find(ObjectType::kChannel, name) != nullptr) continue;
+    if (const std::optional<Object> automatic = definition(name)) add_statuses(*automatic, statuses);
   }
   return statuses;
+}
+
+void ChannelManager::add_statuses(const Object& channel, std::vector<ChannelStatus>& statuses) const {
+  const Engine& engine = services_.engine;
+  const auto found = supervisors_.find(channel.name());
+  if (found != supervisors_.end() && found->second->is_active()) {
+    found->second->add_statuses(channel, statuses);
+  } else if (control_record(engine, channel.name()).mode == ChannelMode::kStopped) {
+    statuses.push_back(idle_status(engine, channel, MQCHS_STOPPED));
+    if (found != supervisors_.end()) statuses.back().cause = found->second->cause();
+  } else {
+    for (const SyncRecord& record : sync_records(engine, channel.name())) {
+      if (!record.partner.empty()) statuses.push_back(saved_status(engine, channel, record));
+    }
+  }
 }
 
 void ChannelManager::ping(const Object& channel, int32_t data_length, Completion done) {
@@ -179,11 +202,16 @@ void ChannelManager::on_trigger(const std::string& queue_name) {
   if (!triggered.is_active() && triggered.mode() != ChannelMode::kStopped) triggered.resume(*channel);
 }
 
-void ChannelManager::on_channel_deleted(const std::string& name) {
+void ChannelManager::retire_supervisor(const std::string& name) {
   if (auto node = supervisors_.extract(name)) {
     node.mapped()->shut_down(true);
     retirement_.add(std::move(node.mapped()));
   }
+}
+
+void ChannelManager::on_channel_deleted(const std::string& name) {
+  retire_supervisor(name);
+  services_.engine.set_cluster_channel_health(name, ChannelHealth::kReady);
   // Messages in doubt can only be settled by a channel of this name, so its records outlast the definition.
   if (!find_in_doubt(services_.engine, name)) erase_records(services_.engine, name);
 }

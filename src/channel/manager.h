@@ -34,6 +34,17 @@ class ChannelManager final : public MessageChannelControl {
   void reset(const Object& channel, int32_t sequence, Completion done) override;
   int32_t pending_reset(const std::string& channel) const override;
   void resolve(const Object& channel, bool commit, const std::string& user, Completion done) override;
+  std::optional<Object> definition(const std::string& channel) const override;
+  bool hears_from_repository(std::string_view cluster) const override {
+    return repository_.hears_from_repository(cluster);
+  }
+  Status refresh_cluster(const std::string& cluster, bool with_repositories) override {
+    return repository_.refresh(cluster, with_repositories);
+  }
+  Status remove_member(const std::string& cluster, const std::string& name, const std::string& id,
+                       bool with_queues) override {
+    return repository_.force_remove(cluster, name, id, with_queues);
+  }
 
  private:
   class Echo;
@@ -43,8 +54,18 @@ class ChannelManager final : public MessageChannelControl {
   void on_channel_deleted(const std::string& name);
   void complete_when_durable(Completion done);
   std::optional<Refusal> judge(const InitialData& proposal, const Peer& peer, Principal& principal);
+  void retire_supervisor(const std::string& name);
+  void add_statuses(const Object& channel, std::vector<ChannelStatus>& statuses) const;
+
+  void start_cluster_sender(const std::string& name);
+  bool needs_cluster_sender(const std::string& name) const;
+  // Starts those that are needed, and ends those whose member is gone.
+  void review_cluster_senders();
+  void note_stopped_cluster_senders();
 
   const ChannelServices services_;
+  Repository repository_;
+  const std::unique_ptr<Alarm> cluster_alarm_;
   Retirement retirement_;
   std::map<std::string, std::unique_ptr<Supervisor>> supervisors_;
   std::map<const void*, std::shared_ptr<void>> pings_;  // Made or answered, and under way.

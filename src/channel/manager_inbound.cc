@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "catalog/attributes.h"
+#include "channel/cluster/senders.h"
 #include "channel/manager.h"
 #include "wire/message_flows.h"
 
@@ -83,10 +84,10 @@ std::optional<Refusal> ChannelManager::judge(const InitialData& proposal, const 
     return Refusal{StatusCode::kNoSuchChannel, "AMQ9519", own_name + " has no channel of that name"};
   }
   const bool is_request = purpose_of(proposal) == Purpose::kRequest;
-  if (is_request ? !is_sending_end(*channel) : !is_receiving_end(*channel)) {
-    return Refusal{
-        StatusCode::kWrongChannelType, "AMQ9502",
-        fmt::format("on {} it must be of type {}", own_name, is_request ? "SVR or SDR" : "RCVR or RQSTR")};
+  if (is_request ? !is_sending_end(*channel) || is_cluster_sender(*channel) : !is_receiving_end(*channel)) {
+    return Refusal{StatusCode::kWrongChannelType, "AMQ9502",
+                   fmt::format("on {} it must be of type {}", own_name,
+                               is_request ? "SVR or SDR" : "RCVR, RQSTR or CLUSRCVR")};
   }
   if (std::optional<Refusal> refusal = judge_tls(*channel, peer)) return refusal;
   if (const Status status = check_enforceable(*channel); !status.ok()) {
@@ -99,6 +100,10 @@ std::optional<Refusal> ChannelManager::judge(const InitialData& proposal, const 
                : Refusal{StatusCode::kChannelUnavailable, "AMQ9507", admitted.error().text};
   }
   principal = std::move(*admitted);
+  if (is_cluster_receiver(*channel)) {
+    const Status alone = repository_.check_no_namesake(proposal.queue_manager, proposal.queue_manager_id);
+    if (!alone.ok()) return Refusal{StatusCode::kChannelUnavailable, "TEN6101", alone.error().text};
+  }
   const uint32_t wrap = channel->number(MQIACH_SEQUENCE_NUMBER_WRAP);
   if (wrap != proposal.sequence_wrap) {
     return Refusal{StatusCode::kWrapMismatch, "AMQ9505",

@@ -33,7 +33,9 @@ Result<Transmission> read_queued_transmission(const Message& message) {
 
 Result<Transmission> shape_for_partner(Transmission transmission, const Object& channel,
                                        int32_t partner_ccsid) {
-  const bool strips = channel.number(MQIA_PROPERTY_CONTROL) == MQPROP_NONE;
+  // A publication's topic is one of its properties.
+  const bool strips =
+      channel.number(MQIA_PROPERTY_CONTROL) == MQPROP_NONE && transmission.queue != kClusterPublicationQueue;
   const bool converts = channel.number(MQIACH_DATA_CONVERSION) == MQCDC_SENDER_CONVERSION;
   if (!strips && !converts) return transmission;
   Content content{format_of(transmission.md), transmission.body};

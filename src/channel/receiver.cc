@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "channel/cluster/senders.h"
 #include "channel/undeliverable.h"
 
 namespace tenace::mca {
@@ -11,7 +12,8 @@ namespace {
 constexpr size_t kOrderOverheadBytes = 512;
 
 bool is_worth_retrying(Reason reason) {
-  return reason == MQRC_Q_FULL || reason == MQRC_PUT_INHIBITED || reason == MQRC_Q_SPACE_NOT_AVAILABLE;
+  return reason == MQRC_Q_FULL || reason == MQRC_PUT_INHIBITED || reason == MQRC_CLUSTER_PUT_INHIBITED ||
+         reason == MQRC_Q_SPACE_NOT_AVAILABLE;
 }
 
 }  // namespace
@@ -27,6 +29,7 @@ void Receiver::on_wind_down(StatusCode why) {
 Status Receiver::on_segment(const Segment& segment) {
   const SegmentHeader& header = segment.header;
   if (header.type == SegmentType::kMessageData) return on_message_segment(segment);
+  if (header.type == SegmentType::kClusterNote) return on_cluster_note(segment);
   if (joiner_.joining()) return unexpected(segment);
   if (header.type == SegmentType::kResync) {
     enqueue({Order::kResynchronise});
@@ -187,9 +190,13 @@ void Receiver::deliver(int32_t retries_left) {
   }
   const std::optional<Transmission> traced = passage_ ? std::optional(passage_->pass_on()) : std::nullopt;
   const Transmission& onward = traced ? *traced : message;
-  engine_.put1(connection_, {.name = message.queue, .queue_manager = message.queue_manager},
-               passing_on(onward.md, onward.body, persistence_of(message), transactional),
-               [this, transactional, retries_left](const PutReply& reply) {
+  PutRequest put = passing_on(onward.md, onward.body, persistence_of(message), transactional);
+  put.may_take_turns = true;
+  engine_.put1(connection_,
+               {.name = message.queue,
+                .queue_manager = message.queue_manager,
+                .from_cluster = is_cluster_receiver(definition_)},
+               put, [this, transactional, retries_left](const PutReply& reply) {
                  if (reply.outcome.failed()) return on_put_failed(reply.outcome, retries_left);
                  report_passage();
                  batch_.transactional += transactional ? 1 : 0;

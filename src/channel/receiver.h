@@ -14,7 +14,7 @@ namespace tenace::mca {
 // A receiving end stops reading while it holds this much that it has not yet put.
 inline constexpr size_t kMaxUndeliveredChannelBytes = size_t{4} << 20;
 
-// The receiving end of a channel: RCVR or RQSTR.
+// The receiving end of a channel: RCVR, RQSTR or CLUSRCVR.
 //
 // It puts messages one at a time under syncpoint, and commits them together with the batch's identity when
 // the sender asks. So it is never in doubt, and its last identity tells the sender what became of any batch.

@@ -6,6 +6,7 @@
 
 #include "auth/recorded_principal.h"
 #include "base/reason.h"
+#include "channel/cluster/senders.h"
 #include "channel/outbound.h"
 #include "channel/resync.h"
 
@@ -23,7 +24,8 @@ void Sender::on_begin() {
                 fmt::format("its XMITQ '{}' is not a local queue with USAGE(XMITQ)", queue));
   }
   busy_ = true;
-  engine_.open(connection_, {.name = queue, .options = MQOO_INPUT_EXCLUSIVE}, [this, queue](OpenReply reply) {
+  const int32_t options = is_cluster_sender(definition_) ? MQOO_INPUT_SHARED : MQOO_INPUT_EXCLUSIVE;
+  engine_.open(connection_, {.name = queue, .options = options}, [this, queue](OpenReply reply) {
     if (reply.outcome.failed()) {
       return fail(StatusCode::kChannelUnavailable, "AMQ9509",
                   fmt::format("cannot open the transmission queue '{}': {} {}", queue,
@@ -39,6 +41,7 @@ void Sender::on_wind_down(StatusCode why) { finish(why, {}); }
 
 Status Sender::on_segment(const Segment& segment) {
   if (segment.header.type == SegmentType::kStatus) return on_status(segment);
+  if (segment.header.type == SegmentType::kClusterNote) return on_cluster_note(segment);
   if (segment.header.type != SegmentType::kResync || phase_ != Phase::kResynchronising) {
     return unexpected(segment);
   }
@@ -130,6 +133,11 @@ void Sender::on_resync(const ResyncData& theirs) {
       own = record();
     }
   }
+  // No operator looks after an automatic channel. If either end is new, there is nothing that could repeat.
+  if (is_cluster_sender(definition_) && !own.in_doubt && own.reset_to == 0 &&
+      own.partner_id != agreement_.partner_id && !in_step(own, theirs, agreement_.sequence_wrap)) {
+    own.reset_to = 1;
+  }
   if (!own.in_doubt && own.reset_to != 0) {
     phase_ = Phase::kResetting;
     reset_ = {new_luwid(services_.random), own.reset_to - 1};
@@ -163,6 +171,9 @@ void Sender::run_from(const SyncRecord& own) {
   engine_.save_channel_state(change_to(updated), then([this] {
                                phase_ = Phase::kRunning;
                                progress_.state = MQCHS_RUNNING;
+                               if (is_cluster_sender(definition_))
+                                 engine_.set_cluster_channel_health(definition_.name(),
+                                                                    ChannelHealth::kReady);
                                advance();
                              }));
   phase_ = Phase::kResuming;
@@ -183,6 +194,7 @@ void Sender::get_next() {
   GetRequest request;
   request.options = MQGMO_WAIT | (agreement_.fast ? MQGMO_SYNCPOINT_IF_PERSISTENT : MQGMO_SYNCPOINT);
   request.match_options = MQMO_NONE;
+  if (is_cluster_sender(definition_)) Engine::match_cluster_channel(definition_.name(), request);
   if (progress_.current_messages > 0) {
     request.wait_ms =
         static_cast<int32_t>(std::max<int64_t>(0, batch_.deadline_ms - services_.clock.steady_ms()));

@@ -11,7 +11,7 @@
 
 namespace tenace::mca {
 
-// The sending end of a channel: SDR or SVR.
+// The sending end of a channel: SDR, SVR or CLUSSDR.
 //
 // A batch is got under syncpoint and streamed, then made durable as in doubt, and only then is the partner
 // asked to commit it. The next batch streams while that answer is awaited, but is not put in doubt before the

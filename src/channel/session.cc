@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/reason.h"
+#include "channel/cluster/senders.h"
 
 namespace tenace::mca {
 
@@ -39,7 +40,16 @@ void Session::begin(OnEnd on_end) {
   if (!connection.ok()) return fail(StatusCode::kQueueManagerUnavailable, "AMQ9508", connection.error().text);
   connection_ = *connection;
   claim_sync_record(engine_, definition_.name(), agreement_.partner);
+  if (is_cluster_sender(definition_) || is_cluster_receiver(definition_)) {
+    const auto& tls = line_->peer().tls;
+    cluster_link_ = services_.repository->attach(
+        *line_, definition_, {agreement_.partner, agreement_.partner_id, tls ? tls->subject : ""});
+  }
   on_begin();
+}
+
+Status Session::on_cluster_note(const Segment& segment) {
+  return cluster_link_ ? services_.repository->on_note(*cluster_link_, segment) : unexpected(segment);
 }
 
 void Session::wind_down(StatusCode why) {
@@ -83,6 +93,7 @@ void Session::end(const Ending& ending) {
   if (!alive_) return;
   alive_.reset();
   wind_down_alarm_->cancel();
+  cluster_link_.reset();
   line_->close();
   if (connection_ != 0) engine_.abandon(std::exchange(connection_, 0));
   on_end_(ending);

@@ -7,6 +7,7 @@
 
 #include "channel/agreement.h"
 #include "channel/channel_events.h"
+#include "channel/cluster/repository.h"
 #include "channel/host.h"
 #include "channel/line.h"
 #include "channel/records.h"
@@ -88,6 +89,7 @@ class Session : protected LineListener {
   // A callback that runs `next` if the call succeeded, ends the session if it failed, and does nothing once
   // the session has ended.
   Done then(std::function<void()> next);
+  Status on_cluster_note(const Segment& segment);
   static Error unexpected(const Segment& segment);
 
   const ChannelServices& services_;
@@ -105,6 +107,7 @@ class Session : protected LineListener {
   void end(const Ending& ending);
 
   OnEnd on_end_;
+  Repository::Attached cluster_link_;
   std::unique_ptr<Alarm> wind_down_alarm_;
   std::shared_ptr<Session*> alive_;
   bool stop_requested_ = false;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "channel/cluster/senders.h"
 #include "channel/receiver.h"
 #include "channel/sender.h"
 #include "channel/status.h"
@@ -14,8 +15,17 @@ namespace {
 // A connection that lasted this long, or moved a batch, shows that the channel works.
 constexpr int64_t kProvenAfterMs = 5'000;
 
+bool only_answers(const Object& channel) {
+  return channel.subtype() == MQCHT_RECEIVER || is_cluster_receiver(channel);
+}
+
+// Cluster senders share theirs.
+const Object* own_transmission_queue(const Catalog& catalog, const Object& channel) {
+  return is_cluster_sender(channel) ? nullptr : transmission_queue(catalog, channel);
+}
+
 bool makes_calls(const Object& channel) {
-  return channel.subtype() != MQCHT_RECEIVER &&
+  return !only_answers(channel) &&
          (channel.subtype() != MQCHT_SERVER || !channel.text(MQCACH_CONNECTION_NAME).empty());
 }
 
@@ -35,7 +45,7 @@ Supervisor::Supervisor(const ChannelServices& services, Retirement& retirement, 
       retry_alarm_(services.host.make_alarm()) {}
 
 Status Supervisor::start(const Object& channel) {
-  if (has_session() && channel.subtype() != MQCHT_RECEIVER) {
+  if (has_session() && !only_answers(channel)) {
     return Error{MQRCCF_CHANNEL_IN_USE, fmt::format("Channel '{}' is already running.", name_)};
   }
   if (is_sending_end(channel)) unlock_queue(channel);
@@ -138,8 +148,8 @@ bool Supervisor::has_other_partner(const std::string& partner) const {
 }
 
 void Supervisor::call() {
-  const Object* channel = definition();
-  if (channel == nullptr) return;
+  const std::optional<Object> channel = definition();
+  if (!channel) return hang_up();
   const Purpose purpose = is_sending_end(*channel) ? Purpose::kSend : Purpose::kRequest;
   caller_ = std::make_unique<Caller>(services_, *channel, purpose);
   caller_->begin({
@@ -193,6 +203,10 @@ void Supervisor::on_session_end(const std::string& partner, const Ending& ending
     return set_mode(ChannelMode::kStopped);
   }
   if (mode() != ChannelMode::kStarted) return;
+  // A message that came while it was closing has asked for it in vain.
+  if (ending.kind == Ending::kNormal && is_cluster_sender(session->definition()) &&
+      services_.engine.waiting_for_channel(name_) > 0)
+    return resume(session->definition(), true);
   if (ending.kind == Ending::kNormal) return set_mode(ChannelMode::kInactive);
   if (proven) renew_retries(session->definition());
   const bool first_run = progress.state != MQCHS_BINDING && !std::exchange(has_run_, true);
@@ -222,16 +236,16 @@ void Supervisor::collect(Session& session) {
 
 void Supervisor::take_reports(std::vector<ChannelReport>& reports) {
   for (const auto& [partner, session] : sessions_) collect(*session);
-  const Object* channel = definition();
+  const std::optional<Object> channel = definition();
   for (auto& [partner, report] : std::exchange(unreported_, {})) {
-    if (channel != nullptr && is_collected(services_.engine.catalog(), *channel, MQIA_STATISTICS_CHANNEL))
+    if (channel && is_collected(services_.engine.catalog(), *channel, MQIA_STATISTICS_CHANNEL))
       reports.push_back(std::move(report));
   }
 }
 
 void Supervisor::retry_later() {
-  const Object* channel = definition();
-  if (channel == nullptr) return;
+  const std::optional<Object> channel = definition();
+  if (!channel) return hang_up();
   const std::optional<int64_t> delay_ms = is_sending_end(*channel) ? take_retry(*channel) : kRequesterRetryMs;
   if (!delay_ms) {
     services_.logger.error("AMQ9999",
@@ -243,6 +257,7 @@ void Supervisor::retry_later() {
     return lock_queue(*channel);
   }
   retrying_ = true;
+  set_health(ChannelHealth::kRetrying);
   next_try_wall_ms_ = services_.clock.wall_ms() + *delay_ms;
   retry_alarm_->start(std::max(*delay_ms, kLeastRetryMs), [this] { call(); });
 }
@@ -270,15 +285,25 @@ void Supervisor::log_failure(std::string_view id, const std::string& text) {
   if (std::exchange(last_failure_, text) != text) services_.logger.error(id, text);
 }
 
+std::optional<Object> Supervisor::definition() const { return running_definition(services_.engine, name_); }
+
+void Supervisor::set_health(ChannelHealth health) {
+  const Object* defined = services_.engine.catalog().find(ObjectType::kChannel, name_);
+  if (defined == nullptr || is_cluster_sender(*defined))
+    services_.engine.set_cluster_channel_health(name_, health);
+}
+
 void Supervisor::set_mode(ChannelMode mode) {
   ControlRecord record = control_record(services_.engine, name_);
+  if (mode != ChannelMode::kStarted)
+    set_health(mode == ChannelMode::kStopped ? ChannelHealth::kStopped : ChannelHealth::kReady);
   record.mode = mode;
   save_control_record(services_.engine, name_, record);
 }
 
 // A stopped channel's transmission queue has GET(DISABLED) and NOTRIGGER until the channel is started.
 void Supervisor::lock_queue(const Object& channel) {
-  const Object* queue = transmission_queue(services_.engine.catalog(), channel);
+  const Object* queue = own_transmission_queue(services_.engine.catalog(), channel);
   if (queue == nullptr) return;
   ControlRecord record = control_record(services_.engine, name_);
   record.restore_trigger = record.restore_trigger || queue->number(MQIA_TRIGGER_CONTROL) == MQTC_ON;
@@ -288,7 +313,7 @@ void Supervisor::lock_queue(const Object& channel) {
 
 void Supervisor::unlock_queue(const Object& channel) {
   ControlRecord record = control_record(services_.engine, name_);
-  if (const Object* queue = transmission_queue(services_.engine.catalog(), channel)) {
+  if (const Object* queue = own_transmission_queue(services_.engine.catalog(), channel)) {
     alter_queue(*queue, MQQA_GET_ALLOWED,
                 record.restore_trigger ? MQTC_ON : queue->number(MQIA_TRIGGER_CONTROL));
   }

@@ -62,7 +62,9 @@ class Supervisor {
   void lock_queue(const Object& channel);
   void unlock_queue(const Object& channel);
   void alter_queue(const Object& queue, int32_t inhibit_get, int32_t trigger_control);
-  const Object* definition() const { return services_.engine.catalog().find(ObjectType::kChannel, name_); }
+  std::optional<Object> definition() const;
+  // For the workload algorithm, if this is a cluster sender.
+  void set_health(ChannelHealth health);
 
   const ChannelServices& services_;
   Retirement& retirement_;

@@ -68,6 +68,8 @@ struct OpenRequest {
   std::string topic_string;
   std::string selection;
   int32_t options = 0;
+  bool from_cluster = false;  // The message came by a cluster channel, so a local instance comes first.
+  bool may_defer = false;     // See Resolving. The engine sets it.
 };
 
 struct OpenReply {
@@ -104,8 +106,8 @@ struct PutRequest {
   bool originator_needs_authority = false;  // Whether that one must be allowed to put here, as well.
   // The callback may run inside the call, if the put is over by then. For a caller with one call under way.
   bool may_answer_at_once = false;
-  // A publication to many may go out in slices. For a caller that makes no call but abandon() until the
-  // answer.
+  // A publication to many may go out in slices, and a cluster's repositories may be waited for. For a caller
+  // that makes no call but abandon() until the answer.
   bool may_take_turns = false;
 };
 

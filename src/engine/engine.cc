@@ -142,6 +142,8 @@ void Engine::disconnect(ConnectionId connection, Done done) {
 void Engine::abandon(ConnectionId connection) { parts_->connections.abandon(connection); }
 
 void Engine::open(ConnectionId connection, OpenRequest request, std::function<void(OpenReply)> done) {
+  if (parts_->catalog.clusters().is_member() && parts_->cluster_waits.must_hold(connection, request))
+    return parts_->cluster_waits.hold(connection, [=, this] { open(connection, request, done); });
   const CallScope scope(*parts_, connection, "MQOPEN");
   parts_->completions.answer(connection, std::move(done),
                              reply_of(parts_->object_calls.open(connection, request)));
@@ -156,10 +158,20 @@ void Engine::close(ConnectionId connection, HandleId handle, int32_t options, Do
 }
 
 void Engine::put(ConnectionId connection, HandleId handle, const PutRequest& request, PutDone done) {
+  if (parts_->catalog.clusters().is_member() &&
+      parts_->cluster_waits.must_hold(connection, handle, request)) {
+    return parts_->cluster_waits.hold(
+        connection, request, [=, this](const PutRequest& kept) { put(connection, handle, kept, done); });
+  }
   parts_->put_calls.put(connection, handle, request, std::move(done));
 }
 
 void Engine::put1(ConnectionId connection, OpenRequest target, const PutRequest& request, PutDone done) {
+  if (parts_->catalog.clusters().is_member() &&
+      parts_->cluster_waits.must_hold(connection, target, request)) {
+    return parts_->cluster_waits.hold(
+        connection, request, [=, this](const PutRequest& kept) { put1(connection, target, kept, done); });
+  }
   parts_->put_calls.put1(connection, std::move(target), request, std::move(done));
 }
 

@@ -30,7 +30,8 @@ struct Parts;
 // Each callback runs from poll(), never inside the call that it answers (but see may_answer_at_once), and
 // only when all that it depends on is durable. After abandon(), the connection's callbacks that are still due
 // never run, and none runs once the engine is destroyed. A connection may have several calls under way; they
-// start in the order given. An unknown connection gives 2009.
+// start in the order given, but for an open that waits for a cluster's repositories. An unknown connection
+// gives 2009.
 class Engine {
  public:
   Engine(Store& store, const Clock& clock, Random& random, Logger& logger);
@@ -104,6 +105,27 @@ class Engine {
   std::optional<size_t> in_doubt(const std::string& name) const;
   // Told, from poll(), the name of a transmission queue with TRIGGER that has messages and no reader.
   void on_channel_trigger(std::function<void(const std::string& queue)> observer);
+
+  // Clusters. Their records are in catalog().clusters(), and their changes are logged but hold up no
+  // callback.
+
+  void save_cluster_record(ClusterRecord record);
+  void forget_cluster_record(const ClusterKey& key);
+  // Told, from poll(), each name that the full repositories should be asked about.
+  void on_cluster_question(std::function<void(const std::string& name)> asker);
+  void note_cluster_answer(const std::string& name);
+  void forget_cluster_answers();
+  void set_cluster_in_touch(bool in_touch);
+  // `done` runs once resolve() can tell what a put to these names would meet.
+  void look_up(const std::string& queue, const std::string& queue_manager, std::function<void()> done);
+  void set_cluster_channel_health(const std::string& channel, ChannelHealth health);
+  // Told, from poll(), the name of a cluster channel for which a message has shown.
+  void on_cluster_demand(std::function<void(const std::string& channel)> starter);
+  // The messages on the cluster's transmission queue, in any state.
+  uint64_t waiting_for_channel(std::string_view channel) const;
+  std::vector<std::string> awaited_channels() const;
+  // Makes a get from that queue take only one channel's messages.
+  static void match_cluster_channel(std::string_view channel, GetRequest& request);
 
   // Administration. A change is visible at once, and every callback waits until it is durable.
 

@@ -10,6 +10,11 @@ Parts::Parts(Store& store, const Clock& clock, Random& random, Logger& logger)
   messages.add_observer(expiry);
   messages.add_observer(delays);
   messages.add_observer(triggers);
+  messages.add_observer(reallocator);
+
+  cluster_records.add_observer(proxies);
+  cluster_records.add_observer(reallocator);
+  lookups.set_observer([this] { reallocator.reconsider(); });
 
   definitions.add_observer(audiences);
   definitions.add_observer(subscriptions);

@@ -3,6 +3,7 @@
 #include "engine/calls/admin_calls.h"
 #include "engine/calls/attribute_calls.h"
 #include "engine/calls/channel_calls.h"
+#include "engine/calls/cluster_waits.h"
 #include "engine/calls/object_calls.h"
 #include "engine/calls/put_calls.h"
 #include "engine/calls/subscribe_calls.h"
@@ -10,6 +11,7 @@
 #include "engine/events/expiry.h"
 #include "engine/events/held_reports.h"
 #include "engine/events/performance_events.h"
+#include "engine/events/reallocator.h"
 #include "engine/events/statistics.h"
 #include "engine/pubsub/own_publisher.h"
 
@@ -39,12 +41,15 @@ struct Parts {
   History history{completions, clock};
   Definitions definitions{catalog,     queues, messages, disposal, history,
                           completions, ids,    store,    clock,    logger};
+  ClusterRecords cluster_records{catalog, store, logger};
+  Lookups lookups{catalog.clusters(), completions, timers};
   Guard guard{catalog, refusals};
   WorkTable work{catalog, messages, store, budget, timers, clock};
   Branches branches{work, messages, clock, logger};
 
   Origin origin{catalog, ids, clock};
-  Producer producer{catalog, queues, messages, work, guard, origin, refusals, budget, clock};
+  Producer producer{catalog,  queues, messages, work, guard, origin, catalog.workload(),
+                    refusals, budget, clock};
 
   Audiences audiences{catalog, queues, messages, timers, clock};
   Handover handover{catalog, messages, work, audiences, clock};
@@ -52,14 +57,17 @@ struct Parts {
 
   Subscriptions subscriptions{definitions, queues, ids, timers, budget, logger};
   Retained retained{definitions, queues, messages, producer, completions};
-  Publisher publisher{catalog, subscriptions, retained, producer,       work, guard,
-                      origin,  refusals,      budget,   activity.tally, clock};
+  Proxies proxies{catalog, budget};
+  Publisher publisher{catalog, subscriptions, proxies,  retained, producer,       work,
+                      guard,   origin,        refusals, budget,   activity.tally, clock};
   OwnPublisher own_publisher{catalog, subscriptions, publisher, work, origin, clock};
   RetainedSender retained_sender{catalog, subscriptions, retained, publisher, messages,
                                  work,    timers,        budget,   clock};
 
   Reports reports{definitions, producer, origin, refusals, clock};
   HeldReports held_reports{queues, messages, producer, work, timers, budget};
+  Reallocator reallocator{catalog, queues,      messages, producer, work,
+                          lookups, completions, timers,   budget,   refusals};
   Expiry expiry{messages, work, reports, timers, budget, clock};
   Delays delays{catalog, queues, messages, producer, publisher, reports,
                 work,    timers, budget,   refusals, clock};
@@ -69,9 +77,10 @@ struct Parts {
   Statistics statistics{catalog, queues, activity, events, completions, timers, budget, clock};
 
   CallMonitor monitor{catalog, activity, events};
-  Handles handles{definitions, queues, consumers, subscriptions, triggers, guard, monitor};
+  Handles handles{definitions, queues, producer, consumers, subscriptions, triggers, guard, monitor};
   Connections connections{catalog, handles, consumers,   work,   branches,
                           guard,   monitor, completions, timers, budget};
+  ClusterWaits cluster_waits{catalog, connections, lookups};
   ObjectCalls object_calls{connections, handles, definitions, subscriptions, guard, monitor};
   WidePublications wide_publications{connections, publisher, work, timers};
   PutCalls put_calls{catalog,  connections, handles, producer, publisher, wide_publications,

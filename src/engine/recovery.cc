@@ -22,6 +22,8 @@ class Recovery final : public RecoveryVisitor {
       return restore_branch(key, value);
     } else if (kind == StateKind::kHistory) {
       parts_.history.load(key, value);
+    } else if (kind == StateKind::kCluster) {
+      return parts_.cluster_records.load(value);
     } else if (kind == StateKind::kDroppedQueue) {
       dropped_.insert(Disposal::marked_queue(key));
     } else {

@@ -45,7 +45,7 @@ Status Message::read(const SharedBytes& bytes) {
   put_by_ = in.counted();
   TENACE_TRY(read_descriptor(in, md_));
   const bool is_resolved = md_.Persistence == MQPER_PERSISTENT || md_.Persistence == MQPER_NOT_PERSISTENT;
-  if (format != kMessageFormat || decider > static_cast<uint8_t>(Decider::kQueueManager) || !is_resolved) {
+  if (format != kMessageFormat || decider > static_cast<uint8_t>(kLastDecider) || !is_resolved) {
     return Error{MQRC_MD_ERROR, "the stored message has a form that this release does not know"};
   }
   md_.Version = MQMD_VERSION_2;

@@ -19,6 +19,8 @@ std::string describe_source(const ResolvedPersistence& persistence) {
       return taken_from("queue-manager alias QREMOTE");
     case Decider::kTransmissionQueue:
       return taken_from("transmission queue QLOCAL");
+    case Decider::kClusterQueue:
+      return taken_from("QCLUSTER");
     case Decider::kTopic:
       return taken_from("TOPIC");
     case Decider::kChannel:

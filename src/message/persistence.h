@@ -19,7 +19,9 @@ enum class Decider : uint8_t {
   kChannel = 6,  // Decided at another queue manager, and received over the named channel.
   kTopic = 7,
   kQueueManager = 8,  // A message that the queue manager made, such as a trigger message.
+  kClusterQueue = 9,  // The instance at another member. Its name is QUEUE@MEMBER.
 };
+inline constexpr Decider kLastDecider = Decider::kClusterQueue;
 
 struct ResolvedPersistence {
   Persistence value = Persistence::kNotPersistent;

@@ -1,4 +1,6 @@
 // Runs the message channels on the server's event loop.
+#include <sys/utsname.h>
+
 #include <list>
 
 #include "channel/manager.h"
@@ -115,6 +117,12 @@ class MessageChannels final : public Service, mca::ChannelHost {
 
   Result<Principal> admit(const Object& channel, const mca::PartnerIdentity& partner) override {
     return admission_.admit_partner(channel, partner.peer, partner.queue_manager, partner.inbound);
+  }
+
+  std::string host_name() const override {
+    utsname system{};
+    uname(&system);
+    return system.nodename;
   }
 
   EventLoop& loop_;

@@ -53,6 +53,7 @@ class Parts final : public Service {
   void add(std::unique_ptr<Service> service);
   // Reconnectable clients are to try again after the coming stop.
   void invite_reconnection() { doors_.invite_reconnection(); }
+  void set_uniform_cluster(std::string name) { controls_.uniform_cluster = std::move(name); }
 
   Status start() override;
   void ready() override;

@@ -3,6 +3,7 @@
 #include "admin/transactions.h"
 #include "audit/snapshot.h"
 #include "auth/rights.h"
+#include "catalog/resolve.h"
 #include "catalog/walk.h"
 #include "engine/engine.h"
 #include "monitor/history_report.h"
@@ -26,12 +27,13 @@ admin::QueueDoubts lasting_doubts(const Engine& engine, int64_t now_wall_ms) {
 // Takes a snapshot, one object at each step.
 class SnapshotTaker {
  public:
-  SnapshotTaker(const admin::QueueManager& manager, Principal principal, ControlDone done)
+  SnapshotTaker(const admin::QueueManager& manager, const ControlRequest& request, ControlDone done)
       : engine_(manager.engine),
-        principal_(std::move(principal)),
+        principal_(request.principal),
         done_(std::move(done)),
         walk_(engine_.catalog(),
               {std::begin(audit::kTypesThatPlayAPart), std::end(audit::kTypesThatPlayAPart)}) {
+    if (request.args.size() == 2) note_shares(resolve(engine_.catalog(), request.args[0], request.args[1]));
     facts_.doubts = lasting_doubts(engine_, manager.clock.wall_ms());
     if (manager.controls.group == nullptr) return;
     const GroupStatus status = manager.controls.group->status();
@@ -42,8 +44,10 @@ class SnapshotTaker {
   bool operator()() {
     if (note_next_change()) return true;
     const Object* object = walk_.next();
-    const Status taken = object != nullptr ? take(*object) : Status();
-    if (object != nullptr && taken.ok()) return true;
+    const ClusterRecord* record =
+        object == nullptr ? engine_.catalog().clusters().after(last_record_) : nullptr;
+    const Status taken = object != nullptr ? take(*object) : record != nullptr ? take(*record) : Status();
+    if ((object != nullptr || record != nullptr) && taken.ok()) return true;
     done_(taken.ok() ? finish() : ControlReply{taken.reason(), taken.error().text, {}});
     return false;
   }
@@ -72,6 +76,25 @@ class SnapshotTaker {
     return {};
   }
 
+  Status take(const ClusterRecord& record) {
+    last_record_ = record.key;
+    if (!engine_.catalog().clusters().counts(record)) return {};
+    if (record.key.type == ObjectType::kQueue || record.key.type == ObjectType::kTopic)
+      TENACE_TRY(engine_.authorize(principal_, record.key.type, record.key.name, kDisplayRight));
+    values_.push_back(audit::encode_snapshot_record(record));
+    return {};
+  }
+
+  void note_shares(const Route& route) {
+    facts_.route_status = route.status;
+    if (!route.cluster || !route.cluster->takes_turn) return;
+    for (const Candidate& each : route.cluster->candidates) {
+      facts_.shares.push_back({each.receiver->key.owner, each.local ? "" : each.receiver->key.name,
+                               each.passed_over.empty() ? static_cast<uint32_t>(each.weight()) : 0,
+                               std::string(each.passed_over)});
+    }
+  }
+
   ControlReply finish() {
     facts_.defaulted_puts = engine_.counters().defaulted_puts;
     facts_.unstated_puts = engine_.counters().unstated_puts;
@@ -83,6 +106,7 @@ class SnapshotTaker {
   Principal principal_;
   ControlDone done_;
   CatalogWalk walk_;
+  ClusterKey last_record_ = ClusterDirectory::first_key();
   uint64_t last_change_ = 0;
   audit::LiveFacts facts_;
   std::vector<std::string> values_ = {""};  // The facts come first, and are known last.
@@ -92,7 +116,11 @@ class SnapshotTaker {
 
 void add_snapshot_verb(const admin::QueueManager& manager, ControlVerbs& verbs) {
   verbs.add(audit::kSnapshotVerb, [&manager](const ControlRequest& request, const ControlDone& done) {
-    manager.slices.run(SnapshotTaker(manager, request.principal, done));
+    const auto take = [&manager, request, done] {
+      manager.slices.run(SnapshotTaker(manager, request, done));
+    };
+    if (request.args.size() != 2) return take();
+    manager.engine.look_up(request.args[0], request.args[1], take);
   });
 }
 

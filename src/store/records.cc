@@ -47,6 +47,7 @@ Result<StateKind> decode_state_kind(uint8_t code, const std::string& where) {
     case StateKind::kDroppedQueue:
     case StateKind::kBranch:
     case StateKind::kHistory:
+    case StateKind::kCluster:
       return kind;
   }
   return newer_format(where, "state of kind " + std::to_string(code));

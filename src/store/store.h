@@ -31,7 +31,8 @@ enum class StateKind : uint8_t {
   kInDoubt = 3,
   kDroppedQueue = 4,
   kBranch = 5,
-  kHistory = 6
+  kHistory = 6,
+  kCluster = 7
 };
 
 struct StateChange {

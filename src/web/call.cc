@@ -65,7 +65,7 @@ Status Call::connect() {
 
 Status Call::open_queue(int32_t options, std::string selection, std::function<void(HandleId)> then) {
   TENACE_TRY(connect());
-  const Route route = resolve(engine().catalog(), name, "");
+  const Route route = resolve(engine().catalog(), name, "", {Resolving::kLocalOnly});
   if (route.status.ok() && route.last().is_queue(MQQT_MODEL)) {
     return Error{MQRC_Q_TYPE_ERROR, name + " is a model queue, which holds no messages."};
   }

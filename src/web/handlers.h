@@ -62,6 +62,7 @@ Status resolve_transaction(const CallPtr& call);
 Status survey_channels(const CallPtr& call);
 Status survey_transactions(const CallPtr& call);
 Status survey_group(const CallPtr& call);
+Status survey_clusters(const CallPtr& call);
 // rest/inspection.cc
 Status inspect_queue(const CallPtr& call);
 Status inspect_message(const CallPtr& call);

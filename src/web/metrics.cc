@@ -6,7 +6,9 @@
 #include <fmt/core.h>
 
 #include "admin/bridge_status.h"
+#include "admin/cluster_members.h"
 #include "admin/command.h"
+#include "admin/commands/channel_states.h"
 #include "admin/group_status.h"
 #include "admin/transactions.h"
 #include "base/reason.h"
@@ -185,6 +187,38 @@ void expose_bridges(Exposition& out, const std::vector<admin::BridgeStatus>& bri
   }
 }
 
+void expose_clusters(Exposition& out, const admin::QueueManager& manager) {
+  const ClusterDirectory& directory = manager.engine.catalog().clusters();
+  const MessageChannelControl* channels = manager.controls.message_channels;
+  out.family("cluster_records", "What this queue manager keeps about its clusters.").sample(directory.size());
+  out.family("cluster_repository_in_touch",
+             "1 if it is a full repository of the cluster, or one answers it.");
+  for (const std::string& cluster : directory.clusters()) {
+    const bool in_touch =
+        directory.is_repository(cluster) || (channels != nullptr && channels->hears_from_repository(cluster));
+    out.sample(in_touch ? 1 : 0, {{"cluster", cluster}});
+  }
+  const std::vector<admin::ClusterMember> members = admin::cluster_members(manager);
+  out.family("cluster_member_state", "1, under the state of the channel to a member that it knows.");
+  for (const auto& [record, state, cause] : members) {
+    out.sample(1, {{"cluster", record.key.cluster},
+                   {"member", record.key.owner},
+                   {"channel", record.key.name},
+                   {"state", admin::channel_state_word(state)}});
+  }
+  out.family("cluster_member_suspended", "1 after SUSPEND QMGR at that member.");
+  for (const auto& [record, state, cause] : members) {
+    out.sample(record.suspended ? 1 : 0,
+               {{"cluster", record.key.cluster}, {"member", record.key.owner}, {"channel", record.key.name}});
+  }
+  out.family("cluster_waiting_messages",
+             "On the cluster's transmission queue, by channel; blank if none is chosen yet.");
+  for (const std::string& channel : manager.engine.awaited_channels()) {
+    if (channel.empty() || !directory.named(ObjectType::kChannel, channel).empty())
+      out.sample(manager.engine.waiting_for_channel(channel), {{"channel", channel}});
+  }
+}
+
 // A lone queue manager has the families, and no samples.
 void expose_group(Exposition& out, const GroupControl* control) {
   const GroupStatus group = control != nullptr ? control->status() : GroupStatus();
@@ -236,6 +270,7 @@ void finish_metrics(const Portal& portal, const Principal& principal, std::deque
   expose_store(out, portal.backend.store.stats());
   expose_loop(out, portal.backend.loop.turn_times());
   expose_channels(out, summarise_channels(manager, principal));
+  expose_clusters(out, manager);
   expose_bridges(out, admin::bridge_statuses(manager.engine, principal));
   const size_t items = queues.size();
   auto add_queues = [out = std::move(out), queues = std::move(queues), now_ms = manager.clock.wall_ms(),

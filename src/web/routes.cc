@@ -112,6 +112,7 @@ constexpr WebRoute kRoutes[] = {
     {"GET", "tenace/v1/transactions", survey_transactions},
     {"POST", "tenace/v1/transactions/{token}", resolve_transaction},
     {"GET", "tenace/v1/group", survey_group},
+    {"GET", "tenace/v1/clusters", survey_clusters},
     {"GET", "tenace/v1/trend", show_trend},
     {"GET", "tenace/v1/history", show_history},
     {"GET", "tenace/v1/log", show_log},

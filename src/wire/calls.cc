@@ -211,8 +211,7 @@ void transfer_extras(Io& io, auto& extras) {
   int32_t decider = extras.persistence ? static_cast<int32_t>(extras.persistence->decider) : 0;
   io.integer(decider);
   if constexpr (Io::kReads) {
-    io.require(decider >= 0 && decider <= static_cast<int32_t>(Decider::kQueueManager),
-               MQRC_PERSISTENCE_ERROR);
+    io.require(decider >= 0 && decider <= static_cast<int32_t>(kLastDecider), MQRC_PERSISTENCE_ERROR);
     extras.persistence = ResolvedPersistence{static_cast<Persistence>(value), static_cast<Decider>(decider)};
   }
   io.counted(extras.persistence->name);

@@ -71,6 +71,7 @@ enum class SegmentType : uint8_t {
   kCancelAwait = 0xE3,
   kPasswordKey = 0xE8,  // Tenace's own, like the next: see SealedAuth.
   kSealedAuth = 0xE9,
+  kClusterNote = 0xEC,  // Tenace's own, on cluster channels only.
 };
 
 constexpr SegmentType reply_to(SegmentType request) {

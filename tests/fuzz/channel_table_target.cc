@@ -9,7 +9,7 @@ void fuzz_channel_table(std::string_view input) {
   TENACE_CHECK(table.ok() || table.reason() == MQRC_CCDT_URL_ERROR);
   if (!table.ok() || table->empty()) return;
   SeededRandom random(input.size());
-  TENACE_CHECK(!choose_channels(*table, table->back().queue_manager, random).empty());
+  TENACE_CHECK(!choose_channels(*table, table->back().queue_manager, random, 1).empty());
 }
 
 std::vector<std::string> channel_table_seeds() {

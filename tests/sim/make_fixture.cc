@@ -92,6 +92,14 @@ class FixtureRun {
     settle();
   }
 
+  void learn(const Object& shared) {
+    engine_.save_cluster_record({.key = {shared.type(), shared.name(), "C", "FAR"},
+                                 .owner_id = "FAR",
+                                 .version = 1,
+                                 .object = shared});
+    settle();
+  }
+
   void stop() {
     engine_.abandon(connection_);
     settle();
@@ -155,6 +163,7 @@ void write_checkpointed_part(FixtureRun& run) {
   report.md.MsgFlags = MQMF_LAST_SEGMENT;
   report.md.OriginalLength = 100;
   run.put({.name = "PARTS"}, report);
+  run.learn({ObjectType::kChannel, MQCHT_CLUSRCVR, "C.FAR"});
 }
 
 void write_tail(FixtureRun& run) {
@@ -166,6 +175,7 @@ void write_tail(FixtureRun& run) {
   Object names(ObjectType::kNamelist, 0, "LONG");  // Its transaction takes more than one record.
   names.set(MQCA_NAMES, std::vector<std::string>(100, std::string(48, 'N')));
   run.define(names);
+  run.learn({ObjectType::kQueue, MQQT_LOCAL, "SHARED"});
   run.put("NEW", "in the tail", MQPER_PERSISTENT);
   run.put("FAR", "in doubt", MQPER_PERSISTENT);
   run.get("FAR", MQGMO_SYNCPOINT);

@@ -66,6 +66,7 @@ class Server final : mca::ChannelHost {
   std::unique_ptr<Alarm> make_alarm() override;
   std::unique_ptr<Dialer> dial(const Object& channel, const Endpoint& endpoint, Dialer::Done done) override;
   Result<Principal> admit(const Object& channel, const mca::PartnerIdentity& partner) override;
+  std::string host_name() const override { return engine_.catalog().name(); }
 
   const Surroundings surroundings_;
   const uint64_t life_;

@@ -5,6 +5,7 @@ import tempfile
 
 import pytest
 from browser import browser, chromium  # noqa: F401 (fixtures)
+from clustering import cluster  # noqa: F401 (a fixture)
 from harness import Home
 from mqi_fixtures import *  # noqa: F403
 from postgres import database  # noqa: F401 (a fixture)

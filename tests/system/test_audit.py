@@ -69,7 +69,7 @@ def test_a_route_that_leaves_the_files_is_neither_broken_nor_clean(offline):
     result = offline.audit(ALIAS_TRAP["A"].replace("TARGET(PAY.OUT)", "TARGET(PAY.OUT) DEFPSIST(YES)"))
     assert result.returncode == 0
     assert result.stdout.endswith("No errors or warnings; 2 routes not checked.\n")
-    assert "Rules that need a live queue manager: persistence-left-to-default, " in result.stdout
+    assert "Rules that need a live queue manager: cluster-not-joined, " in result.stdout
 
 
 def test_files_with_one_name_apply_in_order(offline):

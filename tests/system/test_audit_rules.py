@@ -176,6 +176,7 @@ CASES = {
 }
 LIVE_RULES = ["persistence-left-to-default", "non-persistent-on-yes-queue", "rest-put-without-persistence"]
 LIVE_RULES += ["held-in-doubt", "non-persistent-delayed"]  # In test_waiting_work.py.
+LIVE_RULES += ["cluster-not-joined"]  # In test_cluster_admin.py.
 
 
 def found(report, rule):

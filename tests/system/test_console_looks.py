@@ -20,6 +20,7 @@ LOCAL, ALIAS, XMIT, REMOTE, TOPIC, DEAD = (
     word.ljust(48, "W") for word in ("LOCAL", "ALIAS", "XMIT", "REMOTE", "TOPIC", "DEAD")
 )
 SENDER, CLIENTS, SUB = "SENDER".ljust(20, "W"), "CLIENTS".ljust(20, "W"), "SUB".ljust(200, "W")
+CLUSTER, JOINING, JOINED = "CLUSTER".ljust(48, "W"), "JOINING".ljust(20, "W"), "JOINED".ljust(20, "W")
 # A name, its page, what shows once that has loaded, and the buttons to press.
 VIEWS = [
     ("queues", "queues", ".chart"),
@@ -32,6 +33,7 @@ VIEWS = [
     ("subscription", f"subscriptions/{SUB}", "td"),
     ("channels", "channels", "td"),
     ("channel", f"channels/{SENDER}", "td"),
+    ("clusters", "clusters", "main:has(.map):has(.badge.bad)"),
     ("connections", "connections", "td"),
     ("dead-letters", "dead-letters", "main:has([data-label=Reason]):has(.preview)"),
     ("transactions", "transactions", "td"),
@@ -77,6 +79,10 @@ DEFINE TOPIC({TOPIC}) TOPICSTR('{"price/" * 30}gold')
 DEFINE SUB({SUB}) TOPICOBJ({TOPIC}) DEST({ALIAS})
 DEFINE CHANNEL({CLIENTS}) CHLTYPE(SVRCONN)
 DEFINE CHANNEL({SENDER}) CHLTYPE(SDR) XMITQ({XMIT}) CONNAME('127.0.0.1({free_port()})')
+DEFINE CHANNEL({JOINING}) CHLTYPE(CLUSSDR) CLUSTER({CLUSTER}) CONNAME('127.0.0.1({free_port()})')
+DEFINE CHANNEL({JOINED}) CHLTYPE(CLUSRCVR) CLUSTER({CLUSTER}) CONNAME('127.0.0.1')
+ALTER QMGR REPOS({CLUSTER})
+ALTER QLOCAL({LOCAL}) CLUSTER({CLUSTER})
 START CHANNEL({SENDER})""")
     xa.leave_in_doubt("pay", "Q", LOCAL)
     with mqi.connect("QM1") as conn:

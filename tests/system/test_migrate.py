@@ -18,7 +18,7 @@ DEFINE CHANNEL(TO.A) CHLTYPE(CLUSRCVR) CLUSTER(BANK)
 DEFINE QLOCAL(TYPO) MAXDPETH(5)
 ALTER QLOCAL(ABSENT) PUT(DISABLED)
 SET CHLAUTH(GUARDED) TYPE(BLOCKUSER) USERLIST('nobody')
-SUSPEND QMGR CLUSTER(BANK)
+DEFINE STGCLASS(X) PSID(1)
 """,
     "B": "ALTER QMGR CONNAUTH(' ')\nDEFINE CHANNEL(A.B) CHLTYPE(RCVR)\n",
 }
@@ -35,10 +35,10 @@ def test_each_object_gets_a_verdict_and_each_obstacle_a_cure(home):
     objects = {(each["qmgr"], each["object"]): each for each in json.loads(result.stdout)["objects"]}
     verdicts = {name: each["verdict"] for (qmgr, name), each in objects.items() if qmgr == "A"}
     works, differs = (
-        ["QMGR(A)", "QLOCAL(PLAIN)", "QLOCAL(B)", "CHLAUTH(GUARDED)"],
-        ["QLOCAL(HOST)", "CHANNEL(A.B)"],
+        ["QMGR(A)", "QLOCAL(PLAIN)", "QLOCAL(SHARED)", "QLOCAL(B)", "CHLAUTH(GUARDED)"],
+        ["QLOCAL(HOST)", "CHANNEL(A.B)", "CHANNEL(TO.A)"],
     )
-    stays = ["QLOCAL(SHARED)", "CHANNEL(GUARDED)", "CHANNEL(TO.A)", "QLOCAL(TYPO)", "QLOCAL(ABSENT)"]
+    stays = ["CHANNEL(GUARDED)", "QLOCAL(TYPO)", "QLOCAL(ABSENT)"]
     assert verdicts == {
         **dict.fromkeys(works, "works"),
         **dict.fromkeys(differs, "differs"),
@@ -89,14 +89,13 @@ def test_what_is_valid_in_version_9_is_no_syntax_error(qmgr):
         check=False,
     )
     assert "No commands have a syntax error" in output and "4 valid MQSC commands could not" in output
-    assert "only TRPTYPE(TCP)" in output and "Tenace has no clusters" in output and "needs CONNAME" in output
+    assert "only TRPTYPE(TCP)" in output and "needs CONNAME" in output
 
 
 @pytest.mark.parametrize(
     "script",
     [
         "DEFINE QALIAS(PAY) TARGET(FAR) CLUSTER(BANK)",
-        "DEFINE QALIAS(PAY) TARGET(FAR)\nDEFINE CHANNEL(TO.ME) CHLTYPE(CLUSRCVR) CLUSTER(BANK)",
         "DEFINE QREMOTE(PAY) RNAME(Q) RQMNAME(FAR) CLUSTER(BANK)",
     ],
 )
@@ -105,3 +104,9 @@ def test_the_audits_advice_never_hides_a_clusters_queue(qmgr, script):
     report = json.loads(qmgr.home.run("tenace", "audit", "QM1", "--json", check=False).stdout)
     (fix,) = (finding["fix"] for finding in report["findings"] if finding["rule"] == "unresolved-route")
     assert "cluster" in fix and "No MQSC commands read" in qmgr.mqsc(fix)
+
+
+def test_a_name_that_a_cluster_may_have_is_not_called_broken(qmgr):
+    qmgr.mqsc("DEFINE QALIAS(PAY) TARGET(FAR)\nDEFINE CHANNEL(TO.ME) CHLTYPE(CLUSRCVR) CLUSTER(BANK)")
+    report = qmgr.home.run("tenace", "audit", "QM1", check=False).stdout
+    assert "may be in a cluster of QM1" in report and "unresolved-route" not in report

@@ -186,12 +186,10 @@ def test_status_shows_handles_and_failed_calls_and_a_connection_can_be_stopped(q
 def test_what_tenace_does_not_act_on_warns_and_what_it_cannot_enforce_refuses(qmgr):
     port = open_to_clients(qmgr)
     assert (
-        answers(qmgr, "DEFINE QLOCAL(Q) CLUSTER(HUB)\nDEFINE QLOCAL(R) CLUSTER(' ')")
+        answers(qmgr, "DEFINE QLOCAL(Q) CLCHNAME(HUB)\nDEFINE QLOCAL(R) CLCHNAME(' ')")
         == "AMQ8006I TEN3001W AMQ8006I"
     )
-    assert (
-        answers(qmgr, "DEFINE CHANNEL(C) CHLTYPE(CLUSRCVR)\nSTART CHANNEL(C)") == "AMQ8014I TEN3001W AMQ9502E"
-    )
+    assert answers(qmgr, "DEFINE CHANNEL(C) CHLTYPE(AMQP)\nSTART CHANNEL(C)") == "AMQ8014I TEN3001W AMQ9502E"
     assert (
         answers(qmgr, f"ALTER CHANNEL({CHANNEL}) CHLTYPE(SVRCONN) SCYEXIT('check(Entry)')")
         == "AMQ8016I TEN3002W"

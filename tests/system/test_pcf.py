@@ -411,8 +411,8 @@ def test_the_server_resumes_when_its_queue_can_be_read_again(qmgr, execute):
 
 
 def test_warnings_go_to_the_log(qmgr, execute):
-    execute(mq.MQCMD_CREATE_Q, QUEUE | LOCAL | {mq.MQCA_CLUSTER_NAME: "HUB"})
-    qmgr.wait_for_log("no effect in Tenace: CLUSTER")
+    execute(mq.MQCMD_CREATE_Q, QUEUE | LOCAL | {mq.MQCA_CLUS_CHL_NAME: "HUB"})
+    qmgr.wait_for_log("no effect in Tenace: CLCHNAME")
 
 
 def test_rules_records_and_policies_match_their_mqsc_twins(qmgr, execute):

@@ -142,12 +142,7 @@ Result<Reply> set_authority(const Request& request) {
     if (about_creating)
       TENACE_TRY(change_rights(request.manager.engine, record, added & kCreateRight, removed));
   }
-  Reply reply;
-  if (records.front().object_type == MQOT_REMOTE_Q_MGR_NAME && added != 0) {
-    reply.warnings.push_back(
-        {"TEN3001W", "OBJTYPE(RQMNAME) is kept, but has no effect: Tenace has no clusters."});
-  }
-  return reply;
+  return Reply{};
 }
 
 Error no_such_record() { return {MQRC_UNKNOWN_OBJECT_NAME, "Authority record not found."}; }

@@ -9,7 +9,8 @@ namespace {
 
 using namespace rows;
 
-constexpr Kinds kMessageChannels = kSdr | kSvr | kRcvr | kRqstr;
+constexpr Kinds kMessageChannels = kSdr | kSvr | kRcvr | kRqstr | kClussdr | kClusrcvr;
+constexpr Kinds kSendingChannels = kSdr | kSvr | kClussdr;
 constexpr int32_t kDefaultPingLength = 16;
 
 constexpr Word kStopModes[] = {
@@ -31,8 +32,16 @@ constexpr Row kResolveOptions[] = {choice("ACTION", MQIACH_IN_DOUBT, kAny, kReso
 
 // The channel that the command names, if its type is among `allowed` and something runs channels of that
 // type.
-Result<const Object*> controlled_channel(const Request& request, uint32_t rights, Kinds allowed) {
-  TENACE_ASSIGN(const Object* channel, named_object(request, ObjectType::kChannel, rights));
+Result<Object> controlled_channel(const Request& request, uint32_t rights, Kinds allowed) {
+  const Controls& controls = request.manager.controls;
+  const Result<const Object*> defined = named_object(request, ObjectType::kChannel, rights);
+  std::optional<Object> channel;
+  if (controls.message_channels && defined.reason() != MQRC_NOT_AUTHORIZED)
+    channel = controls.message_channels->definition(request.command.name);
+  if (!channel) {
+    TENACE_TRY(defined);
+    channel = **defined;
+  }
   const Kind& kind = channel->kind();
   if ((kind.bit & allowed) == 0) {
     return Error{
@@ -40,11 +49,10 @@ Result<const Object*> controlled_channel(const Request& request, uint32_t rights
         fmt::format("{} does not apply to the {} channel {}{}{}.", request.command.spec->verb,
                     kind.subtype_word, channel->name(), kind.no_effect.empty() ? "" : ": ", kind.no_effect)};
   }
-  const Controls& controls = request.manager.controls;
   if (kind.bit == kSvrconn ? !controls.client_channels : !controls.message_channels) {
     return Error{MQRCCF_CHL_SYSTEM_NOT_ACTIVE, "Channels do not run in this queue manager."};
   }
-  return channel;
+  return *channel;
 }
 
 ChannelControl& control_for(const Request& request, const Object& channel) {
@@ -58,14 +66,14 @@ Completion forgiving(const Request& request, Reason already_so, const Completion
 }
 
 Status start_channel(const Request& request, const Completion& done) {
-  TENACE_ASSIGN(const Object* channel,
+  TENACE_ASSIGN(const Object channel,
                 controlled_channel(request, kControlRight, kMessageChannels | kSvrconn));
-  control_for(request, *channel).start(*channel, forgiving(request, MQRCCF_CHANNEL_IN_USE, done));
+  control_for(request, channel).start(channel, forgiving(request, MQRCCF_CHANNEL_IN_USE, done));
   return {};
 }
 
 Status stop_channel(const Request& request, const Completion& done) {
-  TENACE_ASSIGN(const Object* channel,
+  TENACE_ASSIGN(const Object channel,
                 controlled_channel(request, kControlRight, kMessageChannels | kSvrconn));
   const Command& command = request.command;
   StopChannelRequest stop;
@@ -78,21 +86,21 @@ Status stop_channel(const Request& request, const Completion& done) {
     return Error{MQRCCF_PARM_CONFLICT,
                  "STATUS(STOPPED) stops every instance, so it cannot go with CONNAME or QMNAME."};
   }
-  control_for(request, *channel).stop(*channel, stop, forgiving(request, MQRCCF_CHANNEL_NOT_ACTIVE, done));
+  control_for(request, channel).stop(channel, stop, forgiving(request, MQRCCF_CHANNEL_NOT_ACTIVE, done));
   return {};
 }
 
 Status ping_channel(const Request& request, const Completion& done) {
-  TENACE_ASSIGN(const Object* channel, controlled_channel(request, kControlRight, kSdr | kSvr));
+  TENACE_ASSIGN(const Object channel, controlled_channel(request, kControlRight, kSendingChannels));
   request.manager.controls.message_channels->ping(
-      *channel, request.command.number(MQIACH_DATA_COUNT, kDefaultPingLength), done);
+      channel, request.command.number(MQIACH_DATA_COUNT, kDefaultPingLength), done);
   return {};
 }
 
 Status reset_channel(const Request& request, const Completion& done) {
-  TENACE_ASSIGN(const Object* channel, controlled_channel(request, kControlExtendedRight, kMessageChannels));
+  TENACE_ASSIGN(const Object channel, controlled_channel(request, kControlExtendedRight, kMessageChannels));
   request.manager.controls.message_channels->reset(
-      *channel, request.command.number(MQIACH_MSG_SEQUENCE_NUMBER, 1), done);
+      channel, request.command.number(MQIACH_MSG_SEQUENCE_NUMBER, 1), done);
   return {};
 }
 
@@ -100,9 +108,9 @@ Status resolve_channel(const Request& request, const Completion& done) {
   if (!find_value(request.command.options, MQIACH_IN_DOUBT)) {
     return Error{MQRCCF_INDOUBT_VALUE_ERROR, "RESOLVE CHANNEL needs ACTION(COMMIT) or ACTION(BACKOUT)."};
   }
-  TENACE_ASSIGN(const Object* channel, controlled_channel(request, kControlExtendedRight, kSdr | kSvr));
+  TENACE_ASSIGN(const Object channel, controlled_channel(request, kControlExtendedRight, kSendingChannels));
   request.manager.controls.message_channels->resolve(
-      *channel, request.command.number(MQIACH_IN_DOUBT) == MQIDO_COMMIT, request.principal.user, done);
+      channel, request.command.number(MQIACH_IN_DOUBT) == MQIDO_COMMIT, request.principal.user, done);
   return {};
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "admin/commands/channel_states.h"
 #include "admin/handlers.h"
 #include "engine/engine.h"
 
@@ -12,11 +13,6 @@ namespace {
 using namespace rows;
 
 constexpr Word kInstanceTypes[] = {{"CURRENT", MQOT_CURRENT_CHANNEL}, {"SAVED", MQOT_SAVED_CHANNEL}};
-constexpr Word kChannelStates[] = {{"INACTIVE", MQCHS_INACTIVE}, {"BINDING", MQCHS_BINDING},
-                                   {"STARTING", MQCHS_STARTING}, {"RUNNING", MQCHS_RUNNING},
-                                   {"STOPPING", MQCHS_STOPPING}, {"RETRYING", MQCHS_RETRYING},
-                                   {"STOPPED", MQCHS_STOPPED},   {"REQUESTING", MQCHS_REQUESTING},
-                                   {"PAUSED", MQCHS_PAUSED},     {"INITIALIZING", MQCHS_INITIALIZING}};
 constexpr Word kSubstates[] = {{" ", MQCHSSTATE_OTHER},
                                {"ENDBATCH", MQCHSSTATE_END_OF_BATCH},
                                {"SEND", MQCHSSTATE_SENDING},
@@ -104,6 +100,9 @@ constexpr Row kChannelStatusFields[] = {
 
 int32_t statistics_level(const Catalog& catalog, const std::string& name) {
   const Object* channel = catalog.find(ObjectType::kChannel, name);
+  for (const ClusterRecord* receiver : catalog.clusters().named(ObjectType::kChannel, name)) {
+    if (channel == nullptr) channel = &receiver->definition();
+  }
   if (channel == nullptr || !is_collected(catalog, *channel, MQIA_STATISTICS_CHANNEL)) return MQMON_OFF;
   const bool has_own = channel->number(MQIA_STATISTICS_CHANNEL) != MQMON_Q_MGR;
   return (has_own ? *channel : catalog.queue_manager()).number(MQIA_STATISTICS_CHANNEL);
@@ -142,13 +141,15 @@ void add_batch_fields(RecordBuilder& record, const Engine& engine, const Channel
   record.add(MQIACH_NPM_SPEED, status.non_persistent_speed);
   record.add(MQIACH_BATCH_SIZE_INDICATOR, status.batch_messages.pair());
   record.add(MQIA_STATISTICS_CHANNEL, statistics_level(engine.catalog(), status.name));
-  if (status.type != MQCHT_SENDER && status.type != MQCHT_SERVER) return;
+  if (status.type != MQCHT_SENDER && status.type != MQCHT_SERVER && status.type != MQCHT_CLUSSDR) return;
   record.add(MQIACH_NETWORK_TIME_INDICATOR, status.confirmation_us.pair());
   record.add(MQIACH_SHORT_RETRIES_LEFT, status.short_retries_left);
   record.add(MQIACH_LONG_RETRIES_LEFT, status.long_retries_left);
   record.add(MQCACH_XMIT_Q_NAME, status.transmission_queue);
   const QueueStatus queue = engine.queue_status(status.transmission_queue).value_or(QueueStatus());
-  record.add_count(MQIACH_XMITQ_MSGS_AVAILABLE, queue.persistent_depth + queue.non_persistent_depth);
+  record.add_count(MQIACH_XMITQ_MSGS_AVAILABLE, status.type == MQCHT_CLUSSDR
+                                                    ? engine.waiting_for_channel(status.name)
+                                                    : queue.persistent_depth + queue.non_persistent_depth);
   record.add(MQIACH_XMITQ_TIME_INDICATOR, queue.queue_time_us.pair());
 }
 

@@ -97,9 +97,12 @@ Result<Scan> refresh_queue_manager(const Request& request) {
   TENACE_TRY(authorize_on_queue_manager(request, kChangeRight));
   const Command& command = request.command;
   Engine& engine = request.manager.engine;
-  if (command.number(MQIACF_REFRESH_TYPE, MQRT_PROXYSUB) != MQRT_CONFIGURATION)
-    return Error{MQRCCF_PARM_VALUE_ERROR,
-                 "REFRESH QMGR needs TYPE(CONFIGEV). Tenace has no proxy subscriptions."};
+  if (command.number(MQIACF_REFRESH_TYPE, MQRT_PROXYSUB) != MQRT_CONFIGURATION) {
+    return Error{
+        MQRCCF_PARM_VALUE_ERROR,
+        "REFRESH QMGR needs TYPE(CONFIGEV). Proxy subscriptions are compared whenever a member meets a full "
+        "repository; REFRESH CLUSTER does that now."};
+  }
   if (engine.catalog().queue_manager().number(MQIA_CONFIGURATION_EVENT) == MQEVR_DISABLED)
     return Error{MQRCCF_EVENTS_DISABLED, "Configuration events are off. First: ALTER QMGR CONFIGEV(ENABLED)"};
   std::vector<ObjectType> types;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "admin/commands/cluster_displays.h"
 #include "admin/commands/object_handlers.h"
 #include "admin/definitions.h"
 #include "admin/handlers.h"
@@ -252,6 +253,8 @@ std::vector<CommandSpec> basic_commands(const Family& family, std::string_view n
   display.name_rule = of == kSub ? NameRule::kOptional : NameRule::kGeneric;  // SUBID can stand for the name.
   display.options = display_options_for(of);
   display.fields = fields_of(of);
+  if (of == kQueues || of == kTopic)
+    std::ranges::copy(cluster_fields(of), std::back_inserter(display.fields));
   display.pcf_requested = family.pcf.requested;
   return {define, alter, remove, display};
 }

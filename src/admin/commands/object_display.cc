@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "admin/commands/cluster_displays.h"
 #include "admin/commands/object_handlers.h"
 #include "admin/handlers.h"
 #include "engine/engine.h"
@@ -53,12 +54,17 @@ Result<Scan> display_objects(const Request& request) {
                             field->selector == MQIA_TOPIC_TYPE || field->selector == MQBACF_SUB_ID;
     if (identifies) always.push_back(field->selector);
   }
-  const auto add = [&request](Listing& listing, const Object& object) {
-    if ((object.kind().bit & request.command.spec->kinds) != 0)
-      listing.add_if_passes(describe_object(request.manager, object));
+  auto add_next = [&request, walk = walk_over_kinds(request),
+                   shared = SharedObjects(request)](Listing& listing) mutable {
+    const Object* object = walk.next();
+    if (object == nullptr) return shared.add_next(listing);
+    if (listing.admits(object->type(), object->name()) &&
+        (object->kind().bit & request.command.spec->kinds) != 0)
+      listing.add_if_passes(describe_object(request.manager, *object));
+    return true;
   };
-  Scan scan = list_objects(Listing(request, std::move(always)), walk_over_kinds(request), add,
-                           not_found(request.command));
+  Scan scan =
+      fill_listing(Listing(request, std::move(always)), std::move(add_next), not_found(request.command));
   if (!has_two_types(request.command)) return scan;
   return Scan([scan = std::move(scan)] {
     std::optional<Result<Reply>> reply = scan();

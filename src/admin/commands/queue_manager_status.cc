@@ -31,7 +31,7 @@ constexpr Word kInstanceStates[] = {
     {"REBASING", MQNHASTATUS_REBASING},        {"DISKFULL", MQNHASTATUS_DISK_FULL},
     {"DISCONNECTED", MQNHASTATUS_DISCONNECTED}};
 constexpr Word kUnknownBacklog[] = {{"UNKNOWN", MQNHABACKLOG_UNKNOWN}};
-constexpr Word kAutomaticClusters[] = {{"NONE", MQAUTOCLUS_TYPE_NONE}};
+constexpr Word kAutomaticClusters[] = {{"NONE", MQAUTOCLUS_TYPE_NONE}, {"UNIFORM", MQAUTOCLUS_TYPE_UNIFORM}};
 constexpr Word kSharedFileSystem[] = {{"SHARED", MQFS_SHARED}};
 constexpr Word kEncryptionStates[] = {{"UNKNOWN", MQFSENC_UNKNOWN}};
 constexpr Word kGroupRoles[] = {{"NOTCONFIG", MQNHAGRPROLE_NOT_CONFIGURED}};
@@ -213,9 +213,11 @@ Result<Reply> display_queue_manager_status(const Request& request) {
   record.add_time(MQCACF_Q_MGR_START_DATE, MQCACF_Q_MGR_START_TIME, request.manager.started_wall_ms);
   record.add(MQIACF_Q_MGR_STATUS_INFO_TYPE, MQIACF_Q_MGR_STATUS_INFO_Q_MGR);
   record.add(MQIACF_LOG_TYPE, controls.group != nullptr ? MQLOGTYPE_REPLICATED : MQLOGTYPE_CIRCULAR);
-  record.add_unavailable({MQIACF_AUTO_CLUSTER_TYPE, MQCACF_UNIFORM_CLUSTER_NAME,
-                          MQIACF_LDAP_CONNECTION_STATUS, MQIACF_PERMIT_STANDBY, MQCACF_NHA_GROUP_NAME,
-                          MQIACF_NHA_GROUP_ROLE});
+  record.add(MQIACF_AUTO_CLUSTER_TYPE,
+             controls.uniform_cluster.empty() ? MQAUTOCLUS_TYPE_NONE : MQAUTOCLUS_TYPE_UNIFORM);
+  record.add(MQCACF_UNIFORM_CLUSTER_NAME, controls.uniform_cluster);
+  record.add_unavailable(
+      {MQIACF_LDAP_CONNECTION_STATUS, MQIACF_PERMIT_STANDBY, MQCACF_NHA_GROUP_NAME, MQIACF_NHA_GROUP_ROLE});
   if (controls.host_status) add_host_fields(record, controls.host_status());
   if (controls.group != nullptr) {
     add_group_fields(record, controls.group->status());

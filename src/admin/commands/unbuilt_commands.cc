@@ -14,9 +14,6 @@ struct Unbuilt {
   std::string_view commands;
 };
 constexpr Unbuilt kUnbuilt[] = {
-    {"Tenace has no clusters",
-     "SUSPEND QMGR,RESUME QMGR,RESET CLUSTER,REFRESH CLUSTER,DISPLAY CLUSQMGR,DISPLAY QCLUSTER,DISPLAY "
-     "TCLUSTER"},
     {"Tenace needs no channel initiator, and its command server always runs",
      "START CHINIT,STOP CHINIT,DISPLAY CHINIT,START CMDSERV,STOP CMDSERV"},
     {"Tenace's log reclaims its own space", "SET LOG,DISPLAY LOG,DEFINE LOG,ARCHIVE LOG"},

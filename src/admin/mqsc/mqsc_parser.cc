@@ -13,10 +13,10 @@ namespace {
 using Synonym = std::pair<std::string_view, std::string_view>;
 constexpr Synonym kVerbSynonyms[] = {{"ALT", "ALTER"}, {"DEF", "DEFINE"},  {"DIS", "DISPLAY"},
                                      {"STA", "START"}, {"REF", "REFRESH"}, {"RES", "RESOLVE"}};
-constexpr Synonym kNounSynonyms[] = {{"Q", "QUEUE"},      {"QL", "QLOCAL"},   {"QA", "QALIAS"},
-                                     {"QR", "QREMOTE"},   {"QM", "QMODEL"},   {"CHL", "CHANNEL"},
-                                     {"CHS", "CHSTATUS"}, {"QS", "QSTATUS"},  {"LSTR", "LISTENER"},
-                                     {"NL", "NAMELIST"},  {"PRO", "PROCESS"}, {"SEC", "SECURITY"}};
+constexpr Synonym kNounSynonyms[] = {
+    {"Q", "QUEUE"},     {"QL", "QLOCAL"},   {"QC", "QCLUSTER"},  {"QA", "QALIAS"},  {"QR", "QREMOTE"},
+    {"QM", "QMODEL"},   {"CHL", "CHANNEL"}, {"CHS", "CHSTATUS"}, {"QS", "QSTATUS"}, {"LSTR", "LISTENER"},
+    {"NL", "NAMELIST"}, {"PRO", "PROCESS"}, {"SEC", "SECURITY"}};
 constexpr Synonym kKeywordSynonyms[] = {{"TARGQ", "TARGET"}, {"QTYPE", "TYPE"}};
 
 // CMDSCOPE is not among them: unless blank, it would have the command run at another queue manager.

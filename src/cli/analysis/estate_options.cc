@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "audit/snapshot.h"
 #include "base/text.h"
@@ -30,14 +31,14 @@ Result<audit::MqscFile> read_mqsc_argument(const std::string& argument) {
   return file;
 }
 
-Result<audit::Site> take_snapshot(const std::string& name) {
+Result<audit::Site> take_snapshot(const std::string& name, std::vector<std::string> opened) {
   Result<Client> client = Client::connect_for_control(name);
   if (!client.ok()) {
     std::string text = client.error().text;
     if (!text.ends_with('.')) text += '.';
     return Error{client.reason(), text + " To work on MQSC files instead, use --mqsc FILE."};
   }
-  TENACE_ASSIGN(const ControlAnswer answer, client->control(audit::kSnapshotVerb));
+  TENACE_ASSIGN(const ControlAnswer answer, client->control(audit::kSnapshotVerb, std::move(opened)));
   if (answer.reason != MQRC_NONE) return Error{answer.reason, answer.text};
   return audit::decode_snapshot(answer.values);
 }
@@ -61,11 +62,11 @@ Result<std::vector<audit::MqscFile>> read_mqsc_arguments(const std::vector<std::
 }
 
 Result<audit::Estate> load_estate(const std::vector<std::string>& files,
-                                  const std::vector<std::string>& running) {
+                                  const std::vector<std::string>& running, std::vector<std::string> opened) {
   TENACE_ASSIGN(const std::vector<audit::MqscFile> scripts, read_mqsc_arguments(files));
   TENACE_ASSIGN(std::vector<audit::Site> sites, audit::load_sites(scripts));
   for (const std::string& name : running) {
-    TENACE_ASSIGN(audit::Site site, take_snapshot(name));
+    TENACE_ASSIGN(audit::Site site, take_snapshot(name, std::exchange(opened, {})));
     if (std::ranges::count(sites, site.name(), &audit::Site::name) > 0) {
       return Error{MQRC_Q_MGR_NAME_ERROR, "Queue manager " + site.name() + " is given twice."};
     }

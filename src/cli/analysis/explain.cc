@@ -28,7 +28,8 @@ int run_explain(Arguments& arguments) {
   if (const auto exit_code = arguments.parse()) return *exit_code;
 
   if (files.empty()) others.insert(others.begin(), queue_manager);
-  const Result<audit::Estate> estate = load_estate(files, others);
+  const Result<audit::Estate> estate =
+      load_estate(files, others, files.empty() ? question.names() : std::vector<std::string>());
   const Result<const audit::Site*> site = !estate.ok()    ? Result<const audit::Site*>(estate.error())
                                           : files.empty() ? &estate->sites().front()
                                                           : find_site(*estate, queue_manager);

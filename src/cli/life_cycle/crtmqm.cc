@@ -1,12 +1,14 @@
 #include <grp.h>
 
 #include <array>
+#include <filesystem>
 
 #include "catalog/catalog.h"
 #include "cli/commands.h"
 #include "cli/support/control_support.h"
 #include "server/node/qm_ini.h"
 #include "server/runtime/lifecycle.h"
+#include "server/runtime/plain_files.h"
 #include "server/runtime/start_scripts.h"
 
 namespace tenace {
@@ -22,21 +24,15 @@ constexpr char kOneLog[] = "Tenace has one kind of log, which reclaims its own s
 constexpr char kLogGrows[] = "the log grows and shrinks with the messages";
 constexpr char kOneFolder[] = "a queue manager lives wholly under $TENACE_HOME";
 constexpr IdleFlag kIdleFlags[] = {
-    {"-lc", nullptr, kOneLog},
-    {"-ll", nullptr, kOneLog},
-    {"-lla", nullptr, kOneLog},
-    {"-lln", nullptr, kOneLog},
-    {"-lf", "PAGES", kLogGrows},
-    {"-lp", "FILES", kLogGrows},
-    {"-ls", "FILES", kLogGrows},
-    {"-ld", "PATH", kOneFolder},
-    {"-md", "PATH", kOneFolder},
-    {"-ii", "PATH", "put the stanzas into the queue manager's qm.ini"},
-    {"-oa", "MODE", "authority can be given to users and to groups"},
+    {"-lc", nullptr, kOneLog},   {"-ll", nullptr, kOneLog},
+    {"-lla", nullptr, kOneLog},  {"-lln", nullptr, kOneLog},
+    {"-lf", "PAGES", kLogGrows}, {"-lp", "FILES", kLogGrows},
+    {"-ls", "FILES", kLogGrows}, {"-ld", "PATH", kOneFolder},
+    {"-md", "PATH", kOneFolder}, {"-oa", "MODE", "authority can be given to users and to groups"},
 };
 
 struct CreateFlags {
-  std::string name, start_scripts;
+  std::string name, start_scripts, more_ini;
   std::vector<std::string> variables;
   std::optional<std::string> description, transmission_queue, dead_letter_queue, group, instance;
   std::optional<int64_t> max_handles, max_uncommitted, trigger_interval, port;
@@ -60,6 +56,8 @@ void declare_create_flags(Arguments& arguments, CreateFlags& flags) {
   arguments.option("-p", "PORT", flags.port, "Define a listener that starts with it").range(1, 65535);
   arguments.option("-a", "GROUP", flags.group, "A group whose members may use it (ADMGROUP)");
   arguments.option("-ic", "PATH", flags.start_scripts, "An MQSC file or folder to apply at every start");
+  arguments.option("-ii", "PATH", flags.more_ini,
+                   "An ini file or folder whose stanzas are read at every start");
   arguments.option("-iv", "NAME=VALUE", flags.variables, "In the MQSC of -ic, +NAME+ stands for VALUE");
   arguments.option("-lr", "INSTANCE", flags.instance,
                    "Make it the instance of this name in a replicated group");
@@ -93,6 +91,11 @@ std::string problem_with_create_flags(const CreateFlags& flags) {
     if (equals == std::string::npos || !is_object_name(variable.substr(0, equals)) ||
         printable(variable) != variable)
       return "-iv takes NAME=VALUE";
+  }
+  if (printable(flags.more_ini) != flags.more_ini) return "-ii takes a path without control characters";
+  for (const std::string& file :
+       flags.more_ini.empty() ? std::vector<std::string>() : files_at(flags.more_ini, ".ini")) {
+    if (const auto text = read_plain_file(file, kMaxIniBytes); !text.ok()) return "-ii: " + text.error().text;
   }
   if (flags.start_scripts.empty()) return "";
   const auto scripts = read_scripts({flags.start_scripts});
@@ -140,8 +143,9 @@ int run_crtmqm(Arguments& arguments) {
     return arguments.reject(problem);
   }
 
-  const NewQueueManager wanted{objects_for(flags), flags.start_scripts,
-                               flags.instance ? local_instance_stanza(*flags.instance) : "", flags.variables};
+  const NewQueueManager wanted{
+      objects_for(flags), flags.start_scripts, flags.instance ? local_instance_stanza(*flags.instance) : "",
+      flags.variables, flags.more_ini.empty() ? "" : std::filesystem::absolute(flags.more_ini).string()};
   if (const Status created = create_queue_manager(*paths, wanted); !created.ok()) {
     const int exit_code = report_control_error(created.error());
     return exit_code == kExitNotAuthorized ? kExitUnexpected : exit_code;

@@ -180,7 +180,10 @@ Status RouteTracer::try_put(MQHOBJ target, MQMD md) const {
 Status RouteTracer::trace(MQLONG report) {
   MQOD od;
   MQHOBJ target = MQHO_UNUSABLE_HOBJ;
-  TENACE_TRY(open(options_.target, options_.target_manager, MQOO_OUTPUT | MQOO_RESOLVE_LOCAL_Q, od, target));
+  TENACE_TRY(open(
+      options_.target, options_.target_manager,
+      MQOO_OUTPUT | MQOO_RESOLVE_LOCAL_Q | (options_.not_bound ? MQOO_BIND_NOT_FIXED : MQOO_BIND_ON_OPEN), od,
+      target));
   const bool is_remote = od.UnknownDestCount > 0;
   const bool is_put = is_remote || options_.deliver == "yes";
   const std::string first_queue(field_text(od.ResolvedQName).empty() ? options_.target
@@ -306,7 +309,7 @@ void declare_route_options(Arguments& arguments, RouteOptions& options) {
   arguments.option("-t", "WORD", options.detail, "The detail; channels record from medium on")
       .one_of({"low", "medium", "high"});
   arguments.option("-f", "WORD", options.forward, "Whom it may be forwarded to").one_of({"all", "supported"});
-  arguments.flag("-o", options.not_bound, "No effect: there are no clusters");
+  arguments.flag("-o", options.not_bound, "Do not bind to one instance of a cluster queue");
   arguments.option("-xs", "SECONDS", options.expiry_s, "Its expiry; 60 is the default, and 0 is none")
       .range(0, 99'999'999);
   arguments

@@ -86,11 +86,17 @@ Result<InquireReply> AttributeCalls::inquire(ConnectionId id, HandleId handle_id
                                              const std::vector<int32_t>& selectors) {
   TENACE_ASSIGN(const Handle* const handle, handle_for(id, handle_id, MQOO_INQUIRE, selectors.size()));
   const Object& object = handle->route.route().first();
-  const Queue* queue = object.is_queue(MQQT_LOCAL) ? handle->route.queue() : nullptr;
+  const bool is_elsewhere = handle->route.route().path.front().role == Decider::kClusterQueue;
+  const Queue* queue = object.is_queue(MQQT_LOCAL) && !is_elsewhere ? handle->route.destination() : nullptr;
   InquireReply reply{{}, {selectors}};
   for (const Selector selector : selectors) {
     const Attribute* attribute = find_attribute(object.kind(), selector);
-    if (const std::optional<int32_t> live = live_number(queue, object, selector)) {
+    if (is_elsewhere && selector != MQCA_Q_NAME &&
+        std::ranges::count(shared_selectors(ObjectType::kQueue), selector) == 0)
+      attribute = nullptr;
+    if (is_elsewhere && selector == MQIA_Q_TYPE) {
+      reply.attributes.integers.push_back(MQQT_CLUSTER);
+    } else if (const std::optional<int32_t> live = live_number(queue, object, selector)) {
       reply.attributes.integers.push_back(*live);
     } else if (attribute != nullptr && !attribute->secret) {
       append_value(value_of(object, *attribute), *attribute, reply.attributes);

@@ -62,11 +62,7 @@ Result<Handle*> Handles::try_to_open(Connection& connection, const OpenRequest& 
   TENACE_TRY(guard_.check_not_quiescing((request.options & MQOO_FAIL_IF_QUIESCING) != 0));
   TENACE_TRY(check_room(connection));
   const bool reads = (request.options & (kInputOptions | MQOO_BROWSE)) != 0;
-  Handle handle(request.object_type, request.options,
-                {catalog_,
-                 queues_,
-                 {object_type_of(request.object_type), request.name, request.queue_manager,
-                  request.topic_string, reads || (request.options & MQOO_OUTPUT) != 0}});
+  Handle handle(request.object_type, request.options, {catalog_, queues_, names_of(request)});
   if (request.options & MQOO_ALTERNATE_USER_AUTHORITY) {
     TENACE_ASSIGN(handle.alternate, guard_.act_as(connection.request.principal, request.alternate_user));
   }
@@ -80,8 +76,15 @@ Result<Handle*> Handles::try_to_open(Connection& connection, const OpenRequest& 
   if (const Object& last = handle.route.route().last(); last.is_queue(MQQT_MODEL)) {
     TENACE_ASSIGN(const Queue* const created,
                   definitions_.create_dynamic_queue(last, request.dynamic_name, principal.user));
-    handle.route = OpenRoute(catalog_, queues_, {.name = created->name});
+    handle.route =
+        OpenRoute(catalog_, queues_, {.name = created->name, .resolving = {Resolving::kLocalOnly}});
     handle.created_queue = true;
+  }
+  if (handle.route.bind(request.options) && (request.options & MQOO_OUTPUT) != 0) {
+    const Route& route = handle.route.route();
+    if (route.cluster && route.cluster->all_inhibited())
+      TENACE_TRY(check_not_inhibited(route, MQIA_INHIBIT_PUT));
+    producer_.take_turn(route);
   }
   TENACE_ASSIGN(handle.options, claim_input(handle.options, handle.route.queue()));
   return &adopt(connection, std::move(handle), std::move(selector));
@@ -94,7 +97,9 @@ Handle& Handles::adopt(Connection& connection, Handle handle, MessageSelector se
   Handle& adopted = connection.handles.try_emplace(connection.last_handle, std::move(handle)).first->second;
   adopted.id = connection.last_handle;
   for (const Step& step : adopted.route.route().path) {
-    if (step.object->type() == ObjectType::kTopic || step.object->is_queue(MQQT_LOCAL)) continue;
+    if (step.object->type() == ObjectType::kTopic || step.object->is_queue(MQQT_LOCAL) ||
+        step.role == Decider::kClusterQueue)
+      continue;
     adopted.pinned.push_back(step.object);
     ++pins_[step.object];
   }
@@ -136,9 +141,11 @@ bool Handles::uses(const Object& object) const {
 }
 
 std::pair<std::string, std::string> Handles::resolved_names(const Handle& handle) const {
+  const Route& route = handle.route.route();
   const Queue* queue = handle.route.queue();
-  if (queue != nullptr && (handle.options & MQOO_RESOLVE_LOCAL_Q) != 0) return {queue->name, catalog_.name()};
-  return {handle.route.route().queue, handle.route.route().queue_manager};
+  if (queue == nullptr || !route.remote || (handle.options & MQOO_RESOLVE_LOCAL_Q) == 0)
+    return {route.queue, route.queue_manager};
+  return {route.cluster ? std::string(kClusterTransmissionQueue) : queue->name, catalog_.name()};
 }
 
 }  // namespace tenace::core

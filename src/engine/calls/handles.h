@@ -11,11 +11,12 @@ namespace tenace::core {
 // Opens and closes handles, and knows which definitions they use.
 class Handles {
  public:
-  Handles(Definitions& definitions, Queues& queues, Consumers& consumers, Subscriptions& subscriptions,
-          Triggers& triggers, Guard& guard, CallMonitor& monitor)
+  Handles(Definitions& definitions, Queues& queues, Producer& producer, Consumers& consumers,
+          Subscriptions& subscriptions, Triggers& triggers, Guard& guard, CallMonitor& monitor)
       : catalog_(definitions.catalog()),
         definitions_(definitions),
         queues_(queues),
+        producer_(producer),
         consumers_(consumers),
         subscriptions_(subscriptions),
         triggers_(triggers),
@@ -44,6 +45,7 @@ class Handles {
   const Catalog& catalog_;
   Definitions& definitions_;
   Queues& queues_;
+  Producer& producer_;
   Consumers& consumers_;
   Subscriptions& subscriptions_;
   Triggers& triggers_;

@@ -54,6 +54,19 @@ ObjectType object_type_of(int32_t open_type) {
   }
 }
 
+OpenRoute::Names names_of(const OpenRequest& request) {
+  const bool reads = (request.options & (kInputOptions | MQOO_BROWSE)) != 0;
+  Resolving resolving{.may_defer = request.may_defer};
+  if (request.from_cluster) resolving.instances = Resolving::kLocalFirst;
+  if (reads || (request.options & MQOO_SET) != 0) resolving.instances = Resolving::kLocalOnly;
+  return {object_type_of(request.object_type),
+          request.name,
+          request.queue_manager,
+          request.topic_string,
+          reads || (request.options & MQOO_OUTPUT) != 0,
+          std::move(resolving)};
+}
+
 Status check_open_options(const OpenRequest& request) {
   const ObjectType type = object_type_of(request.object_type);
   if (type == ObjectType::kQueue && request.object_type != MQOT_Q) {
@@ -73,8 +86,9 @@ Status check_open_options(const OpenRequest& request) {
 
 Status check_options_for_route(const OpenRequest& request, const Route& route) {
   if (!route.remote && route.last().type() == ObjectType::kQueue) return {};
-  const bool names_definition = route.first().name() == request.name;
-  return allow_only(request.options, MQOO_OUTPUT | (names_definition ? MQOO_INQUIRE | MQOO_SET : 0),
+  const int32_t on_definition =
+      route.path.front().role == Decider::kClusterQueue ? MQOO_INQUIRE : MQOO_INQUIRE | MQOO_SET;
+  return allow_only(request.options, MQOO_OUTPUT | (route.first().name() == request.name ? on_definition : 0),
                     "the name does not lead to a queue of this queue manager, so it cannot be read here");
 }
 
@@ -104,7 +118,7 @@ int32_t open_options_for_put1(int32_t put_options) {
       {MQPMO_ALTERNATE_USER_AUTHORITY, MQOO_ALTERNATE_USER_AUTHORITY},
       {MQPMO_RESOLVE_LOCAL_Q, MQOO_RESOLVE_LOCAL_Q},
   };
-  int32_t options = MQOO_OUTPUT;
+  int32_t options = MQOO_OUTPUT | MQOO_BIND_NOT_FIXED;
   for (const auto& [put, open] : kImplied) options |= (put_options & put) != 0 ? open : 0;
   return options;
 }

@@ -4,6 +4,7 @@
 
 #include "catalog/resolve.h"
 #include "engine/calls.h"
+#include "engine/definitions/open_route.h"
 
 // What an MQOPEN may ask for, and the rights that it takes.
 namespace tenace::core {
@@ -19,5 +20,7 @@ uint32_t rights_for_open(int32_t options);
 
 // The open options that the context and user options of an MQPUT1 imply.
 int32_t open_options_for_put1(int32_t put_options);
+
+OpenRoute::Names names_of(const OpenRequest& request);
 
 }  // namespace tenace::core

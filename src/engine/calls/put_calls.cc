@@ -6,6 +6,7 @@
 #include "engine/calls/group_rules.h"
 #include "engine/calls/open_rules.h"
 #include "engine/calls/put_rules.h"
+#include "engine/produce/cluster_address.h"
 
 namespace tenace::core {
 namespace {
@@ -61,19 +62,32 @@ void PutCalls::put(ConnectionId id, HandleId handle_id, const PutRequest& reques
   conclude(id, request, progress, std::move(done));
 }
 
+void PutCalls::publish_forwarded(ConnectionId id, const PutRequest& request, PutDone&& done) {
+  Result<std::string> topic_string = forwarded_topic(catalog_, request.md, request.body);
+  if (!topic_string.ok())
+    return completions_.answer(id, std::move(done), PutReply{topic_string.error(), request.md});
+  PutRequest publication = request;
+  publication.options |= MQPMO_SCOPE_QMGR;
+  put1(id, {.object_type = MQOT_TOPIC, .topic_string = std::move(*topic_string)}, publication,
+       std::move(done));
+}
+
 void PutCalls::put1(ConnectionId id, OpenRequest target, const PutRequest& request, PutDone&& done) {
+  if (request.decided && target.name == kClusterPublicationQueue && target.queue_manager == catalog_.name())
+    return publish_forwarded(id, request, std::move(done));
   const Result<Connection*> connection = connections_.find(id);
   if (!connection.ok())
     return completions_.answer(id, std::move(done), PutReply{connection.error(), request.md});
-  const Result<Handle*> handle = open_for_put1(**connection, std::move(target), request.options);
+  const Result<Handle*> handle = open_for_put1(**connection, std::move(target), request);
   Progress progress{.reply = {{}, request.md}, .is_put1 = true};
   put_through(**connection, handle, request, progress);
   if (handle.ok()) handles_.close(**connection, **handle);
   conclude(id, request, progress, std::move(done));
 }
 
-Result<Handle*> PutCalls::open_for_put1(Connection& connection, OpenRequest target, int32_t put_options) {
-  if ((put_options & MQPMO_LOGICAL_ORDER) != 0) {
+Result<Handle*> PutCalls::open_for_put1(Connection& connection, OpenRequest target,
+                                        const PutRequest& request) {
+  if ((request.options & MQPMO_LOGICAL_ORDER) != 0) {
     return Error{MQRC_OPTIONS_ERROR, "MQPUT1 keeps no group between calls, so it has no MQPMO_LOGICAL_ORDER"};
   }
   if (target.object_type == MQOT_Q) {
@@ -82,7 +96,9 @@ Result<Handle*> PutCalls::open_for_put1(Connection& connection, OpenRequest targ
       return Error{MQRC_Q_TYPE_ERROR, "MQPUT1 cannot put to a model queue. Use MQOPEN"};
     }
   }
-  target.options = open_options_for_put1(put_options);
+  target.options = open_options_for_put1(request.options);
+  // A channel must not stand still for one message whose name the repositories have not answered.
+  target.may_defer = !request.may_take_turns || request.decided;
   return handles_.open(connection, target);
 }
 
@@ -127,7 +143,9 @@ void PutCalls::conclude(ConnectionId id, const PutRequest& request, Progress& pr
 Status PutCalls::admit(const Connection& connection, Handle& handle, const PutRequest& request) {
   TENACE_TRY(check_put_options(handle.options, request.options));
   TENACE_TRY(guard_.check_not_quiescing((request.options & MQPMO_FAIL_IF_QUIESCING) != 0));
-  TENACE_TRY(handle.route.refresh());
+  const bool names_its_group = (request.options & MQPMO_LOGICAL_ORDER) == 0;
+  TENACE_TRY(handle.route.chooses() ? handle.route.choose_again(names_its_group ? group_of(request.md) : "")
+                                    : handle.route.refresh());
   const Route& route = handle.route.route();
   if (!route.topic_string.empty()) TENACE_TRY(check_publication(request));
   if (request.originator && request.originator_needs_authority)
@@ -181,6 +199,7 @@ Outcome PutCalls::stage(Connection& connection, Handle& handle, const PutRequest
     outcome = std::move(placed);
   if (outcome.failed()) return outcome;
   take_place(md, draft.md);
+  const int32_t flags = draft.md.MsgFlags;
   if (Outcome sent = deliver(connection, handle, request, std::move(draft), work, progress.wide);
       sent.reason != MQRC_NONE)
     outcome = std::move(sent);
@@ -191,6 +210,7 @@ Outcome PutCalls::stage(Connection& connection, Handle& handle, const PutRequest
   if (!route.topic_string.empty()) handle.publications = {handle.publications.count + 1, clock_.wall_ms()};
   std::tie(reply.resolved_queue, reply.resolved_queue_manager) = handles_.resolved_names(handle);
   reply.remote = route.remote;
+  handle.route.note_put(flags);
   return outcome;
 }
 
@@ -209,7 +229,7 @@ Outcome PutCalls::deliver(const Connection& connection, const Handle& handle, co
     wide = std::move(fanout);
     return {};
   }
-  const Status status = producer_.deliver(route, *handle.route.queue(), draft, work);
+  const Status status = producer_.deliver(route, *handle.route.destination(), draft, work);
   if (status.reason() == MQRC_MSG_TOO_BIG_FOR_Q || status.reason() == MQRC_MSG_TOO_BIG_FOR_Q_MGR ||
       status.reason() == MQRC_Q_SPACE_NOT_AVAILABLE) {
     log_.note("TEN2003", fmt::format("A put to {} by {} was refused with {}: {}", handle.name(),

@@ -56,7 +56,8 @@ class PutCalls {
   Outcome deliver(const Connection& connection, const Handle& handle, const PutRequest& request,
                   Draft&& draft, UnitOfWork& work, std::unique_ptr<Fanout>& wide);
   void count(const Connection& connection, const Route& route, const PutRequest& request);
-  Result<Handle*> open_for_put1(Connection& connection, OpenRequest target, int32_t put_options);
+  Result<Handle*> open_for_put1(Connection& connection, OpenRequest target, const PutRequest& request);
+  void publish_forwarded(ConnectionId id, const PutRequest& request, PutDone&& done);
   void answer(ConnectionId id, UnitOfWork* ending, bool at_once, PutDone&& done, PutReply&& reply);
 
   const Catalog& catalog_;

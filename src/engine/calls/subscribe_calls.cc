@@ -174,7 +174,10 @@ Result<HandleId> SubscribeCalls::open_provided_queue(Connection& connection, con
                    .alternate_user = request.alternate_user,
                    .options = MQOO_INPUT_SHARED | MQOO_BROWSE | MQOO_INQUIRE};
   if (asks(request.fields, MQSO_ALTERNATE_USER_AUTHORITY)) open.options |= MQOO_ALTERNATE_USER_AUTHORITY;
-  if (resolve(catalog_, open.name, open.queue_manager).remote) return MQHO_NONE;
+  if (resolve(catalog_, open.name, open.queue_manager,
+              {.instances = Resolving::kLocalFirst, .may_defer = true})
+          .remote)
+    return MQHO_NONE;
   const Result<Handle*> handle = handles_.open(connection, open);
   if (handle.ok()) return (*handle)->id;
   return Error{MQRC_INVALID_DESTINATION, fmt::format("the subscription's queue {} cannot be opened: {}",

@@ -74,6 +74,7 @@ Object new_subscription(const SubscriptionFields& fields, const std::string& top
                    asks(fields, MQSO_DURABLE) ? MQSUB_DURABLE_YES : MQSUB_DURABLE_NO);
   subscription.set(MQCA_TOPIC_NAME, fields.object_name);
   subscription.set(MQCA_TOPIC_STRING, topic_string);
+  subscription.set(MQIACF_SUBSCRIPTION_SCOPE, asks(fields, MQSO_SCOPE_QMGR) ? MQTSCOPE_QMGR : MQTSCOPE_ALL);
   subscription.set(MQIACF_WILDCARD_SCHEMA, asks(fields, MQSO_WILDCARD_CHAR) ? MQWS_CHAR : MQWS_TOPIC);
   subscription.set(MQCACF_SUB_SELECTOR, fields.selection);
   subscription.set(MQIACF_SUB_LEVEL, fields.level);
@@ -101,6 +102,7 @@ SubscriptionFields fields_of(const Object& subscription, const SubscriptionField
       asked.options & (kSubscribeActions | MQSO_FAIL_IF_QUIESCING | MQSO_ALTERNATE_USER_AUTHORITY);
   if (is_durable(subscription)) options |= MQSO_DURABLE;
   if (is_managed(subscription)) options |= MQSO_MANAGED;
+  if (subscription.number(MQIACF_SUBSCRIPTION_SCOPE) == MQTSCOPE_QMGR) options |= MQSO_SCOPE_QMGR;
   if (subscription.number(MQIACF_REQUEST_ONLY) == MQRU_PUBLISH_ON_REQUEST)
     options |= MQSO_PUBLICATIONS_ON_REQUEST;
   options |=

@@ -31,6 +31,8 @@ Queue& Definitions::create_queue(const Object& definition, QueueId id) {
   Queue& queue = queues_.create(definition, id);
   queue.statistics.period_start_ms = clock_.steady_ms();
   queue.temporary = is_temporary(definition);
+  if (definition.name() == kClusterTransmissionQueue)
+    queue.by_correlation_id = std::make_unique<std::map<Id, uint64_t>>();
   queue.managed = is_dynamic(definition) && definition.name().starts_with(kManagedQueuePrefix);
   return queue;
 }

@@ -18,10 +18,21 @@ Status Guard::require(const Principal& principal, const Access& access) {
   return logged(check_authority(catalog_, principal, access));
 }
 
+// IBM MQ asks for one or the other by a setting. The right to the transmission queue opens the whole cluster.
+Status Guard::require_in_cluster(const Principal& principal, uint32_t rights, const Route& route) {
+  if (check_authority(catalog_, principal, {ObjectType::kQueue, kClusterTransmissionQueue, rights}).ok())
+    return {};
+  if (route.cluster && route.cluster->sought == route.queue)
+    return require(principal, {ObjectType::kQueue, route.queue, rights});
+  return logged(check_remote_authority(catalog_, principal, route.queue_manager, rights));
+}
+
 Status Guard::require_on_route(const Principal& principal, uint32_t rights, const Route& route) {
   const auto require_on = [&](const Object& object) {
     return require(principal, {object.type(), object.name(), rights});
   };
+  if (route.remote && route.cluster && route.cluster->first_step == 0)
+    return require_in_cluster(principal, rights, route);
   if (route.first().type() != ObjectType::kTopic) TENACE_TRY(require_on(route.first()));
   // A queue-manager alias that leads back here would otherwise open every queue.
   const auto named = std::ranges::find_if(

@@ -28,6 +28,7 @@ class Guard {
   Status check_not_quiescing(bool fail_if_quiescing) const;
 
  private:
+  Status require_in_cluster(const Principal& principal, uint32_t rights, const Route& route);
   Status logged(Status status);
 
   const Catalog& catalog_;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "catalog/cluster/membership.h"
 #include "catalog/streaming.h"
 #include "catalog/topic_tree.h"
 
@@ -24,7 +25,7 @@ Status Delays::put(const OpenRoute& destination, const PutRequest& request, Draf
   if (!route.topic_string.empty()) {
     TENACE_TRY(publisher_.admit(route, draft));
   } else {
-    TENACE_TRY(producer_.check_destination(route, *destination.queue(), draft));
+    TENACE_TRY(producer_.check_destination(route, *destination.destination(), draft));
     if ((draft.md.MsgFlags & MQMF_SEGMENTATION_ALLOWED) == 0)
       TENACE_TRY(producer_.check_length(route, draft));
     if (const int32_t cap = expiry_cap(route); draft.outlives(cap)) draft.md.Expiry = cap;
@@ -43,8 +44,17 @@ Status Delays::put(const OpenRoute& destination, const PutRequest& request, Draf
 
   const bool is_queue = route.topic_string.empty();
   const int64_t now_ms = clock_.wall_ms();
-  const DelayedMessage message{is_queue ? destination.names().name : "",
-                               is_queue ? destination.names().queue_manager : "",
+  // A bound handle keeps its instance of a cluster queue. Otherwise one is chosen when the message is due.
+  const auto& bound_to = destination.names().resolving.bound_to;
+  const bool is_bound =
+      bound_to && !destination.chooses() &&
+      (route.cluster || (is_queue && !route.remote && local_instance(catalog_, route.last())));
+  const DelayedMessage message{is_bound   ? route.queue
+                               : is_queue ? destination.names().name
+                                          : "",
+                               is_bound   ? route.queue_manager
+                               : is_queue ? destination.names().queue_manager
+                                          : "",
                                route.topic_string,
                                request.options,
                                request.publication_level,

@@ -15,7 +15,8 @@ void EventSender::raise(std::vector<Event> set) {
 
 Status EventSender::put(const std::vector<Event>& set) {
   const std::string_view queue = set[0].queue();
-  const Route route = resolve(catalog_, queue, "");
+  const Route route =
+      resolve(catalog_, queue, "", {.may_defer = catalog_.find(ObjectType::kQueue, queue) != nullptr});
   TENACE_TRY(route.status);
   TENACE_ASSIGN(const ResolvedPersistence persistence, decide_persistence(route, MQPER_PERSISTENCE_AS_Q_DEF));
   const bool is_of_administration =

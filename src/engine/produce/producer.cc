@@ -8,6 +8,7 @@
 #include "auth/recorded_principal.h"
 #include "catalog/streaming.h"
 #include "engine/definitions/open_route.h"
+#include "engine/produce/cluster_address.h"
 #include "engine/produce/segmentation.h"
 #include "message/dead_letter.h"
 #include "message/transmission.h"
@@ -98,7 +99,16 @@ Status Producer::check_destination(const Route& route, const Queue& queue, const
   return {};
 }
 
+void Producer::take_turn(const Route& route) {
+  if (const auto& way = route.cluster; way && way->takes_turn)
+    workload_.take_turn(way->sought, way->candidates, way->chosen);
+}
+
 Status Producer::deliver(const Route& route, Queue& queue, const Draft& draft, UnitOfWork& work) {
+  // Also if it fails, or a full instance would be chosen for ever.
+  if (route.cluster) take_turn(route);
+  if (const auto& way = route.cluster; way && way->takes_turn && !group_of(draft.md).empty())
+    workload_.note_group(way->sought, group_of(draft.md), *way->candidate());
   TENACE_TRY(check_destination(route, queue, draft));
   if (draft.is_stream_copy) TENACE_TRY(check_no_stream_loop(catalog_, queue));
   const Savepoint savepoint(work);
@@ -179,6 +189,11 @@ Draft Producer::behind_transmission_header(const Route& route, Draft draft) {
   set_format(md, {std::string(unpadded(MQFMT_XMIT_Q_HEADER)), MQENC_NATIVE, origin_.ccsid()});
   set_id(md.CorrelId, to_id(md.MsgId));
   origin_.give_id(md.MsgId);
+  if (const auto& way = route.cluster) {
+    // A part of a group or of a segmented message must not be parted from the rest.
+    const bool is_part = !is_none(to_id(md.GroupId)) && !way->candidates.empty();
+    address_in_cluster(md, way->channel(), is_part ? Freedom::kNone : way->freedom);
+  }
   origin_.stamp_as_queue_manager(md);
   const MQMD plain = default_descriptor();
   bytes_of(plain).copy(reinterpret_cast<char*>(&md) + MQMD_LENGTH_1, sizeof md, MQMD_LENGTH_1);
@@ -224,7 +239,7 @@ Result<Slot> Producer::stage_shared_data(const Draft& draft, bool logged, UnitOf
 }
 
 Status Producer::stream(const Queue& queue, const Draft& original, UnitOfWork& work) {
-  const std::optional<Route> route = resolve_stream(catalog_, *queue.definition);
+  const std::optional<Route> route = resolve_stream(catalog_, *queue.definition, group_of(original.md));
   if (!route) return {};
   Draft copy = original;
   copy.is_stream_copy = true;
@@ -250,7 +265,15 @@ Status Producer::stream(const Queue& queue, const Draft& original, UnitOfWork& w
 }
 
 Status Producer::send(const Address& address, Chosen chosen, const Draft& draft, UnitOfWork& work) {
-  return send_on(resolve(catalog_, address.queue, address.queue_manager), chosen, draft, work);
+  return send_on(resolve(catalog_, address.queue, address.queue_manager,
+                         {.may_defer = true, .group = group_of(draft.md)}),
+                 chosen, draft, work);
+}
+
+Status Producer::send_as_channel(const Route& route, const Draft& draft, UnitOfWork& work) {
+  TENACE_TRY(route.status);
+  TENACE_TRY(guard_.require_on_route({.channel_agent = true}, kPutRight, route));
+  return send_on(route, Chosen::kByDefinition, draft, work);
 }
 
 Status Producer::send_or_publish(const Route& route, const Draft& draft, UnitOfWork& work) {

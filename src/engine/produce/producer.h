@@ -51,13 +51,14 @@ class Producer {
   };
 
   Producer(const Catalog& catalog, Queues& queues, Messages& messages, WorkTable& work, Guard& guard,
-           Origin& origin, RefusalLog& log, Budget& budget, const Clock& clock)
+           Origin& origin, Workload& workload, RefusalLog& log, Budget& budget, const Clock& clock)
       : catalog_(catalog),
         queues_(queues),
         messages_(messages),
         work_(work),
         guard_(guard),
         origin_(origin),
+        workload_(workload),
         log_(log),
         budget_(budget),
         clock_(clock) {}
@@ -74,6 +75,8 @@ class Producer {
   Status send(const Address& address, Chosen chosen, const Draft& draft, UnitOfWork& work);
   // For a stream copy or an event, whose route may end at a topic.
   Status send_or_publish(const Route& route, const Draft& draft, UnitOfWork& work);
+  // For one that has waited for a cluster channel. It may go where a channel could have put it.
+  Status send_as_channel(const Route& route, const Draft& draft, UnitOfWork& work);
   // A message that cannot be sent goes to the dead-letter queue. If that fails too, the reason is the first
   // one.
   Status send_or_dead_letter(const Address& address, Chosen chosen, const Draft& draft, UnitOfWork& work);
@@ -84,6 +87,9 @@ class Producer {
 
   // The message behind an MQDLH that says where it was going, and why it did not arrive.
   Draft as_dead_letter(Reason reason, const Address& address, Draft draft) const;
+
+  // Moves the workload on, if the route has chosen among a cluster's instances. deliver() does so itself.
+  void take_turn(const Route& route);
 
   // The checks of deliver(): all but those of the limits, those of MAXMSGL, and that of MAXDEPTH.
   Status check_destination(const Route& route, const Queue& queue, const Draft& draft);
@@ -107,6 +113,7 @@ class Producer {
   WorkTable& work_;
   Guard& guard_;
   Origin& origin_;
+  Workload& workload_;
   RefusalLog& log_;
   Budget& budget_;
   const Clock& clock_;

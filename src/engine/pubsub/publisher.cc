@@ -95,7 +95,10 @@ std::optional<Outcome> Publisher::advance(Fanout& fanout, UnitOfWork& work, bool
   const int32_t put_options = fanout.options_.put_options;
   // An interceptor decides what the later subscribers see, retained or not.
   const bool retains = (put_options & MQPMO_RETAIN) != 0 && fanout.top_level_ <= 1;
-  if (fanout.chosen_.size() + (retains ? 1 : 0) > 1) publication.share_data();
+  const bool spreads = (put_options & MQPMO_SCOPE_QMGR) == 0 && fanout.top_level_ <= 1;
+  const std::vector<std::string> members =
+      spreads ? proxies_.members_for(fanout.topic_) : std::vector<std::string>();
+  if (fanout.chosen_.size() + members.size() + (retains ? 1 : 0) > 1) publication.share_data();
   if (!fanout.savepoint_) fanout.savepoint_.emplace(work);
 
   const int32_t required = topic_setting(
@@ -110,12 +113,25 @@ std::optional<Outcome> Publisher::advance(Fanout& fanout, UnitOfWork& work, bool
     if (required == MQDLV_ALL || (required == MQDLV_ALL_DUR && is_durable(*subscription->definition)))
       status = as_failure(MQRC_PUBLICATION_FAILURE, sent, fanout.options_);
   }
+  if (status.ok()) status = send_to_members(members, fanout, required, work);
   if (status.ok() && retains)
     status = as_failure(MQRC_PUT_NOT_RETAINED, retained_.retain(publication, work), fanout.options_);
   if (!status.ok()) work_.roll_back(work, *fanout.savepoint_);
-  const bool warns =
-      status.ok() && fanout.chosen_.empty() && (put_options & MQPMO_WARN_IF_NO_SUBS_MATCHED) != 0;
+  const bool warns = status.ok() && fanout.chosen_.empty() && members.empty() &&
+                     (put_options & MQPMO_WARN_IF_NO_SUBS_MATCHED) != 0;
   return warns ? Outcome::warning(MQRC_NO_SUBS_MATCHED) : Outcome(status);
+}
+
+// A member counts as a durable subscriber, since it may have some.
+Status Publisher::send_to_members(const std::vector<std::string>& members, Fanout& fanout, int32_t required,
+                                  UnitOfWork& work) {
+  for (const std::string& member : members) {
+    const Object definition = Proxies::subscription_of(member);
+    Subscription proxy{.definition = &definition};
+    const Status sent = send(proxy, fanout.publication_, work);
+    if (required != MQDLV_ALL_AVAIL) TENACE_TRY(as_failure(MQRC_PUBLICATION_FAILURE, sent, fanout.options_));
+  }
+  return {};
 }
 
 Status Publisher::publish_copy(const Route& route, const Draft& draft, UnitOfWork& work) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "engine/pubsub/fanout.h"
+#include "engine/pubsub/proxies.h"
 #include "engine/pubsub/retained.h"
 
 namespace tenace::core {
@@ -11,11 +12,12 @@ namespace tenace::core {
 // Turns a publication into a copy for each subscription that should have it.
 class Publisher final : public TopicSink {
  public:
-  Publisher(const Catalog& catalog, Subscriptions& subscriptions, Retained& retained, Producer& producer,
-            WorkTable& work, Guard& guard, Origin& origin, RefusalLog& log, Budget& budget, Tally& tally,
-            const Clock& clock)
+  Publisher(const Catalog& catalog, Subscriptions& subscriptions, Proxies& proxies, Retained& retained,
+            Producer& producer, WorkTable& work, Guard& guard, Origin& origin, RefusalLog& log,
+            Budget& budget, Tally& tally, const Clock& clock)
       : catalog_(catalog),
         subscriptions_(subscriptions),
+        proxies_(proxies),
         retained_(retained),
         producer_(producer),
         work_(work),
@@ -48,9 +50,12 @@ class Publisher final : public TopicSink {
  private:
   void judge(Fanout& fanout, const Subscription& match, int64_t now_ms);
   std::optional<Outcome> advance(Fanout& fanout, UnitOfWork& work, bool may_pause);
+  Status send_to_members(const std::vector<std::string>& members, Fanout& fanout, int32_t required,
+                         UnitOfWork& work);
 
   const Catalog& catalog_;
   Subscriptions& subscriptions_;
+  Proxies& proxies_;
   Retained& retained_;
   Producer& producer_;
   WorkTable& work_;

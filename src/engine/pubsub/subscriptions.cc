@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "catalog/cluster/membership.h"
 #include "catalog/kinds.h"
 #include "catalog/topic_tree.h"
 #include "engine/pubsub/topic_match.h"
@@ -31,7 +32,7 @@ Route route_of(const Catalog& catalog, const Object& subscription) {
   const std::string& topic_string = subscription.text(MQCA_TOPIC_STRING);
   std::string_view object_name = subscription.text(MQCA_TOPIC_NAME);
   // A definition that was displayed or dumped has the whole string already.
-  const Object* object = catalog.find(ObjectType::kTopic, object_name);
+  const Object* object = find_topic(catalog, object_name);
   if (object != nullptr && !topic_string.empty() &&
       (topic_string + "/").starts_with(object->text(MQCA_TOPIC_STRING) + "/")) {
     object_name = "";

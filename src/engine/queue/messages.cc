@@ -55,10 +55,13 @@ void Messages::restore_stored(Queue& queue, Slot slot, const Summary& summary, S
   if (summary.entry.shares_body) body_of_.claim(slot) = body;
   if (body != kNoSlot) ++copies_.claim(body);
   queue.bytes += stored_bytes(slot);
+  if (queue.by_correlation_id) ++(*queue.by_correlation_id)[summary.entry.correlation_id];
 }
 
 void Messages::erase(Queue& queue, Slot slot) {
   queue.bytes -= std::min<uint64_t>(queue.bytes, stored_bytes(slot));
+  if (const auto& counts = queue.by_correlation_id; counts && --counts->at(entry(slot).correlation_id) == 0)
+    counts->erase(entry(slot).correlation_id);
   queue.messages.erase(slot);
   if (queue.messages.counts().all == 0) queue.bytes = 0;
 }

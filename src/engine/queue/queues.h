@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -25,6 +26,8 @@ struct Queue {
   std::vector<Slot> set_aside;  // Unreadable. They stay in the store until the queue is cleared.
   uint64_t bytes = 0;           // That `messages` take in the store. A shared body counts for each copy.
   uint64_t non_persistent_in_doubt = 0;
+  // How many messages have each. Only the cluster's transmission queue counts them.
+  std::unique_ptr<std::map<Id, uint64_t>> by_correlation_id;
   bool temporary = false;
   bool managed = false;  // Made for a subscription.
   bool noted_as_occupied = false;

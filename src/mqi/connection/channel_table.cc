@@ -102,6 +102,10 @@ Result<ChannelTableEntry> table_entry(const Json& definition) {
   TENACE_ASSIGN(channel.heartbeat_seconds, table_number(management, "heartbeatInterval",
                                                         channel.heartbeat_seconds, 0, kMaxHeartbeatSeconds));
   TENACE_ASSIGN(entry.weight, table_number(management, "clientWeight", 0, 0, kMaxWeight));
+  TENACE_ASSIGN(const std::string affinity, table_text(management, "affinity"));
+  entry.has_affinity = to_upper(affinity) != "NONE";
+  if (entry.has_affinity && !affinity.empty() && to_upper(affinity) != "PREFERRED")
+    return table_error("affinity must be preferred or none");
   TENACE_ASSIGN(channel.default_reconnect, table_reconnect(management));
   return entry;
 }
@@ -158,7 +162,8 @@ Result<std::vector<ChannelTableEntry>> load_channel_table(const std::string& loc
 }
 
 std::vector<ClientChannel> choose_channels(std::vector<ChannelTableEntry> table,
-                                           std::string_view queue_manager, Random& random) {
+                                           std::string_view queue_manager, Random& random,
+                                           uint64_t process_seed) {
   std::erase_if(table, [&](const ChannelTableEntry& entry) { return entry.queue_manager != queue_manager; });
   std::ranges::stable_sort(table, {}, [](const ChannelTableEntry& entry) { return entry.channel.name; });
   std::vector<ClientChannel> chosen;
@@ -167,8 +172,13 @@ std::vector<ClientChannel> choose_channels(std::vector<ChannelTableEntry> table,
     if (entry.weight == 0) chosen.push_back(entry.channel);
     total_weight += entry.weight;
   }
+  SeededRandom same_again(process_seed);
+  const auto draws_afresh = [](const ChannelTableEntry& entry) {
+    return entry.weight > 0 && !entry.has_affinity;
+  };
+  Random& draws = std::ranges::any_of(table, draws_afresh) ? random : same_again;
   while (total_weight > 0) {
-    auto ticket = static_cast<int64_t>(random.below(total_weight));
+    auto ticket = static_cast<int64_t>(draws.below(total_weight));
     auto drawn = table.begin();
     while ((ticket -= drawn->weight) >= 0) ++drawn;
     chosen.push_back(drawn->channel);

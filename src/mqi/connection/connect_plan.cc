@@ -137,7 +137,9 @@ Result<std::vector<ClientChannel>> find_channels(std::string_view name, const MQ
   if (location.empty()) location = table_to_use(settings, binding_of(cno.Options));
   if (location.empty()) return std::vector<ClientChannel>();
   TENACE_ASSIGN(auto table, load_channel_table(location));
-  return choose_channels(std::move(table), name, system_random());
+  static const uint64_t kSeed = system_random().next();
+  return choose_channels(std::move(table), name, system_random(),
+                         kSeed + getpid());  // A child draws for itself.
 }
 
 // As in IBM MQ. A token may have expired by the time of a reconnection.

@@ -49,15 +49,18 @@ Status Leader::start(const std::function<void(ControlVerbs&)>& add_verbs) {
                             node_.executor(), system_clock(), system_random(), node_.logger(),
                             options_.start_services, options_.allow_services, node_.group(), deposed},
                  limits, options_.token_issuers);
+  if (options_.automatic.cluster) parts_->set_uniform_cluster(options_.automatic.cluster->name);
   add_verbs(parts_->verbs());
   for (const auto& factory : options_.more_services) parts_->add(factory(*parts_));
   TENACE_TRY(parts_->start());
   const StartingManager starting{parts_->manager(),
                                  [this](const auto& finished) { return leading_.run_until(finished); }};
-  if (const Status applied = apply_configured_scripts(starting, node_.paths()); !applied.ok()) {
+  if (const Status applied = apply_configured_scripts(starting, node_.paths(), options_.automatic);
+      !applied.ok()) {
     // As in IBM MQ, the queue manager starts all the same.
-    node_.logger().error("TEN5010",
-                         "Not all of the MQSC named by crtmqm -ic was applied: " + applied.error().text);
+    node_.logger().error(
+        "TEN5010",
+        "Not all of the MQSC for every start (crtmqm -ic, or qm.ini) was applied: " + applied.error().text);
   }
   return options_.after_start ? options_.after_start(starting) : Status();
 }

@@ -62,9 +62,30 @@ Result<int64_t> milliseconds_in(const IniSetting& setting, int64_t least, int64_
 
 class SettingsBuilder {
  public:
-  Result<QmIni> build(const std::vector<IniStanza>& stanzas) {
-    bool grouped = false;
+  // An error starts with `origin`.
+  Status add_file(std::string_view text, const std::string& origin) {
+    origin_ = origin;
+    const auto stanzas = decode_stanzas(text);
+    return from_origin(stanzas.ok() ? take_all(*stanzas) : stanzas.status());
+  }
+
+  const AutoSettings& automatic() const { return automatic_; }
+
+  Result<QmIni> finish(const std::string& origin) {
+    origin_ = origin;
+    if (grouped_) TENACE_TRY(from_origin(complete()));
+    return QmIni{grouped_ ? std::optional(group_) : std::nullopt, warnings_, issuers_, automatic_};
+  }
+
+ private:
+  Status from_origin(const Status& status) const {
+    return status.ok() ? status : Error{status.reason(), origin_ + status.error().text};
+  }
+
+  Status take_all(const std::vector<IniStanza>& stanzas) {
     for (const IniStanza& stanza : stanzas) {
+      TENACE_ASSIGN(const bool is_automatic, automatic_.take(stanza));
+      if (is_automatic) continue;
       if (same_ini_word(stanza.name, kLocalStanza)) {
         for (const IniSetting& setting : stanza.settings) TENACE_TRY(take_local(setting));
       } else if (same_ini_word(stanza.name, kMemberStanza)) {
@@ -73,14 +94,11 @@ class SettingsBuilder {
         TENACE_TRY(same_ini_word(stanza.name, kIssuerStanza) ? take_issuer(stanza) : pass_over(stanza));
         continue;
       }
-      grouped = true;
+      grouped_ = true;
     }
-    if (!grouped) return QmIni{std::nullopt, warnings_, issuers_};
-    TENACE_TRY(complete());
-    return QmIni{group_, warnings_, issuers_};
+    return {};
   }
 
- private:
   Status pass_over(const IniStanza& stanza) {
     if (to_upper(stanza.name).starts_with("NATIVE")) {
       return ini_error(stanza.line,
@@ -98,7 +116,7 @@ class SettingsBuilder {
   }
 
   void warn(size_t line, const std::string& what) {
-    warnings_.push_back(ini_error(line, what + " has no effect").text);
+    warnings_.push_back(origin_ + ini_error(line, what + " has no effect").text);
   }
 
   Status take_local(const IniSetting& setting) {
@@ -249,6 +267,9 @@ class SettingsBuilder {
     return {};
   }
 
+  std::string origin_;
+  bool grouped_ = false;
+  AutoSettings automatic_;
   GroupSettings group_;
   TokenIssuers issuers_;
   std::vector<std::string> warnings_;
@@ -273,21 +294,29 @@ std::vector<std::string> GroupSettings::names() const {
 std::string qm_ini_path(const QueueManagerPaths& paths) { return paths.folder + "/qm.ini"; }
 
 Result<QmIni> parse_qm_ini(std::string_view text, const std::string& origin) {
-  const auto stanzas = decode_stanzas(text);
-  Result<QmIni> ini = stanzas.ok() ? SettingsBuilder().build(*stanzas) : stanzas.error();
-  if (!ini.ok()) return Error{ini.reason(), origin + ini.error().text};
-  for (std::string& warning : ini->warnings) warning.insert(0, origin);
-  return ini;
+  SettingsBuilder builder;
+  TENACE_TRY(builder.add_file(text, origin));
+  return builder.finish(origin);
 }
 
 Result<QmIni> read_qm_ini(const QueueManagerPaths& paths) {
   const std::string path = qm_ini_path(paths);
   if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) return QmIni{};
   TENACE_ASSIGN(const std::string text, read_plain_file(path, kMaxIniBytes));
-  TENACE_ASSIGN(QmIni ini, parse_qm_ini(text, path));
   const auto anchor = [&](std::string& file) {
     if (!file.empty() && !file.starts_with('/')) file.insert(0, paths.folder + "/");
   };
+  SettingsBuilder builder;
+  TENACE_TRY(builder.add_file(text, path));
+  if (std::string more = builder.automatic().ini_path; !more.empty()) {
+    anchor(more);
+    for (const std::string& file : files_at(more, ".ini")) {
+      TENACE_ASSIGN(const std::string its_text, read_plain_file(file, kMaxIniBytes));
+      TENACE_TRY(builder.add_file(its_text, file));
+    }
+  }
+  TENACE_ASSIGN(QmIni ini, builder.finish(path));
+  anchor(ini.automatic.mqsc_path);
   if (ini.group) anchor(ini.group->key_repository);
   for (TokenIssuer& issuer : ini.token_issuers) anchor(issuer.key_file);
   return ini;

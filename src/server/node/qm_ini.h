@@ -11,6 +11,7 @@
 #include "base/stanzas.h"
 #include "net/address.h"
 #include "server/access/token_issuer.h"
+#include "server/node/auto_settings.h"
 
 // qm.ini: the settings of one machine's copy of a queue manager, in IBM's stanzas.
 namespace tenace {
@@ -46,14 +47,15 @@ struct QmIni {
   std::optional<GroupSettings> group;  // None for a lone queue manager.
   std::vector<std::string> warnings;   // About settings that have no effect.
   TokenIssuers token_issuers;
+  AutoSettings automatic;
 };
 
 std::string qm_ini_path(const QueueManagerPaths& paths);
 
 // An error starts with `origin`, and names the line where there is one.
 Result<QmIni> parse_qm_ini(std::string_view text, const std::string& origin);
-// A missing file is an empty one. A relative KeyRepository or KeyFile is taken from the queue manager's
-// folder.
+// With the files of its IniConfig. A missing qm.ini is an empty one. A relative path in it is taken from the
+// queue manager's folder.
 Result<QmIni> read_qm_ini(const QueueManagerPaths& paths);
 
 // The Name of NativeHALocalInstance, even if the rest is incomplete or wrong. Empty if there is none.

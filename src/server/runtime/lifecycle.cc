@@ -100,7 +100,11 @@ Status create_queue_manager(const QueueManagerPaths& paths, const NewQueueManage
     } else {
       TENACE_TRY(fill_instance(draft, wanted));
     }
-    if (!wanted.start_scripts.empty())
+    if (!wanted.more_ini.empty()) {
+      const std::string stanza = "AutoConfig:\n   IniConfig=" + wanted.more_ini + "\n";
+      TENACE_TRY(replace_plain_file(qm_ini_path(draft), stanza + wanted.group_ini, Sync::kYes));
+    }
+    if (!wanted.start_scripts.empty() || !wanted.variables.empty())
       TENACE_TRY(configure_scripts(draft, wanted.start_scripts, wanted.variables));
     log.info("AMQ8001", "Tenace queue manager '" + paths.name + "' created.");
     return {};

@@ -22,6 +22,7 @@ struct NewQueueManager {
   // count only if it is the first to lead.
   std::string group_ini;
   std::vector<std::string> variables;  // NAME=VALUE, for the scripts.
+  std::string more_ini;                // A file or folder of stanzas to read at every start; may be empty.
 };
 Status create_queue_manager(const QueueManagerPaths& paths, const NewQueueManager& wanted);
 

@@ -73,4 +73,14 @@ Status remove_tree(const std::string& path) {
   return rmdir(path.c_str()) == 0 ? Status() : path_error("remove", path);
 }
 
+std::vector<std::string> files_at(const std::string& path, std::string_view ending) {
+  const auto names = posix_file_system().list(path);
+  if (!names.ok()) return {path};
+  std::vector<std::string> files;
+  for (const std::string& name : *names) {
+    if (name.ends_with(ending)) files.push_back(path + "/" + name);
+  }
+  return files;
+}
+
 }  // namespace tenace

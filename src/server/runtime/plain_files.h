@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/result.h"
 
@@ -22,5 +23,8 @@ Status replace_plain_file(const std::string& path, std::string_view text, Sync s
 Status make_folders(const std::string& path);
 // Follows no link.
 Status remove_tree(const std::string& path);
+
+// The files of a folder that have this ending, in the order of their names. Any other path stands for itself.
+std::vector<std::string> files_at(const std::string& path, std::string_view ending);
 
 }  // namespace tenace

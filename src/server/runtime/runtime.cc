@@ -230,6 +230,7 @@ Status run_node(const QueueManagerPaths& paths, ServeOptions options, InstanceLo
   TENACE_ASSIGN(QmIni ini, read_qm_ini(paths));
   for (const std::string& warning : ini.warnings) log.warning("TEN5001", warning + ".");
   options.token_issuers = std::move(ini.token_issuers);
+  options.automatic = std::move(ini.automatic);
   TENACE_ASSIGN(const auto node, Node::open(paths, log, {std::move(ini.group), options.body_cache_bytes}));
   return Runtime(options, lock, log, *node).run();
 }

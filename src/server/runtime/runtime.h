@@ -9,6 +9,7 @@
 
 #include "base/home.h"
 #include "server/access/token_issuer.h"
+#include "server/node/auto_settings.h"
 #include "server/runtime/census.h"
 #include "server/service.h"
 
@@ -36,7 +37,9 @@ struct ServeOptions {
   // Started by strmqm: the log is not echoed, and takes over standard error once ready.
   bool detached = false;
   bool json_log = false;
-  TokenIssuers token_issuers;  // Filled in from qm.ini.
+  // These two are filled in from qm.ini.
+  TokenIssuers token_issuers;
+  AutoSettings automatic;
   // Parts from the layers above this one. They start after the others.
   std::vector<std::function<std::unique_ptr<Service>(Parts&)>> more_services;
   // After the parts have started, which in a group is at each promotion. An error ends the process.

@@ -2,25 +2,20 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <ranges>
 
-#include <climits>
-
 #include "admin/mqsc/mqsc_parser.h"
-#include "base/file_system.h"
+#include "engine/engine.h"
 #include "server/runtime/plain_files.h"
+#include "server/runtime/uniform_cluster.h"
 
 namespace tenace {
 
 Result<std::vector<StartScript>> read_scripts(const std::vector<std::string>& paths) {
   std::vector<std::string> files;
-  for (const std::string& path : paths) {
-    const auto names = posix_file_system().list(path);
-    if (!names.ok()) files.push_back(path);
-    for (const std::string& name : names.ok() ? *names : std::vector<std::string>()) {
-      if (name.ends_with(".mqsc")) files.push_back(path + "/" + name);
-    }
-  }
+  for (const std::string& path : paths) std::ranges::move(files_at(path, ".mqsc"), std::back_inserter(files));
   std::vector<StartScript> scripts;
   for (const std::string& file : files) {
     TENACE_ASSIGN(std::string text, read_plain_file(file, kMaxStartScriptBytes));
@@ -64,29 +59,42 @@ Status apply_scripts(const StartingManager& starting, const std::vector<StartScr
 
 Status configure_scripts(const QueueManagerPaths& paths, const std::string& path,
                          const std::vector<std::string>& variables) {
-  char current[PATH_MAX];
-  if (!path.starts_with('/') && getcwd(current, sizeof current) == nullptr) return path_error("find", path);
-  std::string text = path.starts_with('/') ? path : current + ("/" + path);
+  std::error_code ignored;
+  std::string text = path.empty() ? "" : std::filesystem::absolute(path, ignored).string();
   for (const std::string& variable : variables) text += "\n" + variable;
   return replace_plain_file(paths.start_scripts(), text, Sync::kYes);
 }
 
-Status apply_configured_scripts(const StartingManager& starting, const QueueManagerPaths& paths) {
-  const std::string file = paths.start_scripts();
-  if (access(file.c_str(), F_OK) != 0) return {};
-  TENACE_ASSIGN(const std::string text, read_plain_file(file, kMaxStartScriptBytes));
-  const std::vector<std::string_view> lines = split(trim(text), '\n');
-  TENACE_ASSIGN(auto scripts, read_scripts({std::string(trim(lines.front()))}));
-  for (StartScript& script : scripts) {
-    script.inserts = {{"+QMNAME+", paths.name}};
+Status apply_configured_scripts(const StartingManager& starting, const QueueManagerPaths& paths,
+                                AutoSettings settings) {
+  std::vector<std::string> script_paths;
+  if (const std::string file = paths.start_scripts(); access(file.c_str(), F_OK) == 0) {
+    TENACE_ASSIGN(const std::string text, read_plain_file(file, kMaxStartScriptBytes));
+    const std::vector<std::string_view> lines = split(text, '\n');
+    if (!lines.empty() && !trim(lines.front()).empty()) script_paths.emplace_back(trim(lines.front()));
     for (const std::string_view line : lines | std::views::drop(1)) {
       const size_t equals = line.find('=');
       if (equals != std::string_view::npos)
-        script.inserts.emplace_back("+" + std::string(line.substr(0, equals)) + "+",
-                                    trim(line.substr(equals + 1)));
+        settings.variables.emplace_back(line.substr(0, equals), trim(line.substr(equals + 1)));
     }
   }
-  return apply_scripts(starting, scripts);
+  if (!settings.mqsc_path.empty()) script_paths.push_back(settings.mqsc_path);
+  if (script_paths.empty() && !settings.cluster) return {};
+
+  TENACE_ASSIGN(auto scripts, read_scripts(script_paths));
+  for (StartScript& script : scripts) {
+    script.inserts = {{"+QMNAME+", paths.name}};
+    if (settings.cluster) script.inserts.emplace_back("+AUTOCL+", settings.cluster->name);
+    for (const auto& [name, value] : settings.variables) script.inserts.emplace_back("+" + name + "+", value);
+  }
+  if (!settings.cluster) return apply_scripts(starting, scripts);
+  const Catalog& catalog = starting.manager.engine.catalog();
+  scripts.insert(scripts.begin(), repository_script(*settings.cluster, catalog));
+  Status applied = apply_scripts(starting, scripts);
+  if (applied.reason() == MQRC_Q_MGR_NOT_AVAILABLE) return applied;
+  TENACE_ASSIGN(StartScript senders, senders_script(*settings.cluster, catalog));
+  TENACE_TRY(apply_scripts(starting, {std::move(senders)}));
+  return applied;
 }
 
 }  // namespace tenace

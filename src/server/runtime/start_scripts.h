@@ -6,6 +6,7 @@
 
 #include "admin/command.h"
 #include "base/home.h"
+#include "server/node/auto_settings.h"
 
 // MQSC that is applied while a queue manager starts.
 namespace tenace {
@@ -36,6 +37,8 @@ Status apply_scripts(const StartingManager& starting, const std::vector<StartScr
 // In those scripts, +QMNAME+ and the +NAME+ of each variable NAME=VALUE are replaced.
 Status configure_scripts(const QueueManagerPaths& paths, const std::string& path,
                          const std::vector<std::string>& variables);
-Status apply_configured_scripts(const StartingManager& starting, const QueueManagerPaths& paths);
+// Those, and what qm.ini adds: its MQSCConfig, its variables and its uniform cluster.
+Status apply_configured_scripts(const StartingManager& starting, const QueueManagerPaths& paths,
+                                AutoSettings settings);
 
 }  // namespace tenace

@@ -45,6 +45,8 @@ export const explain = (object, query) => read("explain/-", { ...query, object }
 export const audit = (query) => read("audit", query);
 /** @type {() => Promise<?Group>} */
 export const group = async () => (await read("group")).group;
+/** @type {() => Promise<{clusters: Cluster[], more_instances: boolean, may_change: boolean}>} */
+export const clusters = () => read("clusters");
 /** @type {() => Promise<{in_doubt: number, ended_by_hand: number, oldest: Transaction[]}>} */
 export const transactions = () => read("transactions");
 /** @type {(once: Attempt, number: string, decision: string) => Promise<void>} */

@@ -78,7 +78,7 @@ function controlButtons(frame, { name, type, state, may_control }) {
   // The other types wait to be called, so only a stopped one has anything to start.
   const startable =
     state === "stopped" ||
-    (["SDR", "SVR", "RQSTR"].includes(type) && ["inactive", "retrying"].includes(state));
+    (["SDR", "SVR", "RQSTR", "CLUSSDR"].includes(type) && ["inactive", "retrying"].includes(state));
   return [
     may_control && startable && commandButton(frame, "Start", name),
     may_control && state !== "stopped" && button("Stop", `stop ${name}`, () => proposeStop(frame, name)),
@@ -134,7 +134,7 @@ export function channelPage(frame, name) {
         ? [
             ...controlButtons(frame, status),
             status.may_control &&
-              ["SDR", "SVR"].includes(status.type) &&
+              ["SDR", "SVR", "CLUSSDR"].includes(status.type) &&
               status.running === 0 &&
               commandButton(frame, "Ping", name),
           ]

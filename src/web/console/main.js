@@ -2,6 +2,7 @@
 import * as api from "./api.js";
 import { auditPage } from "./audit.js";
 import { channelPage, channelsPage } from "./channels.js";
+import { clustersPage } from "./clusters.js";
 import { connectionsPage } from "./connections.js";
 import { button, closeDialog, ignoreRepeats } from "./controls.js";
 import { deadLettersPage } from "./dead-letters.js";
@@ -28,6 +29,7 @@ const SECTIONS = [
   ["topics", "Topics", topicsPage, topicPage],
   ["subscriptions", "Subscriptions", subscriptionsPage, subscriptionPage],
   ["channels", "Channels", channelsPage, channelPage],
+  ["clusters", "Clusters", clustersPage],
   ["connections", "Connections", connectionsPage],
   ["dead-letters", "Dead letters", deadLettersPage],
   ["transactions", "Transactions", transactionsPage],

@@ -14,13 +14,14 @@ const REQUESTS = [
 ];
 
 /** @param {Step} step */
-function stepBox({ type, name, role, defpsist, decides, channel }) {
+function stepBox({ type, name, role, defpsist, decides, channel, learnt, qmgr }) {
   const tone = defpsist === "YES" ? "persistent" : "volatile";
   return h(
     "li",
     { class: decides ? `decides ${tone}` : undefined },
     h("small", {}, role ? `${type}, ${role}` : type),
-    link(FAMILY_OF_NOUN[type], name),
+    link(learnt ? undefined : FAMILY_OF_NOUN[type], name),
+    learnt && h("small", {}, `on ${qmgr}`),
     h(
       "span",
       { class: "setting" },

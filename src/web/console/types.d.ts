@@ -204,9 +204,10 @@ type Job = {
 };
 
 type Step = {
+  qmgr: string;
+  learnt?: boolean;
   type: string;
   name: string;
-  qmgr: string;
   defpsist: string;
   decides: boolean;
   role?: string;
@@ -267,6 +268,26 @@ type Group = {
   term: number;
   elections: number;
   instances: Instance[];
+};
+type Member = {
+  name: string;
+  channel: string;
+  address: string;
+  own: boolean;
+  repository: boolean;
+  suspended: boolean;
+  weight: number;
+  state: string;
+  cause: string;
+  waiting: number;
+};
+type QueueInstance = { name: string; member: string; persistent: boolean; takes_puts: boolean };
+type Cluster = {
+  name: string;
+  repository: boolean;
+  in_touch: boolean;
+  members: Member[];
+  instances: QueueInstance[];
 };
 type Transaction = {
   number: string;

@@ -21,7 +21,7 @@ bool is_absent(Reason reason) {
 }
 
 Status check_route(const Catalog& catalog, const Order& order) {
-  const Route from = resolve(catalog, order.queue, "");
+  const Route from = resolve(catalog, order.queue, "", {Resolving::kLocalOnly});
   if (!from.status.ok()) return {};  // The open says why, to those who may know.
   if (from.last().is_queue(MQQT_MODEL))
     return Error{MQRC_Q_TYPE_ERROR, order.queue + " is a model queue, which holds no messages."};

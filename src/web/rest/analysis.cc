@@ -20,11 +20,11 @@ HttpResponse analyse_snapshot(const std::vector<std::string>& snapshot, const An
   return content_response(kJsonType, analysis(audit::Estate(std::move(sites))));
 }
 
-Status analyse(const CallPtr& call, const Analysis& analysis) {
+Status analyse(const CallPtr& call, std::vector<std::string> names, const Analysis& analysis) {
   if (call->portal.analyses >= kMaxAnalyses)
     return Error{kOverloaded, "Too many runs of explain and audit are under way."};
   call->portal.backend.verbs.call(
-      {call->principal, audit::kSnapshotVerb, {}}, [call, analysis](ControlReply snapshot) {
+      {call->principal, audit::kSnapshotVerb, std::move(names)}, [call, analysis](ControlReply snapshot) {
         if (snapshot.reason != MQRC_NONE) return call->fail({snapshot.reason, snapshot.text});
         const Status started = call->reply_from_report_thread(
             [analysis, values = std::move(snapshot.values)] { return analyse_snapshot(values, analysis); });
@@ -39,7 +39,7 @@ Status explain_route(const CallPtr& call) {
   const audit::Question asked{.name = call->name,
                               .queue_manager = call->request().parameter_or_empty("qmgr"),
                               .topic = call->request().parameter("topic") != nullptr};
-  return analyse(call, [asked](const audit::Estate& estate) {
+  return analyse(call, asked.names(), [asked](const audit::Estate& estate) {
     audit::Question question = asked;
     question.site = &estate.sites().front();
     return audit::explanation_json(estate, question, audit::trace(estate, question));
@@ -47,7 +47,7 @@ Status explain_route(const CallPtr& call) {
 }
 
 Status audit_definitions(const CallPtr& call) {
-  return analyse(call, [name = call->request().parameter_or_empty("name")](const audit::Estate& estate) {
+  return analyse(call, {}, [name = call->request().parameter_or_empty("name")](const audit::Estate& estate) {
     audit::Report report = audit::run_rules(estate, {&estate.sites().front()});
     const auto is_of_another = [&](const auto& finding) { return !name.empty() && finding.object != name; };
     std::erase_if(report.findings, is_of_another);

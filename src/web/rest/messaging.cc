@@ -27,6 +27,7 @@ Status send(const CallPtr& call, OpenRequest target) {
   TENACE_TRY(check_parameters(call->request(), {}));
   TENACE_ASSIGN(PutRequest put, put_request_from(call->request(), call->version));
   TENACE_TRY(call->connect());
+  put.may_take_turns = true;
   call->engine().put1(call->connection(), std::move(target), std::move(put), [call](const PutReply& reply) {
     if (call->failed(reply.outcome)) return;
     call->reply(

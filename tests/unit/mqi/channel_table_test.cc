@@ -34,12 +34,15 @@ TEST(ChannelTable, AMistakeIsNeverReadAsADefault) {
 }
 
 TEST(ChannelTable, WeightZeroComesFirstAndTheRestAreDrawnByWeight) {
-  const std::vector<ChannelTableEntry> table = {
-      {"G", 9, {"HEAVY"}}, {"G", 0, {"B"}}, {"OTHER", 0, {"X"}}, {"G", 1, {"LIGHT"}}, {"G", 0, {"A"}}};
+  const std::vector<ChannelTableEntry> table = {{"G", 9, true, {"HEAVY"}},
+                                                {"G", 0, true, {"B"}},
+                                                {"OTHER", 0, true, {"X"}},
+                                                {"G", 1, true, {"LIGHT"}},
+                                                {"G", 0, true, {"A"}}};
   SeededRandom random(1);
   int heavy_first = 0;
   for (int round = 0; round < 1000; ++round) {
-    const std::vector<ClientChannel> order = choose_channels(table, "G", random);
+    const std::vector<ClientChannel> order = choose_channels(table, "G", random, random.next());
     ASSERT_EQ(order.size(), 4U);
     ASSERT_EQ(order[0].name + order[1].name, "AB");
     heavy_first += order[2].name == "HEAVY" ? 1 : 0;
