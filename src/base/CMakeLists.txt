@@ -1,1 +1,2 @@
-tenace_layer(base USES fmt::fmt Threads::Threads -l:libinih.a ALONE constant_names.cc json.cc reason.cc)
+find_library(INIH_LIBRARY libinih.a REQUIRED)
+tenace_layer(base USES fmt::fmt Threads::Threads ${INIH_LIBRARY} ALONE constant_names.cc json.cc reason.cc)

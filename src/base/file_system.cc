@@ -53,8 +53,9 @@ class PosixFile final : public File {
 
   bool read_without_waiting(uint64_t offset, char* out, size_t count) override {
     const iovec buffer{out, count};
-    return ::preadv2(descriptor_, &buffer, 1, static_cast<off_t>(offset), RWF_NOWAIT) ==
-           static_cast<ssize_t>(count);
+    // musl before 1.2.5 has no preadv2().
+    return ::syscall(SYS_preadv2, descriptor_, &buffer, 1L, offset, 0L, RWF_NOWAIT) ==
+           static_cast<long>(count);
   }
 
   Status write(uint64_t offset, std::string_view bytes) override {

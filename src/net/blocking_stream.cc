@@ -1,6 +1,7 @@
 #include "net/blocking_stream.h"
 
 #include <fcntl.h>
+#include <sys/time.h>
 
 #include <cerrno>
 

@@ -18,7 +18,8 @@ class SocketConduit final : public Conduit {
   }
   ssize_t send(std::span<iovec> parts) override {
     if (parts.size() == 1) return ::send(socket_.get(), parts[0].iov_base, parts[0].iov_len, MSG_NOSIGNAL);
-    const msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
+    msghdr message{.msg_iov = parts.data()};
+    message.msg_iovlen = parts.size();  // Its type differs between C libraries.
     return ::sendmsg(socket_.get(), &message, MSG_NOSIGNAL);
   }
   void shut_down(int how) override { ::shutdown(socket_.get(), how); }

@@ -133,7 +133,9 @@ def test_the_services_of_the_compose_file_form_a_group(host, from_image):
         options = [f"--volume={host.path / one['source']}:{one['target']}" for one in service["volumes"]]
         options += [f"--env={name}={value}" for name, value in service.get("environment", {}).items()]
         options += [f"--env=HOSTNAME={service.get('hostname')}", f"--volume={mounted}:/run/secrets"]
-        return Container(host, from_image(), [*options, f"--volume={host.path}/hosts:/etc/hosts"])
+        name = from_image()
+        host.run(*BUILDAH, "copy", name, host.path / "hosts", "/etc/hosts")
+        return Container(host, name, [*options, "--no-hosts"])
 
     (host.path / "hosts").write_text("".join(f"192.0.2.{n + 1} mq-{n}\n" for n in range(3)))
     keys = services.pop("keys")

@@ -16,7 +16,7 @@ SENT_AND_KEPT = """
 
 
 def assert_only_the_transfer_was_kept(output):
-    purged, _, rest = output.partition("The crash purged 1 non-persistent message.")[2].partition("enquiry")
+    purged, _, rest = output.partition("The crash purged 1 message.")[2].partition("enquiry")
     assert "DEV.QUEUE.1" in purged and "transfer" in rest and "enquiry" not in rest
 
 
@@ -38,9 +38,9 @@ def test_it_needs_nothing_but_glibc_2_28(shell, unpack, tmp_path, machine, kind)
     licences = {path.name for path in root.glob("prefix/**/licences/*")}
     assert {"libicu", "libisal", "libraft", "libssl", "LGPL-3"} <= licences
 
-    stem = Authority(root / "tmp", "bank").issue("QM1")
+    Authority(root / "tmp", "bank").issue("QM1")
     (root / "tls.mqsc").write_text(
-        f"ALTER QMGR SSLKEYR('/tmp/{stem.name}')\n"
+        "ALTER QMGR SSLKEYR('/tmp/QM1')\n"
         "ALTER CHANNEL(DEV.ADMIN.SVRCONN) CHLTYPE(SVRCONN) SSLCIPH(ANY) SSLCAUTH(OPTIONAL)\n"
     )
     over_tls = f"""
@@ -48,7 +48,7 @@ def test_it_needs_nothing_but_glibc_2_28(shell, unpack, tmp_path, machine, kind)
           {{"queueManager": "QM1", "connection": [{{"host": "127.0.0.1", "port": '$TENACE_PORT'}}]}},
           "transmissionSecurity": {{"cipherSpecification": "ANY"}}}}]}}' >/tmp/table.json
         printf '%s\\nsealed\\n' $TENACE_ADMIN_PASSWORD | MQSERVER= MQCCDTURL=/tmp/table.json \
-          MQSSLKEYR=/tmp/{stem.name} MQSAMP_USER_ID=admin amqsputc DEV.QUEUE.2 QM1
+          MQSSLKEYR=/tmp/QM1 MQSAMP_USER_ID=admin amqsputc DEV.QUEUE.2 QM1
         tenace get QM1 DEV.QUEUE.2
     """
     script = """
@@ -81,7 +81,9 @@ def test_the_tour_on_arm64(shell, unpack, tmp_path):
 @pytest.mark.parametrize("layer", sorted(path.name for path in ROOT.glob("tests/unit/*/") if path.is_dir()))
 def test_the_unit_tests_on_arm64(shell, layer):
     program = RELEASE / f"aarch64/tree/unit/{layer}_test"
-    assert "[  PASSED  ]" in shell('"$1" --gtest_brief=1', program, QEMU_LD_PREFIX=glibc_2_28("aarch64"))
+    libraries = RELEASE / "aarch64/libraries/usr/lib/aarch64-linux-gnu"
+    qemu = {"QEMU_LD_PREFIX": glibc_2_28("aarch64"), "QEMU_SET_ENV": f"LD_LIBRARY_PATH={libraries}"}
+    assert "[  PASSED  ]" in shell('"$1" --gtest_brief=1', program, **qemu)
 
 
 @pytest.mark.parametrize("ending", ["endmqm -i QM1", "kill -KILL $server; wait $server || true"])
