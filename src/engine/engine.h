@@ -111,7 +111,7 @@ class Engine {
 
   void save_cluster_record(ClusterRecord record);
   void forget_cluster_record(const ClusterKey& key);
-  // Told, from poll(), each name that the full repositories should be asked about.
+  // Told each name that the full repositories should be asked about, inside the call that needs it.
   void on_cluster_question(std::function<void(const std::string& name)> asker);
   void note_cluster_answer(const std::string& name);
   void forget_cluster_answers();

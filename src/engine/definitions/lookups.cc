@@ -14,9 +14,7 @@ void Lookups::ask(const std::vector<std::string>& names) {
     directory_.set_inquiry(name, Inquiry::kAsked);
     open_[name].due_ms = timers_.now_ms() + kLookupLimitMs;
     if (!limit_.is_set()) limit_.set_steady(open_[name].due_ms);
-    completions_.add(0, [this, name] {
-      if (asker_) asker_(name);
-    });
+    if (asker_) asker_(name);
   }
 }
 

@@ -25,7 +25,8 @@ class Lookups {
         timers_(timers),
         limit_(timers, [this] { give_up_overdue(); }) {}
 
-  // It is told from poll(), and sends the question.
+  // It sends the question, and must not call the engine. It is told at once, since a question that no
+  // repository has pending counts as answered.
   void set_asker(std::function<void(const std::string& name)> asker) { asker_ = std::move(asker); }
   // It is told inside the call that settles a question, either way.
   void set_observer(std::function<void()> observer) { observer_ = std::move(observer); }

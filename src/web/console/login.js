@@ -41,7 +41,10 @@ export const askForLogin = (note, name = "") =>
       ),
       h("p", { class: "muted" }, "Add a user with ", h("code", {}, "tenace user add"), "."),
     );
-    // Escape must not uncover the page.
+    // Escape must not uncover the page, not even for a moment: a second one would close the form below.
+    dialog.onkeydown = (event) => {
+      if (event.key === "Escape") event.preventDefault();
+    };
     dialog.onclose = () => dialog.isConnected && dialog.showModal();
     document.body.append(dialog);
     dialog.showModal();
