@@ -1,6 +1,7 @@
 // The ChannelManager's care of cluster senders, which run when they are needed.
 #include <fmt/core.h>
 
+#include "catalog/kinds.h"
 #include "channel/cluster/senders.h"
 #include "channel/manager.h"
 

@@ -1,6 +1,7 @@
 #include "channel/outbound.h"
 
 #include "base/text.h"
+#include "catalog/cluster/record.h"
 #include "message/convert.h"
 #include "message/parts.h"
 

@@ -1,4 +1,5 @@
 // The Engine's calls for clusters.
+#include "engine/engine.h"
 #include "engine/parts.h"
 #include "engine/produce/cluster_address.h"
 

@@ -43,10 +43,10 @@ def test_it_needs_nothing_but_glibc_2_28(shell, unpack, tmp_path, machine, kind)
         "ALTER QMGR SSLKEYR('/tmp/QM1')\n"
         "ALTER CHANNEL(DEV.ADMIN.SVRCONN) CHLTYPE(SVRCONN) SSLCIPH(ANY) SSLCAUTH(OPTIONAL)\n"
     )
-    over_tls = f"""
-        echo '{{"channel": [{{"name": "DEV.ADMIN.SVRCONN", "type": "clientConnection", "clientConnection":
-          {{"queueManager": "QM1", "connection": [{{"host": "127.0.0.1", "port": '$TENACE_PORT'}}]}},
-          "transmissionSecurity": {{"cipherSpecification": "ANY"}}}}]}}' >/tmp/table.json
+    over_tls = """
+        echo '{"channel": [{"name": "DEV.ADMIN.SVRCONN", "type": "clientConnection", "clientConnection":
+          {"queueManager": "QM1", "connection": [{"host": "127.0.0.1", "port": '$TENACE_PORT'}]},
+          "transmissionSecurity": {"cipherSpecification": "ANY"}}]}' >/tmp/table.json
         printf '%s\\nsealed\\n' $TENACE_ADMIN_PASSWORD | MQSERVER= MQCCDTURL=/tmp/table.json \
           MQSSLKEYR=/tmp/QM1 MQSAMP_USER_ID=admin amqsputc DEV.QUEUE.2 QM1
         tenace get QM1 DEV.QUEUE.2

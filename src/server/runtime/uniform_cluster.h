@@ -1,5 +1,6 @@
 #pragma once
 
+#include "catalog/catalog.h"
 #include "server/node/auto_settings.h"
 #include "server/runtime/start_scripts.h"
 
