@@ -11,6 +11,7 @@
 #include "base/reason.h"
 #include "base/text.h"
 #include "cli/messages/message_support.h"
+#include "message/route_trace.h"
 #include "monitor/resource_classes.h"
 
 namespace tenace {
