@@ -15,6 +15,9 @@ TEST(Lookups, ANameIsNeverMarkedAsAskedBeforeItsQuestionIsPending) {
   Timers timers(clock, budget);
   Completions completions(counters);
   ClusterDirectory directory;
+  directory.set_own_name("ME");
+  directory.put({.key = {ObjectType::kChannel, "TO.ME", "C", "ME"},
+                 .object = Object(ObjectType::kChannel, MQCHT_CLUSRCVR, "TO.ME")});
   Lookups lookups(directory, completions, timers);
   std::vector<std::string> pending;
   lookups.set_asker([&](const std::string& name) { pending.push_back(name); });
