@@ -59,10 +59,13 @@ MQHOBJ Connection::open(MQOD& descriptor, MQLONG options) {
   return handle;
 }
 
-Connection::Subscription Connection::subscribe(std::string_view topic_string, MQHOBJ queue) {
+Connection::Subscription Connection::subscribe(std::string_view topic_string, MQHOBJ queue,
+                                               std::string_view name) {
   MQSD descriptor = {MQSD_DEFAULT};
   descriptor.Options = MQSO_CREATE | (queue == MQHO_NONE ? MQSO_MANAGED : 0);
   point_at(descriptor.ObjectString, topic_string);
+  if (!name.empty()) descriptor.Options |= MQSO_DURABLE | MQSO_RESUME;
+  point_at(descriptor.SubName, name);
   Subscription made{.queue = queue};
   MQLONG completion = 0, reason = 0;
   MQSUB(handle_, &descriptor, &made.queue, &made.handle, &completion, &reason);

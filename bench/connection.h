@@ -24,8 +24,8 @@ class Connection {
 
   MQHOBJ open(std::string_view queue, MQLONG options, std::string_view selector = {});
   MQHOBJ open_topic(std::string_view topic_string);
-  // It ends with its handle. Without a queue it is managed.
-  Subscription subscribe(std::string_view topic_string, MQHOBJ queue = MQHO_NONE);
+  // Without a queue it is managed. Without a name it ends with its handle; with one it is durable.
+  Subscription subscribe(std::string_view topic_string, MQHOBJ queue = MQHO_NONE, std::string_view name = {});
   void close(MQHOBJ handle);
   MQLONG depth(MQHOBJ queue);
 

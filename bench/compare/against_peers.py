@@ -2,7 +2,6 @@
 
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,21 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from contenders import ActiveMq, Contender, Figures, Nats, RabbitMq, Tenace, Valkey, WorkloadFailed
-
-# By workload, then by contender: the figures of each round.
-Results = dict[str, dict[str, list[Figures]]]
+from record import Plan, Record
 
 CONNECTIONS = {"W1": 16, "W2": 32, "W3": 1, "W4": 1}  # For W1, those that empty the queue afterwards.
-
-
-@dataclass
-class Plan:
-    rounds: int
-    window_s: float
-    warm_up_s: float
-    restart_messages: int
-    deep_messages: int
-    steady_s: int
 
 
 @dataclass
@@ -37,10 +24,6 @@ class Entry:
     def measure(self, workload: str, seconds: float) -> Figures:
         with awake(self.contender):
             return self.contender.measure(workload, seconds, connections=CONNECTIONS[workload], env=self.env)
-
-
-def progress(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -112,14 +95,8 @@ def enter_contenders(folder: Path) -> list[Entry]:
     ]
 
 
-def compare(folder: Path, plan: Plan) -> tuple[Results, dict[str, str]]:
-    """Also returns the versions."""
-    entries, results = enter_contenders(folder), Results()
-
-    def record(workload: str, label: str, figures: Figures) -> None:
-        progress(f"{workload} {label}: {figures}")
-        results.setdefault(workload, {}).setdefault(label, []).append(figures)
-
+def peers(folder: Path, plan: Plan, record: Record) -> None:
+    entries = enter_contenders(folder)
     with ExitStack() as stack:
         for contender in {entry.contender: None for entry in entries}:
             stack.callback(contender.kill)
@@ -130,11 +107,11 @@ def compare(folder: Path, plan: Plan) -> tuple[Results, dict[str, str]]:
             for workload in {"W2", "W3"} & set(entry.workloads):
                 entry.measure(workload, seconds / 2)
         for _ in range(plan.rounds):
-            record("W1", "The disk", entries[0].contender.measure("floor", plan.window_s))
+            record.add("W1", "The disk", entries[0].contender.measure("floor", plan.window_s, 4096))
             for workload in CONNECTIONS:
                 for entry in (entry for entry in entries if workload in entry.workloads):
-                    record(workload, entry.label, entry.measure(workload, plan.window_s))
+                    record.add(workload, entry.label, entry.measure(workload, plan.window_s))
         for entry in (entry for entry in entries if "W5" in entry.workloads):
             require_syncs(entry)
-            record("W5", entry.label, measure_restart(entry, plan))
-    return results, {entry.contender.name: entry.contender.version() for entry in entries}
+            record.add("W5", entry.label, measure_restart(entry, plan))
+    record.versions.update({entry.contender.name: entry.contender.version() for entry in entries})

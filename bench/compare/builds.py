@@ -10,11 +10,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from against_peers import CONNECTIONS, Entry, awake, first_get, progress
+from against_peers import CONNECTIONS, Entry, awake, first_get
 from contenders import BUILD, Tenace
+from record import progress
 from report import WORKLOADS, number
 
 ALLOWED_LOSS = 0.05
+COMPARED = (*CONNECTIONS, "W5")
 
 # Every event, all statistics, and a subscriber to every resource topic.
 WATCHING = (
@@ -104,7 +106,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, help="turns at each workload: 15, or 5 with --instructions")
     parser.add_argument("--seconds", type=float, default=1.5, help="the length of a turn")
     parser.add_argument("--queued", type=int, default=200_000, help="messages for W5")
-    parser.add_argument("--only", choices=WORKLOADS, help="one workload")
+    parser.add_argument("--only", choices=COMPARED, help="one workload")
     parser.add_argument("--watched", action="store_true", help="this build has all monitoring switched on")
     options = parser.parse_args()
 
@@ -119,7 +121,7 @@ def main() -> int:
                 tenace.run("strmqm", "-z", tenace.qmgr)
                 tenace.mqsc(*WATCHING)
                 tenace.run("endmqm", "-i", "-z", tenace.qmgr)
-            workloads = (options.only,) if options.only else tuple(WORKLOADS)
+            workloads = (options.only,) if options.only else COMPARED
             pair.append(Entry(label, tenace, workloads, tenace.over_tcp))
         print(
             "| Workload | The other | This | Its cost, as a share of the other's | Range |\n"

@@ -96,6 +96,10 @@ class Contender:
         status = Path(f"/proc/{self.server_pid()}/status").read_text()
         return int(status.split(f"{field}:")[1].split()[0]) / 1024
 
+    def written_bytes(self) -> int:
+        """What the server has sent to the disk."""
+        return int(Path(f"/proc/{self.server_pid()}/io").read_text().split("\nwrite_bytes:")[1].split()[0])
+
     def workload_command(self, workload: str, seconds: float, *more: int) -> list[str]:
         numbers = takewhile(bool, [self.port, round(seconds * 1000), *more])  # It takes no zero.
         return [*self.enter, str(BUILD / "bench/workload"), self.driver, workload, *map(str, numbers)]
@@ -215,9 +219,11 @@ class RabbitMq(Contender):
 
 class ActiveMq(Contender):
     name = driver = "activemq"
+    scheme = "stomp"
 
     def command(self) -> list[str]:
-        broker = f"broker:(stomp://127.0.0.1:{self.port}?wireFormat.tcpNoDelayEnabled=true&transport.tcpNoDelay=true)"
+        no_delay = "wireFormat.tcpNoDelayEnabled=true&transport.tcpNoDelay=true"
+        broker = f"broker:({self.scheme}://127.0.0.1:{self.port}?{no_delay})"
         options = f"?useJmx=false&advisorySupport=false&dataDirectory={self.folder}/data"
         home = [f"-Dactivemq.{name}={self.folder}" for name in ("base", "conf", "data")]
         program = ["-Dactivemq.home=/usr/share/activemq", "-jar", "/usr/share/activemq/bin/activemq.jar"]

@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from against_peers import Plan, awake, progress
+from against_peers import awake
 from contenders import Figures, Rows, Tenace, serving
+from record import Plan, progress
 
 BODY_BYTES = 64
 PROBE_GETS = 40_000  # Of each kind in one probe, which puts twice as many.

@@ -1,18 +1,30 @@
 """Measures Tenace beside other brokers, and then alone."""
 
 import argparse
-import json
+import os
+import re
 import resource
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import report
-from against_peers import Plan, compare, progress
-from contenders import BUILD, Rows
-from replicated import GROUP_PARTS
+from against_peers import peers
+from bulk import large, topics
+from contenders import BUILD
+from jms import jms
+from record import Plan, Record, progress
+from replicated import GROUP_PARTS, beside_rabbitmq
 from tenace_alone import PARTS as LONE_PARTS
 
+COMPARISONS: dict[str, Callable[[Path, Plan, Record], None]] = {
+    "peers": peers,
+    "group": beside_rabbitmq,
+    "jms": jms,
+    "topics": topics,
+    "large": large,
+}
 PARTS = {**LONE_PARTS, **GROUP_PARTS}
 
 FULL = Plan(
@@ -21,40 +33,38 @@ FULL = Plan(
 QUICK = Plan(rounds=1, window_s=0.5, warm_up_s=2, restart_messages=10_000, deep_messages=200_000, steady_s=5)
 
 
+def describe_machine() -> str:
+    models = re.findall(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return f"{os.cpu_count()} cores of {models[0] if models else os.uname().machine}"
+
+
 def main() -> None:
-    everything = ["peers", *PARTS]
+    everything = [*COMPARISONS, *PARTS]
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument(
-        "--quick", action="store_true", help="short windows and small queues: about 2 minutes"
-    )
+    parser.add_argument("--quick", action="store_true", help="one short round, and small queues")
     parser.add_argument(
         "--only", nargs="+", choices=everything, default=everything, help="run just these parts"
     )
     parser.add_argument(
-        "--output", type=Path, default=BUILD / "bench", help="where results.json and chart.svg go"
+        "--output", type=Path, default=BUILD / "bench/results.json", help="the file for the results"
     )
     options = parser.parse_args()
     plan = QUICK if options.quick else FULL
     open_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (open_files, open_files))
-    options.output.mkdir(parents=True, exist_ok=True)
 
-    rows = Rows()
-    document: dict[str, object] = {"plan": vars(plan), "alone": rows}
+    record = Record(describe_machine(), vars(plan))
     with tempfile.TemporaryDirectory(prefix="tenace-bench-") as scratch:
         for name in options.only:
             progress(f"== {name}")
             folder = Path(scratch) / name
-            if name == "peers":
-                results, versions = compare(folder, plan)
-                document.update(peers=results, versions=versions)
-                (options.output / "chart.svg").write_text(report.chart(results))
-                print(f"{report.comparison_table(results)}\n\n{versions}\n", flush=True)
+            if name in COMPARISONS:
+                COMPARISONS[name](folder, plan, record)
             else:
-                rows.update(PARTS[name](folder, plan))
+                record.alone.update(PARTS[name](folder, plan))
             shutil.rmtree(folder)
-            (options.output / "results.json").write_text(json.dumps(document, indent=1))
-    print(report.figures_table(rows))
+            record.save(options.output)
+    print(f"{report.comparison_table(record.compared)}\n\n{report.figures_table(record.alone)}")
 
 
 if __name__ == "__main__":

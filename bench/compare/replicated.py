@@ -11,9 +11,10 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from against_peers import CONNECTIONS, Plan, progress
+from against_peers import CONNECTIONS
 from contenders import PATIENCE_S, Contender, Figures, RabbitMq, Rows, free_port
 from network import Network
+from record import Plan, Record, progress
 
 NAMES = ["a", "b", "c"]
 MACHINES = [*NAMES, "client"]
@@ -172,10 +173,9 @@ def gap_around(client: Contender, strike: Callable[[], object]) -> Figures:
     return {"seconds": figures["monotonic_s"] - struck}
 
 
-def beside_rabbitmq(folder: Path, plan: Plan) -> Rows:
-    runs: dict[tuple[str, str], list[Figures]] = {}
-    with tenace_group(folder / "tenace") as group, rabbit_cluster(folder / "rabbitmq") as cluster:
-        sides: dict[str, Contender] = {"Tenace": group.client, "RabbitMQ": cluster[0]}
+def beside_rabbitmq(folder: Path, plan: Plan, record: Record) -> None:
+    with tenace_group(folder / "tenace") as tenace, rabbit_cluster(folder / "rabbitmq") as cluster:
+        sides: dict[str, Contender] = {"Tenace, TCP": tenace.client, "RabbitMQ": cluster[0]}
         # Neither is paused while the other runs, since its members would take that for a failure.
         for client in sides.values():
             client.measure("W2", plan.window_s, connections=CONNECTIONS["W2"])
@@ -183,15 +183,9 @@ def beside_rabbitmq(folder: Path, plan: Plan) -> Rows:
             for workload in ("W1", "W2"):
                 for label, client in sides.items():
                     figures = client.measure(workload, plan.window_s, connections=CONNECTIONS[workload])
-                    progress(f"W8 {workload} {label}: {figures}")
-                    runs.setdefault((workload, label), []).append(figures)
+                    record.add(f"W8 {workload}", label, figures)
         cluster[0].measure("fill", connections=64, count=plan.restart_messages)
-        rabbit_gap = gap_around(cluster[1], cluster[0].kill)
-    rows = {f"W8, {workload}: {label}": summary(each, "rate") for (workload, label), each in runs.items()}
-    for workload in ("W1", "W2"):
-        ours = rows[f"W8, {workload}: Tenace"]
-        ours["times RabbitMQ"] = ours["rate"] / rows[f"W8, {workload}: RabbitMQ"]["rate"]
-    return {**rows, f"W8, SIGKILL with {plan.restart_messages} queued: RabbitMQ": rabbit_gap}
+        record.alone["Failover of RabbitMQ: SIGKILL"] = gap_around(cluster[1], cluster[0].kill)
 
 
 def failovers(folder: Path, plan: Plan) -> Rows:
@@ -213,7 +207,7 @@ def failovers(folder: Path, plan: Plan) -> Rows:
                 network.heal()
                 if active.process and active.process.poll() is not None:
                     active.start()
-            rows[f"W8, {name}, with {plan.restart_messages} queued: Tenace"] = summary(runs, "seconds")
+            rows[f"Failover: {name}"] = summary(runs, "seconds")
     return rows
 
 
@@ -241,7 +235,6 @@ def steady_group(folder: Path, plan: Plan) -> Rows:
 
 
 GROUP_PARTS = {
-    "group": beside_rabbitmq,
     "failover": failovers,
     "group-depth": deep_failover,
     "group-steady": steady_group,

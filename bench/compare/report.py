@@ -2,8 +2,8 @@
 
 from statistics import median
 
-from against_peers import Results
 from contenders import Rows
+from record import Results
 
 # The title, the figure that counts, and whether more is better.
 WORKLOADS = {
@@ -12,8 +12,16 @@ WORKLOADS = {
     "W3": ("W3: stream, not persistent (messages/s)", "rate", True),
     "W4": ("W4: request and reply, not persistent (p50, µs)", "p50_us", False),
     "W5": ("W5: restart to first get (s)", "seconds", False),
+    "W8 W1": ("W8: W1 on three replicas (messages/s)", "rate", True),
+    "W8 W2": ("W8: W2 on three replicas (messages/s)", "rate", True),
+    "W9 listeners": ("W9: JMS, transacted listeners (messages/s)", "rate", True),
+    "W9 stream": ("W9: JMS, stream, not persistent (messages/s)", "rate", True),
+    "W10": ("W10: 100 durable subscribers, persistent (deliveries/s)", "rate", True),
+    "Large": ("Messages of 4 MiB, persistent (MiB/s)", "mib_s", True),
 }
 BASIS = "Tenace, TCP"
+# The other figures that a row shows, where it has them.
+BESIDE = {"p99_us": "p99 {} µs", "mib": "{} MiB of memory", "written_kib": "{} KiB written a publication"}
 
 
 def number(value: float) -> str:
@@ -25,36 +33,45 @@ def medians(results: Results, workload: str, figure: str) -> dict[str, float]:
     return {label: median(row[figure] for row in rows) for label, rows in by_label if figure in rows[0]}
 
 
+def times_as_fast(results: Results, workload: str, other: str, ours: str = BASIS) -> float:
+    _, figure, more_is_better = WORKLOADS[workload]
+    middle = medians(results, workload, figure)
+    return middle[ours] / middle[other] if more_is_better else middle[other] / middle[ours]
+
+
+def table(heads: list[str], rows: list[list[str]]) -> str:
+    lines = [f"| {' | '.join(cells)} |" for cells in (heads, *rows)]
+    return "\n".join([lines[0], "|---" * len(heads) + "|", *lines[1:]])
+
+
 def comparison_table(results: Results) -> str:
-    lines = [
-        "| Workload | Contender | Median | Range | p99, µs | Memory, MiB | Tenace over TCP is |",
-        "|---" * 7 + "|",
-    ]
-    for workload, (title, figure, more_is_better) in WORKLOADS.items():
+    rows = []
+    for workload in filter(results.__contains__, WORKLOADS):
+        title, figure, _ = WORKLOADS[workload]
         middle = medians(results, workload, figure)
-        others = [medians(results, workload, other) for other in ("p99_us", "mib")]
+        others = {form: medians(results, workload, other) for other, form in BESIDE.items()}
         for label, value in middle.items():
             values = [row[figure] for row in results[workload][label]]
-            ratio = middle[BASIS] / value if more_is_better else value / middle[BASIS]
             cells = [
                 title if label == next(iter(middle)) else "",
                 label,
                 number(value),
                 f"{number(min(values))} to {number(max(values))}" if len(values) > 1 else "",
-                *(number(other[label]) if label in other else "" for other in others),
-                "" if label.startswith("Tenace") else f"{ratio:.2f} times as fast",
+                "; ".join(
+                    form.format(number(other[label])) for form, other in others.items() if label in other
+                ),
+                "" if label.startswith("Tenace") else f"{times_as_fast(results, workload, label):.2f}",
             ]
-            lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines)
+            rows.append(cells)
+    return table(["Workload", "Contender", "Median", "Range", "Also", "Tenace over TCP, times as fast"], rows)
 
 
 def figures_table(rows: Rows) -> str:
-    lines = ["| Run | Figures |", "|---|---|"]
-    for label, figures in rows.items():
-        lines.append(
-            f"| {label} | {', '.join(f'{name} {number(value)}' for name, value in figures.items())} |"
-        )
-    return "\n".join(lines)
+    listed = {
+        label: ", ".join(f"{name} {number(value)}" for name, value in figures.items())
+        for label, figures in rows.items()
+    }
+    return table(["Run", "Figures"], [list(row) for row in listed.items()])
 
 
 def chart(results: Results) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from against_peers import Plan
 from contenders import Rows, Tenace, serving
 from depth import depth
+from record import Plan
 
 
 def over_tls(tenace: Tenace) -> dict[str, str]:
@@ -44,10 +44,9 @@ def variations(folder: Path, plan: Plan) -> Rows:
             rows[label] = figures = tenace.measure("W2", plan.window_s, size, pairs, env=env)
             figures["loop_thread_bound"] = figures.pop("messages") / (tenace.loop_thread_cpu_s() - cpu_s)
 
-        vary("W2")
+        tenace.measure("W2", plan.window_s, connections=32, env=tenace.over_tcp)
         vary("W2, 64 bytes", size=64)
         vary("W2, 64 KiB", size=64 << 10)
-        vary("W2, 4 MiB, 8 connections", size=4 << 20, pairs=4)
         for pairs in (1, 5, 50, 500):
             vary(f"W2, {2 * pairs} connections", pairs=pairs)
         vary("W2, TLS 1.3", env=over_tls(tenace))

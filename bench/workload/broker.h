@@ -23,6 +23,7 @@ struct Place {
   std::string queue;
   Service service;
   size_t message_bytes;
+  std::string topic;  // If there is one, a sender publishes to it, and `queue` names a durable subscription.
 };
 
 class Sender {

@@ -18,6 +18,7 @@ int main(int argc, char** argv) {
       {"W4", request_and_reply},
       {"W6", [](const Run& run) { return round_trips(run, true); }},
       {"W6-non-persistent", [](const Run& run) { return round_trips(run, false); }},
+      {"W10", fan_out},
       {"fill", fill},
       {"first", first_receive},
       {"gap", longest_gap},

@@ -5,11 +5,13 @@
 #include "broker.h"
 #include "support.h"
 
-// Durable: a quorum queue with publisher confirms, and a prefetch of one. Otherwise: a classic queue.
+// Durable: a quorum queue with publisher confirms, and a prefetch of one. Otherwise: a classic queue. A topic
+// is the fanout exchange, with a queue for each subscription.
 namespace tenace::bench {
 namespace {
 
 constexpr amqp_channel_t kAmqpChannel = 1;
+constexpr const char* kFanout = "amq.fanout";
 
 class AmqpLink {
  public:
@@ -41,7 +43,8 @@ class AmqpLink {
 
 class AmqpSender final : public Sender {
  public:
-  explicit AmqpSender(const Place& at) : link_(at) {
+  explicit AmqpSender(const Place& at)
+      : link_(at), exchange_(amqp_cstring_bytes(at.topic.empty() ? "" : kFanout)) {
     if (link_.durable) amqp_confirm_select(link_.state, kAmqpChannel);
   }
 
@@ -49,7 +52,7 @@ class AmqpSender final : public Sender {
     amqp_basic_properties_t properties{};
     properties._flags = AMQP_BASIC_DELIVERY_MODE_FLAG;
     properties.delivery_mode = link_.durable ? AMQP_DELIVERY_PERSISTENT : AMQP_DELIVERY_NONPERSISTENT;
-    amqp_basic_publish(link_.state, kAmqpChannel, amqp_empty_bytes, link_.queue(), 0, 0, &properties,
+    amqp_basic_publish(link_.state, kAmqpChannel, exchange_, link_.queue(), 0, 0, &properties,
                        {body.size(), const_cast<char*>(body.data())});
     if (!link_.durable) return;
     amqp_frame_t frame;
@@ -62,11 +65,16 @@ class AmqpSender final : public Sender {
 
  private:
   AmqpLink link_;
+  amqp_bytes_t exchange_;
 };
 
 class AmqpReceiver final : public Receiver {
  public:
   explicit AmqpReceiver(const Place& at) : link_(at) {
+    if (!at.topic.empty()) {
+      amqp_queue_bind(link_.state, kAmqpChannel, link_.queue(), amqp_cstring_bytes(kFanout), amqp_empty_bytes,
+                      amqp_empty_table);
+    }
     if (link_.durable) amqp_basic_qos(link_.state, kAmqpChannel, 0, 1, 0);
     amqp_basic_consume(link_.state, kAmqpChannel, link_.queue(), amqp_empty_bytes, 0, link_.durable ? 0 : 1,
                        0, amqp_empty_table);

@@ -7,7 +7,9 @@ namespace {
 class MqiSender final : public Sender {
  public:
   explicit MqiSender(const Place& at)
-      : service_(at.service), queue_(connection_.open(at.queue, MQOO_OUTPUT)) {}
+      : service_(at.service),
+        queue_(at.topic.empty() ? connection_.open(at.queue, MQOO_OUTPUT)
+                                : connection_.open_topic(at.topic)) {}
 
   void send(std::string_view body) override {
     MQMD md = {MQMD_DEFAULT};
@@ -26,8 +28,10 @@ class MqiReceiver final : public Receiver {
  public:
   explicit MqiReceiver(const Place& at)
       : at_(at),
-        queue_(connection_.open(
-            at.queue, MQOO_INPUT_SHARED | (at.service == Service::kStream ? MQOO_READ_AHEAD : 0))) {}
+        queue_(at.topic.empty()
+                   ? connection_.open(
+                         at.queue, MQOO_INPUT_SHARED | (at.service == Service::kStream ? MQOO_READ_AHEAD : 0))
+                   : connection_.subscribe(at.topic, MQHO_NONE, at.queue).queue) {}
 
   std::optional<std::string_view> receive() override {
     const bool durable = at_.service == Service::kDurable;

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <functional>
 #include <latch>
+#include <numeric>
 #include <thread>
 
 #include "support.h"
@@ -132,6 +134,41 @@ Figures request_and_reply(const Run& run) {
   return figures;
 }
 
+Figures fan_out(const Run& run) {
+  constexpr uint64_t kMostUndelivered = 64;
+  std::vector<Ledger> ledgers(run.connections);
+  const auto delivered = [&] {
+    return std::transform_reduce(ledgers.begin(), ledgers.end(), uint64_t{0}, std::plus(),
+                                 std::mem_fn(&Ledger::received));
+  };
+  std::atomic<uint64_t> publishers_left = 1;
+  std::latch subscribed(static_cast<ptrdiff_t>(run.connections + 1));
+  Figures figures;
+  on_threads(run.connections + 1, [&](uint64_t thread) {
+    const Place at{run.port, "FAN" + std::to_string(thread), Service::kDurable, run.message_bytes, "fan"};
+    if (thread < run.connections) {
+      const auto receiver = run.broker.receiver(at);
+      subscribed.arrive_and_wait();
+      return consume(*receiver, ledgers[thread], publishers_left);
+    }
+    const auto sender = run.broker.sender(at);
+    std::string body = body_for(thread, run.message_bytes);
+    Latencies unused;
+    subscribed.arrive_and_wait();
+    const double start_us = now_us();
+    repeat(run.seconds, unused, [&] {
+      while (ledgers[0].sent() > delivered() / run.connections + kMostUndelivered) usleep(1000);
+      for (Ledger& ledger : ledgers) ledger.stamp(body);
+      sender->send(body);
+    });
+    figures["rate"] = static_cast<double>(delivered()) * 1e6 / (now_us() - start_us);
+    --publishers_left;
+  });
+  for (const Ledger& ledger : ledgers) ledger.require_balanced();
+  figures["messages"] = static_cast<double>(ledgers[0].sent());
+  return figures;
+}
+
 Figures fill(const Run& run) {
   on_threads(run.connections, [&](uint64_t thread) {
     const auto sender = run.broker.sender(run.at(Service::kDurable));
@@ -163,15 +200,16 @@ Figures longest_gap(const Run& run) {
 }
 
 Figures disk_floor(const Run& run) {
-  constexpr size_t kBlock = 4096, kBlocks = 2048;
-  alignas(kBlock) static char zeros[kBlock * kBlocks];
+  constexpr size_t kFileBytes = size_t{8} << 20;
+  alignas(4096) static char zeros[kFileBytes];
+  const auto block = static_cast<off_t>(run.message_bytes);
   const int file = open("floor", O_WRONLY | O_CREAT | O_DIRECT | O_DSYNC, 0600);
   require(write(file, zeros, sizeof zeros) == sizeof zeros, "this file system has no direct writes");
   unlink("floor");
   Latencies latencies;
-  size_t next = 0;
+  off_t next = 0;
   Figures figures{{"rate", repeat(run.seconds, latencies, [&] {
-                     if (pwrite(file, zeros, kBlock, next++ % kBlocks * kBlock) != kBlock)
+                     if (pwrite(file, zeros, block, next++ * block % off_t{kFileBytes}) != block)
                        require(false, "a write failed");
                    })}};
   close(file);

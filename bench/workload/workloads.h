@@ -22,7 +22,8 @@ Figures lone_producer(const Run& run);
 Figures producers_and_consumers(const Run& run);
 Figures stream(const Run& run);
 Figures request_and_reply(const Run& run);
-Figures fill(const Run& run);  // Leaves `count` durable messages queued.
+Figures fan_out(const Run& run);  // The rate of deliveries, to `connections` subscribers.
+Figures fill(const Run& run);     // Leaves `count` durable messages queued.
 Figures first_receive(const Run& run);
 // Sends through a failover: the longest wait for an acknowledgement, and when it ended.
 Figures longest_gap(const Run& run);
@@ -32,7 +33,7 @@ Figures round_trips(const Run& run, bool persistent);
 Figures load(const Run& run);   // As fill(), in large units of work, with CorrelIds from 0.
 Figures probe(const Run& run);  // The rates of put, get and get by CorrelId behind `count` loaded messages.
 
-// 4 KiB direct, synchronous overwrites of a file in the current folder.
+// Direct, synchronous overwrites of a file in the current folder, each of `message_bytes`.
 Figures disk_floor(const Run& run);
 
 }  // namespace tenace::bench
