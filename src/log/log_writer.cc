@@ -1,11 +1,16 @@
 #include "log/log_writer.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/clock.h"
 
 namespace tenace {
 namespace {
 
 constexpr size_t kMaxIdleBuffers = 3;
+// Full batches queue on the lane, so that the disk does not wait for a busy engine between them.
+constexpr size_t kMaxBatchesOnLane = 6;
 
 }  // namespace
 
@@ -88,30 +93,33 @@ void LogWriter::wait(Position position, std::function<void()> done) {
 }
 
 void LogWriter::flush() {
-  if (writing_ || jobs_.failed()) return;
+  if (jobs_.failed()) return;
   if (closed_.empty() && open_ && awaited() && waiters_.back().position > durable_) close_batch(0);
-  if (closed_.empty()) return;
-  const Batch& batch = closed_.front();
+  while (writing_ < std::min(closed_.size(), kMaxBatchesOnLane) && start_write(closed_[writing_])) ++writing_;
+}
+
+bool LogWriter::start_write(const Batch& batch) {
   // A batch never points to a segment that does not exist yet, so recovery can tell when one has gone
   // missing.
-  if (!supply_.file(directory_.segment_of(batch.next))) return;
-
-  writing_ = true;
+  if (!supply_.file(directory_.segment_of(batch.next))) return false;
   jobs_.run(
       Lane::kLog,
-      [file = supply_.file(directory_.segment_of(batch.position)),
+      [file = supply_.file(directory_.segment_of(batch.position)), failed = write_failed_,
        offset = directory_.offset_of(batch.position),
        bytes = std::string_view(batch.buffer.data(), batch.size)]() -> Result<int64_t> {
+        if (std::exchange(*failed, true)) return Error{kFileError, "an earlier write of the log failed"};
         const int64_t start_us = stopwatch_us();
         TENACE_TRY(file->write(offset, bytes));
         TENACE_TRY(file->sync());
+        *failed = false;
         return stopwatch_us() - start_us;
       },
       [this](const Result<int64_t>& duration_us) { finish_write(duration_us); });
+  return true;
 }
 
 void LogWriter::finish_write(const Result<int64_t>& duration_us) {
-  writing_ = false;
+  --writing_;
   if (!duration_us.ok()) return jobs_.fail(duration_us.error());
   sync_latency_.add(*duration_us);
   Batch& batch = closed_.front();

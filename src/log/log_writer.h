@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -36,7 +37,7 @@ class LogWriter {
   // As when_durable(), but waits only for the callbacks before it.
   void in_turn(std::function<void()> done);
 
-  // Starts the next write. A batch that is not full stays open for as long as nobody waits for it.
+  // Starts the next writes. A batch that is not full stays open for as long as nobody waits for it.
   void flush();
   // Closes the open batch, and returns the place after it.
   Cursor cut();
@@ -71,6 +72,7 @@ class LogWriter {
   bool fits(Position batch, size_t payload_bytes) const;
   void open_batch();
   void close_batch(size_t next_record_bytes);
+  bool start_write(const Batch& batch);
   void wait(Position position, std::function<void()> done);
   void finish_write(const Result<int64_t>& duration_us);
   void wake();
@@ -81,11 +83,13 @@ class LogWriter {
   Cursor cursor_;  // Of the open batch, or of the next.
   std::optional<AlignedBuffer> open_;
   size_t open_bytes_ = 0;
-  std::deque<Batch> closed_;  // The first may be with the executor.
+  std::deque<Batch> closed_;  // The first `writing_` are with the executor.
   std::vector<AlignedBuffer> idle_buffers_;
   std::deque<Waiter> waiters_;
   Position durable_ = 0;
-  bool writing_ = false;
+  size_t writing_ = 0;
+  // Set on the lane, whose later jobs then write nothing.
+  const std::shared_ptr<bool> write_failed_ = std::make_shared<bool>();
   bool proven_ = true;
   size_t typical_batch_bytes_ = kMaxBatchBytes;
   uint64_t sync_count_ = 0;

@@ -100,6 +100,18 @@ TEST_F(Log, ARecordThatNobodyWaitsForCostsNoSync) {
   EXPECT_EQ(writer.sync_count(), 0U);
 }
 
+TEST_F(Log, FullBatchesBehindOneThatFailsAreNotWritten) {
+  const uint64_t calls = disk.io_count();
+  disk.fail_after(1, SimulatedDisk::Fault::kError);
+  for (int i = 0; i < 4; ++i) writer.append(kTestRecord, "", std::string(9000, 'x'));
+  bool acknowledged = false;
+  writer.when_durable([&] { acknowledged = true; });
+  settle();
+  EXPECT_FALSE(acknowledged);
+  EXPECT_EQ(failures, 1);
+  EXPECT_EQ(disk.io_count(), calls + 2) << "one write, and its sync";
+}
+
 TEST_F(Log, AfterAFailedSyncNothingIsAcknowledgedOrWritten) {
   disk.fail_after(1, SimulatedDisk::Fault::kError);
   bool acknowledged = false;
