@@ -1,6 +1,6 @@
 # install_licences(DESTINATION [install() options]): those of the libraries whose code is in Tenace's own files.
 function(install_licences destination)
-  set(packages libboost1.81-dev libcli11-dev libfmt-dev libinih-dev libraft-dev nlohmann-json3-dev)
+  set(packages libboost1.81-dev libcli11-dev libfmt-dev libinih-dev libraft-dev liburing-dev nlohmann-json3-dev)
   if(TENACE_LIBRARIES)
     list(APPEND packages libbsd-dev libcjose-dev libedit-dev libev-dev libicu-dev libisal2 libjansson-dev libmd-dev
                          libncurses-dev libsodium-dev libssl-dev zlib1g-dev)

@@ -15,6 +15,7 @@ namespace tenace::mca {
 inline constexpr int64_t kChannelStallLimitMs = 30'000;
 // A sending end takes no further message from its queue while this much waits for the partner.
 inline constexpr size_t kMaxUnsentChannelBytes = size_t{4} << 20;
+static_assert(kMaxUnsentChannelBytes >= kLongBacklogBytes);
 
 class LineListener {
  public:

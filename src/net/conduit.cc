@@ -4,7 +4,9 @@
 #include <cerrno>
 #include <deque>
 #include <optional>
+#include <vector>
 
+#include "net/batch_sender.h"
 #include "net/socket.h"
 
 namespace tenace {
@@ -12,6 +14,8 @@ namespace {
 
 constexpr size_t kReadBytes = size_t{128} << 10;  // The most that one stream reads in one batch.
 constexpr size_t kChunksPerWrite = 256;
+constexpr size_t kChunksPerBatchedWrite = 8;
+constexpr size_t kFewestSendsWorthBatching = 3;
 constexpr size_t kLargestSharedChunk = size_t{32} << 10;
 // Closing with unread input resets a connection, which can destroy the last words on their way. So a finished
 // stream reads on until the peer closes; but only so many at a time, for so long.
@@ -85,6 +89,9 @@ class Pump : public std::enable_shared_from_this<Pump> {
   }
 
  private:
+  // The pumps that one batch of events has given something to do.
+  using Round = std::vector<std::shared_ptr<Pump>>;
+
   void close() {
     handler_ = nullptr;
     if (linger_) --lingering_count;
@@ -99,13 +106,48 @@ class Pump : public std::enable_shared_from_this<Pump> {
   }
 
   void schedule() {
-    if (!std::exchange(scheduled_, true)) loop_.defer([self = shared_from_this()] { self->end_batch(); });
+    if (std::exchange(scheduled_, true)) return;
+    std::shared_ptr<Round> round = open_round_.lock();
+    if (!round || &round->front()->loop_ != &loop_) {
+      open_round_ = round = std::make_shared<Round>();
+      loop_.defer([round] {
+        open_round_.reset();
+        if (round->size() >= kFewestSendsWorthBatching) send_together(*round);
+        for (const auto& pump : *round) pump->end_batch();
+      });
+    }
+    round->push_back(shared_from_this());
+  }
+
+  // What this leaves unsent, for whatever reason, is for flush().
+  static void send_together(const Round& round) {
+    thread_local BatchSender sender;
+    constexpr size_t kMost = BatchSender::kMaxSends;
+    std::array<Pump*, kMost> pumps;
+    std::array<BatchSender::Send, kMost> sends;
+    std::array<std::array<iovec, kChunksPerBatchedWrite>, kMost> parts;
+    for (auto next = round.begin(); next != round.end() && sender.available();) {
+      size_t count = 0;
+      for (; next != round.end() && count < kMost; ++next) {
+        Pump& pump = **next;
+        if (pump.unsent_.empty() || pump.awaiting_room_ || pump.conduit_->socket() < 0) continue;
+        pumps[count] = &pump;
+        sends[count] = {pump.conduit_->socket(), pump.front_parts(parts[count])};
+        ++count;
+      }
+      if (count < kFewestSendsWorthBatching) return;
+      sender.send({sends.data(), count});
+      for (size_t i = 0; i < count; ++i) {
+        if (sends[i].result > 0) pumps[i]->consume(static_cast<size_t>(sends[i].result));
+      }
+    }
   }
 
   void end_batch() {
     scheduled_ = false;
     if (!conduit_) return;
     if (!awaiting_room_) flush();
+    if (owes_notice_ && !awaiting_room_) await_room();
     const bool wanted = (handler_ != nullptr || linger_) && (!paused_ || write_error_ != 0);
     if (wanted && !std::exchange(awaiting_data_, true)) conduit_->when_readable([this] { on_readable(); });
   }
@@ -126,10 +168,16 @@ class Pump : public std::enable_shared_from_this<Pump> {
     if (count > 0 && handler_ != nullptr) handler_->on_data({read_buffer(), static_cast<size_t>(count)});
   }
 
+  void await_room() {
+    awaiting_room_ = true;
+    conduit_->when_writable([this] { on_writable(); });
+  }
+
   void on_writable() {
     const auto self = shared_from_this();
     awaiting_room_ = false;
     flush();
+    owes_notice_ = false;
     if (write_error_ != 0) return schedule();
     if (unsent_.empty() && handler_ != nullptr) handler_->on_drained();
   }
@@ -147,8 +195,7 @@ class Pump : public std::enable_shared_from_this<Pump> {
       if (sent >= 0) {
         consume(static_cast<size_t>(sent));
       } else if (errno == EAGAIN) {
-        awaiting_room_ = true;
-        return conduit_->when_writable([this] { on_writable(); });
+        return await_room();
       } else if (errno != EINTR) {
         write_error_ = errno;
         drop_unsent();
@@ -160,15 +207,20 @@ class Pump : public std::enable_shared_from_this<Pump> {
 
   ssize_t send_front() {
     std::array<iovec, kChunksPerWrite> parts;
+    return conduit_->send(front_parts(parts));
+  }
+
+  std::span<iovec> front_parts(std::span<iovec> parts) {
     const size_t count = std::min(parts.size(), unsent_.size());
     for (size_t i = 0; i < count; ++i) {
       const size_t skipped = i == 0 ? front_sent_ : 0;
       parts[i] = {unsent_[i].data() + skipped, unsent_[i].size() - skipped};
     }
-    return conduit_->send({parts.data(), count});
+    return parts.first(count);
   }
 
   void consume(size_t count) {
+    owes_notice_ |= unsent_bytes_ >= kLongBacklogBytes;
     unsent_bytes_ -= count;
     front_sent_ += count;
     while (!unsent_.empty() && front_sent_ >= unsent_.front().size()) {
@@ -176,6 +228,8 @@ class Pump : public std::enable_shared_from_this<Pump> {
       unsent_.pop_front();
     }
   }
+
+  static inline thread_local std::weak_ptr<Round> open_round_;
 
   EventLoop& loop_;
   std::unique_ptr<Conduit> conduit_;  // Null once closed.
@@ -189,6 +243,7 @@ class Pump : public std::enable_shared_from_this<Pump> {
   bool scheduled_ = false;
   bool awaiting_data_ = false;
   bool awaiting_room_ = false;
+  bool owes_notice_ = false;  // Of a long backlog, which may have gone without a wait.
 };
 
 class PumpedStream final : public Stream {

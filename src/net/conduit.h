@@ -18,6 +18,8 @@ class Conduit {
   virtual ~Conduit() = default;
   virtual ssize_t receive(char* buffer, size_t capacity) = 0;
   virtual ssize_t send(std::span<iovec> parts) = 0;
+  // The socket that send() writes to, if there is one, and otherwise -1.
+  virtual int socket() const { return -1; }
   // `how` is SHUT_RD or SHUT_WR.
   virtual void shut_down(int how) = 0;
   // As Stream's.

@@ -22,6 +22,7 @@ class SocketConduit final : public Conduit {
     message.msg_iovlen = parts.size();  // Its type differs between C libraries.
     return ::sendmsg(socket_.get(), &message, MSG_NOSIGNAL);
   }
+  int socket() const override { return socket_.get(); }
   void shut_down(int how) override { ::shutdown(socket_.get(), how); }
   // A Unix socket refuses the option, and holds little as it is.
   void buffer_little() override {

@@ -10,13 +10,16 @@
 
 namespace tenace {
 
+// Whoever stops at a backlog, and waits for on_drained(), must not stop at less than this.
+inline constexpr size_t kLongBacklogBytes = size_t{512} << 10;
+
 // Called from the event loop, never inside a call of the Stream. Each call may destroy the stream.
 class StreamHandler {
  public:
   virtual ~StreamHandler() = default;
   // `bytes` last for this call only.
   virtual void on_data(std::string_view bytes) = 0;
-  // Writes had to wait for the peer, and now all have gone.
+  // All that was written has gone, after it had to wait for the peer or was a long backlog.
   virtual void on_drained() {}
   // The last call. `status` is ok if the peer closed in order.
   virtual void on_closed(const Status& status) = 0;

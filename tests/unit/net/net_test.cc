@@ -6,7 +6,10 @@
 
 #include <gtest/gtest.h>
 
+#include "net/batch_sender.h"
+#include "net/conduit.h"
 #include "net/dialer.h"
+#include "net/socket_stream.h"
 #include "net_fixture.h"
 
 namespace tenace {
@@ -100,6 +103,56 @@ TEST_F(Net, APausedStreamDeliversNothingUntilResumed) {
   client.reset();
   run_until([&] { return recorder_.closed; });
   EXPECT_EQ(recorder_.received, "hello");
+}
+
+TEST_F(Net, ALongBacklogIsAnnouncedAsDrainedThoughItNeededNoWait) {
+  class Bottomless final : public Conduit {
+   public:
+    explicit Bottomless(EventLoop& loop) : loop_(loop) {}
+    ssize_t receive(char*, size_t) override { return 0; }
+    ssize_t send(std::span<iovec> parts) override { return static_cast<ssize_t>(parts[0].iov_len); }
+    void shut_down(int) override {}
+    void when_readable(EventLoop::Task) override {}
+    void when_writable(EventLoop::Task task) override { loop_.post(std::move(task)); }
+
+   private:
+    EventLoop& loop_;
+  };
+  served_ = make_stream(loop_, std::make_unique<Bottomless>(loop_), {});
+  served_->start(recorder_);
+  served_->write(std::string(kLongBacklogBytes, 'x'));
+  run_until([&] { return recorder_.drained; });
+  EXPECT_EQ(served_->unsent_bytes(), 0u);
+}
+
+// More streams than one batch of sends takes, with writes that fit, that must wait, and that fail.
+TEST_F(Net, StreamsThatWriteInOneBatchEachSendTheirOwnBytesInOrder) {
+  constexpr size_t kStreams = 2 * BatchSender::kMaxSends + 1;
+  std::vector<std::unique_ptr<Stream>> writers, readers;
+  std::vector<Recorder> recorders(2 * kStreams);
+  std::vector<std::string> sent(kStreams);
+  for (size_t i = 0; i < kStreams; ++i) {
+    int ends[2];
+    ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends), 0);
+    writers.push_back(std::move(*make_socket_stream(loop_, SocketHandle(ends[0]))));
+    readers.push_back(std::move(*make_socket_stream(loop_, SocketHandle(ends[1]))));
+    writers[i]->start(recorders[kStreams + i]);
+    readers[i]->start(recorders[i]);
+    for (size_t chunk = 0; chunk <= i % 12; ++chunk) {
+      const std::string bytes(i % 16 == 3 ? 200'000 : 1 + i, static_cast<char>('a' + chunk));
+      sent[i] += bytes;
+      writers[i]->write(bytes);
+    }
+  }
+  readers[1].reset();
+  sent[1].clear();
+  run_until([&] {
+    for (size_t i = 0; i < kStreams; ++i) {
+      if (recorders[i].received.size() < sent[i].size()) return false;
+    }
+    return recorders[kStreams + 1].closed;
+  });
+  for (size_t i = 0; i < kStreams; ++i) EXPECT_TRUE(recorders[i].received == sent[i]) << i;
 }
 
 TEST_F(Net, ABlockingStreamTimesOutAndSurvivesADeadPeer) {
