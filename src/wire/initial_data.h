@@ -32,6 +32,8 @@ inline constexpr uint32_t kPropertiesCapability = 0x010000;
 inline constexpr uint32_t kConnectionTagCapability = 0x200000;
 // Tenace's own: its queue manager tells its library, unasked, that it takes a SealedAuth.
 inline constexpr uint32_t kSealedAuthCapability = 0x800000;
+// And that its library may share a socket, without answering heartbeats while it makes no call.
+inline constexpr uint32_t kSharingCapability = 0x400000;
 inline constexpr uint32_t kClientCapabilities =
     kConversionCapability | kSplitMessagesCapability | kMqiCapability;
 

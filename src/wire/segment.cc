@@ -55,6 +55,19 @@ bool fill(std::string& partial, std::string_view& input, size_t wanted) {
   return partial.size() >= wanted;
 }
 
+// A call starts with its length. Growing towards that in long steps spares a large call most of its copies,
+// and a peer that lies gets no more than one step beyond what it has sent.
+void make_room(std::string& call, size_t more) {
+  constexpr size_t kGrowth = 16;
+  const size_t needed = call.size() + more;
+  if (needed <= call.capacity()) return;
+  const size_t claimed = ByteReader(call, ByteOrder::kBig).u32();
+  if (claimed < needed) return;
+  std::string larger;  // reserve() would round up to twice the old size.
+  larger.reserve(std::min(claimed, kGrowth * needed));
+  call.swap(larger.append(call));
+}
+
 class EncodedHeader {
  public:
   EncodedHeader(const SegmentHeader& header, size_t body_bytes) {
@@ -145,10 +158,15 @@ void CompressionFigures::add(size_t plain_bytes, size_t packed_bytes, int64_t be
   time_us.add(stopwatch_us() - began_us);
 }
 
-Result<std::optional<Segment>> SegmentReader::read(HeaderKind kind, std::string_view bytes) {
-  SegmentHeader header{.kind = kind};
+Result<std::optional<FramedSegment>> take_framed_segment(std::string_view& input) {
+  if (input.size() < kFramePrefixBytes) return std::optional<FramedSegment>();
+  TENACE_ASSIGN(const Frame frame, read_frame(input));
+  if (frame.length > input.size()) return std::optional<FramedSegment>();
+  const std::string_view bytes = input.substr(0, frame.length);
+  input.remove_prefix(frame.length);
+  SegmentHeader header{.kind = frame.kind};
   ByteReader in(bytes.substr(kFramePrefixBytes), ByteOrder::kBig);
-  if (kind == HeaderKind::kConversation) {
+  if (frame.kind == HeaderKind::kConversation) {
     header.conversation = in.u32();
     header.request = in.u32();
   }
@@ -160,14 +178,18 @@ Result<std::optional<Segment>> SegmentReader::read(HeaderKind kind, std::string_
   header.type = static_cast<SegmentType>(in.u8());
   header.flags = in.u8();
   const uint8_t compression = in.u8() & kCompressionFlags;
-  if (compression != 0 && !allows_compression_)
-    return protocol_error("a segment is compressed, which was not agreed");
   header.luwid = in.u64();
   ByteReader ordered(in.rest(), header.order);
   header.encoding = ordered.i32();
   header.ccsid = ordered.u16();
+  return std::optional<FramedSegment>({header, compression, bytes});
+}
+
+Result<std::optional<Segment>> SegmentReader::read(const FramedSegment& framed) {
+  const auto& [header, compression, bytes] = framed;
   const Segment segment{header, bytes.substr(header.size())};
   if (compression == 0) return std::optional(segment);
+  if (!allows_compression_) return protocol_error("a segment is compressed, which was not agreed");
   const int64_t began_us = stopwatch_us();
   TENACE_ASSIGN(partial_, expand_segment(segment, compression));
   if (figures_ != nullptr) figures_->add(partial_.size(), segment.body.size(), began_us);
@@ -177,20 +199,18 @@ Result<std::optional<Segment>> SegmentReader::read(HeaderKind kind, std::string_
 
 Result<std::optional<Segment>> SegmentReader::next(std::string_view& input) {
   if (std::exchange(delivered_, false)) std::string().swap(partial_);
-  if (partial_.empty() && input.size() >= kFramePrefixBytes) {
-    TENACE_ASSIGN(const Frame frame, read_frame(input));
-    if (frame.length <= input.size()) {
-      const std::string_view bytes = input.substr(0, frame.length);
-      input.remove_prefix(frame.length);
-      return read(frame.kind, bytes);
-    }
+  if (partial_.empty()) {
+    TENACE_ASSIGN(const std::optional<FramedSegment> whole, take_framed_segment(input));
+    if (whole) return read(*whole);
   }
   if (!fill(partial_, input, kFramePrefixBytes)) return std::optional<Segment>();
   TENACE_ASSIGN(const Frame frame, read_frame(partial_));
   partial_.reserve(frame.length);
   if (!fill(partial_, input, frame.length)) return std::optional<Segment>();
   delivered_ = true;
-  return read(frame.kind, partial_);
+  std::string_view joined = partial_;
+  TENACE_ASSIGN(const std::optional<FramedSegment> whole, take_framed_segment(joined));
+  return read(*whole);
 }
 
 Result<std::optional<Call>> CallJoiner::add(const Segment& segment, size_t max_bytes) {
@@ -204,6 +224,7 @@ Result<std::optional<Call>> CallJoiner::add(const Segment& segment, size_t max_b
   } else if (!first_ || first_->type != header.type) {
     return protocol_error("a segment continues a call that did not begin");
   } else if (dropped_bytes_ == 0 && body_.size() + segment.body.size() <= max_bytes) {
+    make_room(body_, segment.body.size());
     body_.append(segment.body);
   } else {
     dropped_bytes_ += body_.size() - first_bytes_ + segment.body.size();

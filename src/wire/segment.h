@@ -139,6 +139,15 @@ void frame_call(std::string& out, size_t start, SegmentHeader header, uint32_t t
 size_t last_segment_offset(std::string_view segments);
 size_t count_segments(std::string_view segments);
 
+// A segment as it travels, with its header and perhaps compressed.
+struct FramedSegment {
+  SegmentHeader header;
+  uint8_t compression_flags = 0;
+  std::string_view bytes;
+};
+// Takes it from the front of `input`, or nothing if that holds only a part of one.
+Result<std::optional<FramedSegment>> take_framed_segment(std::string_view& input);
+
 // Of the segments that were compressed or expanded.
 struct CompressionFigures {
   Indicator saved_percent;
@@ -168,7 +177,7 @@ class SegmentReader {
   }
 
  private:
-  Result<std::optional<Segment>> read(HeaderKind kind, std::string_view bytes);
+  Result<std::optional<Segment>> read(const FramedSegment& framed);
 
   CompressionFigures* figures_ = nullptr;
   bool allows_compression_ = false;

@@ -120,14 +120,22 @@ def test_wrong_registrations(conn, queue):
         assert mqi.raw("MQCB", conn.handle, operation, cbd, queue.handle, None, mqi.MQGMO()) == (2, reason)
 
 
-def test_read_ahead_takes_only_non_persistent_messages_and_keeps_the_order(site, conn, queue):
+def test_read_ahead_takes_only_non_persistent_messages_and_keeps_the_order(conn, queue):
     for number, persistence in enumerate([0, 0, 0, 1, 0, 0]):
         queue.put(f"m{number}", Persistence=persistence)
     reader = conn.open(queue.name, mqi.MQOO_INPUT_SHARED | mqi.MQOO_READ_AHEAD)
     assert reader.get().text == "m0"
-    assert queue.depth() == (3 if site.as_client else 5)
+    assert queue.depth() == 3
     assert reader.get(buffer=1).reason == mqi.MQRC_TRUNCATED_MSG_FAILED
     assert [message.text for message in reader.drain()] == ["m1", "m2", "m3", "m4", "m5"]
+
+
+def test_only_a_client_reads_ahead_without_asking(site, conn):
+    reader = conn.open(site.define("DEFREADA(YES)"))
+    for text in "abc":
+        reader.put(text)
+    reader.get()
+    assert reader.depth() == (0 if site.as_client else 2)
 
 
 def test_closing_after_read_ahead(client_site):

@@ -35,10 +35,10 @@ def seen(messages):
 
 
 @pytest.mark.parametrize("get_options", [0, mqi.MQGMO_NO_PROPERTIES, mqi.MQGMO_CONVERT])
-def test_a_stream_gives_what_single_calls_give(client_site, get_options):
-    conn, outcomes = client_site.connect(), []
+def test_a_stream_gives_what_single_calls_give(site, get_options):
+    conn, outcomes = site.connect(), []
     for put_options, open_options in ((0, 0), (mqi.MQPMO_ASYNC_RESPONSE, mqi.MQOO_READ_AHEAD)):
-        name, reports = client_site.define(), client_site.define()
+        name, reports = site.define(), site.define()
         queue = conn.open(name, mqi.MQOO_INPUT_SHARED | mqi.MQOO_OUTPUT | open_options)
         for data, fields in mixed_messages(get_options):
             queue.put(data, options=put_options, ReplyToQ=reports, **fields)
@@ -49,9 +49,9 @@ def test_a_stream_gives_what_single_calls_give(client_site, get_options):
     assert streamed == (messages, reports)
 
 
-def test_read_ahead_passes_over_what_has_expired_or_is_not_committed(client_site):
-    conn, other = client_site.connect(), client_site.connect()
-    name = client_site.define()
+def test_read_ahead_passes_over_what_has_expired_or_is_not_committed(site):
+    conn, other = site.connect(), site.connect()
+    name = site.define()
     for number in range(60):
         putter, how = [(conn, {}), (conn, {"Expiry": 1}), (other, {"syncpoint": True})][number % 3]
         putter.put(name, str(number), Persistence=0, **how)
@@ -62,13 +62,13 @@ def test_read_ahead_passes_over_what_has_expired_or_is_not_committed(client_site
     assert [int(message.text) for message in reader.drain()] == list(range(2, 60, 3))
 
 
-def test_two_readers_that_read_ahead_share_each_message_once(client_site):
-    name = client_site.define()
-    sender = client_site.connect().open(name)
+def test_two_readers_that_read_ahead_share_each_message_once(site):
+    name = site.define()
+    sender = site.connect().open(name)
     for number in range(1000):
         sender.put(str(number), Persistence=0, options=mqi.MQPMO_ASYNC_RESPONSE)
     assert sender.depth() == 1000
-    readers = [client_site.connect().open(name, mqi.MQOO_INPUT_SHARED | mqi.MQOO_READ_AHEAD) for _ in "ab"]
+    readers = [site.connect().open(name, mqi.MQOO_INPUT_SHARED | mqi.MQOO_READ_AHEAD) for _ in "ab"]
     shares = [[int(reader.get().text) for _ in range(200)] for reader in readers]
     for reader, share in zip(readers, shares, strict=True):
         share += [int(message.text) for message in reader.drain()]

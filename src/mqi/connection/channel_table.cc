@@ -101,6 +101,8 @@ Result<ChannelTableEntry> table_entry(const Json& definition) {
                                                         channel.max_message_bytes, 0, kMaxMessageBytes));
   TENACE_ASSIGN(channel.heartbeat_seconds, table_number(management, "heartbeatInterval",
                                                         channel.heartbeat_seconds, 0, kMaxHeartbeatSeconds));
+  TENACE_ASSIGN(channel.conversations, table_number(management, "sharingConversations", channel.conversations,
+                                                    0, channel.conversations));
   TENACE_ASSIGN(entry.weight, table_number(management, "clientWeight", 0, 0, kMaxWeight));
   TENACE_ASSIGN(const std::string affinity, table_text(management, "affinity"));
   entry.has_affinity = to_upper(affinity) != "NONE";

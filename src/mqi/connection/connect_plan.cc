@@ -99,6 +99,7 @@ Result<ClientChannel> load_channel(const void* caller) {
                                                    MQ_SSL_PEER_NAME_LENGTH, MQRC_SSL_PEER_NAME_ERROR));
   channel.peer_pattern = std::string(unpadded(channel.peer_pattern));
   channel.default_reconnect = cd.DefReconnect;
+  channel.conversations = cd.SharingConversations;
   channel.compressions.assign(std::begin(cd.MsgCompList), std::end(cd.MsgCompList));
   channel.certificate_label = field_text(cd.CertificateLabel);
   if (channel.name.empty() || channel.connection_name.empty() || cd.HeartbeatInterval < 0 ||

@@ -54,14 +54,12 @@ InitialData proposal_for(const ConnectTarget& target) {
 }  // namespace
 
 Result<std::unique_ptr<Link>> Link::connect(const ConnectTarget& target, int64_t reach_ms) {
-  if (!target.channel) return greet(dial_local(target.queue_manager, true), target, true);
+  if (!target.channel) return connect_locally(target, true);
   TENACE_ASSIGN(const std::vector<Endpoint> endpoints,
                 parse_connection_name(target.channel->connection_name));
   Error failure{MQRC_HOST_NOT_AVAILABLE};
   for (const Endpoint& endpoint : endpoints) {
-    auto link = greet(dial_channel(target, endpoint, std::min(reach_ms, connect_timeout_ms())), target, true,
-                      reach_ms);
-    if (link.ok()) (*link)->endpoint_ = endpoint;
+    auto link = connect_to(target, endpoint, std::min(reach_ms, connect_timeout_ms()));
     // A refused password is not shown to more hosts.
     if (link.ok() || link.reason() == MQRC_NOT_AUTHORIZED) return link;
     // What a queue manager said tells more than a host that could not be reached.
@@ -71,51 +69,65 @@ Result<std::unique_ptr<Link>> Link::connect(const ConnectTarget& target, int64_t
 }
 
 Result<std::unique_ptr<Link>> Link::connect_for_control(const std::string& queue_manager) {
-  return greet(dial_local(queue_manager, false), {.queue_manager = queue_manager}, false);
+  return connect_locally({.queue_manager = queue_manager}, false);
+}
+
+Result<std::unique_ptr<Link>> Link::connect_locally(const ConnectTarget& target, bool as_application) {
+  auto link = greet(dial_local(target.queue_manager, as_application), target, connect_timeout_ms());
+  if (link.ok()) link = establish(std::move(*link), as_application ? &target : nullptr);
+  if (link.reason() != MQRC_CONNECTION_BROKEN) return link;
+  return Error{MQRC_Q_MGR_NOT_AVAILABLE, "the queue manager ended while the connection was being made"};
 }
 
 Result<std::unique_ptr<Link>> Link::greet(Result<std::unique_ptr<BlockingStream>> stream,
-                                          const ConnectTarget& target, bool as_application,
-                                          int64_t reach_ms) {
+                                          const ConnectTarget& target, int64_t reach_ms,
+                                          uint32_t conversations) {
   TENACE_TRY(stream);
   auto link = std::make_unique<Link>(std::move(*stream));
-  link->silence_limit_ms_ = std::min(reach_ms, connect_timeout_ms());
-  Status status = link->negotiate_with(target);
+  link->silence_limit_ms_ = reach_ms;
+  InitialData proposal = proposal_for(target);
+  proposal.conversations = conversations;
+  TENACE_TRY(link->negotiate_with(std::move(proposal)));
+  return link;
+}
+
+Result<std::unique_ptr<Link>> Link::establish(std::unique_ptr<Link> link, const ConnectTarget* application) {
   link->silence_limit_ms_ = connect_timeout_ms();
-  if (status.ok() && as_application) status = link->introduce(target);
-  if (!target.channel && status.reason() == MQRC_CONNECTION_BROKEN) {
-    return Error{MQRC_Q_MGR_NOT_AVAILABLE, "the queue manager ended while the connection was being made"};
-  }
-  TENACE_TRY(status);
+  if (application != nullptr) TENACE_TRY(link->introduce(*application));
   link->established_ = true;
   link->silence_limit_ms_ = silence_limit_ms(link->agreed_.heartbeat_s);
   return link;
 }
 
-Status Link::negotiate_with(const ConnectTarget& target) {
-  InitialData proposal = proposal_for(target);
+void Link::agree_to(const InitialData& terms) {
+  agreed_ = terms;
+  if (agreed_.compression() != Compression::kNone) segments_.allow_compression();
+}
+
+Status Link::negotiate_with(InitialData proposal) {
   for (int round = 0; round < kMaxNegotiationRounds; ++round) {
     std::string bytes;
     append_initial_data(bytes, {.flags = kWholeFlags | kConfirmFlag}, proposal);
     TENACE_TRY(send_bytes(bytes));
     TENACE_ASSIGN(const Segment answer, receive_segment());
     if (answer.header.type != SegmentType::kInitialData) break;
-    TENACE_ASSIGN(agreed_, read_initial_data(answer));
-    if (agreed_.transmission_bytes < kMinTransmissionBytes || agreed_.conversations != 0) break;
-    agreed_.transmission_bytes = std::min(agreed_.transmission_bytes, kTransmissionBytes);
-    agreed_.max_message_bytes = std::min(agreed_.max_message_bytes, proposal.max_message_bytes);
+    TENACE_ASSIGN(InitialData terms, read_initial_data(answer));
+    if (terms.transmission_bytes < kMinTransmissionBytes || terms.conversations > proposal.conversations)
+      break;
+    terms.transmission_bytes = std::min(terms.transmission_bytes, kTransmissionBytes);
+    terms.max_message_bytes = std::min(terms.max_message_bytes, proposal.max_message_bytes);
     if (!answer.header.has(kErrorFlag)) {
-      if (agreed_.compression() != Compression::kNone) segments_.allow_compression();
+      agree_to(terms);
       return {};
     }
-    proposal = adopt(proposal, agreed_);
+    proposal = adopt(proposal, terms);
   }
   return Error{MQRC_Q_MGR_NOT_AVAILABLE, "the channel's two ends could not agree on its settings"};
 }
 
 Result<SealedAuth> Link::seal_credentials(const Credentials& credentials) {
   std::string request;
-  append_segment(request, {.type = SegmentType::kPasswordKey, .flags = kWholeFlags});
+  append_segment(request, header_for(SegmentType::kPasswordKey, kWholeFlags));
   TENACE_TRY(send_bytes(request));
   std::optional<PasswordSeal> seal = PasswordSeal::create();
   TENACE_ASSIGN(const Segment answer, receive_segment());
@@ -135,14 +147,14 @@ Status Link::present_credentials(const ConnectTarget& target) {
   std::string bytes;
   if (needs_seal && agreed_.from_tenace() && (agreed_.capabilities & kSealedAuthCapability) != 0) {
     TENACE_ASSIGN(const SealedAuth sealed, seal_credentials(credentials));
-    append_sealed_auth(bytes, {.flags = kWholeFlags}, sealed);
+    append_sealed_auth(bytes, header_for(SegmentType::kSealedAuth, kWholeFlags), sealed);
   } else if (needs_seal && !stream_->is_private()) {
     return Error{
         MQRC_PASSWORD_PROTECTION_ERROR,
         "the queue manager cannot take an encrypted password, and it is on another machine. Use TLS on "
         "the channel"};
   } else {
-    append_connection_auth(bytes, {.flags = kWholeFlags},
+    append_connection_auth(bytes, header_for(SegmentType::kConnectionAuth, kWholeFlags),
                            {credentials.type, credentials.user, credentials.secret});
   }
   TENACE_TRY(send_bytes(bytes));
@@ -154,7 +166,7 @@ Status Link::present_credentials(const ConnectTarget& target) {
 Status Link::introduce(const ConnectTarget& target) {
   if (target.channel) {
     std::string bytes;
-    append_user_id(bytes, {.flags = kWholeFlags}, {.user = effective_user_name()});
+    append_user_id(bytes, header_for(SegmentType::kUserId, kWholeFlags), {.user = effective_user_name()});
     TENACE_TRY(send_bytes(bytes));
   }
   if (target.credentials) TENACE_TRY(present_credentials(target));

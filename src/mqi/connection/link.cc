@@ -22,7 +22,7 @@ Link::Link(std::unique_ptr<BlockingStream> stream)
 
 Result<xa::Reply> Link::exchange_xa(const XaCall& call) {
   const xa::Request& request = call.request;
-  const SegmentHeader header{.type = segment_type_of(request.verb)};
+  const SegmentHeader header = header_for(segment_type_of(request.verb));
   output_.assign(header.size(), '\0').append(encode_xa_request(call, kOrder));
   TENACE_TRY(send_output(header, false));
   TENACE_ASSIGN(const Call answer, receive_reply(header.type, false));
@@ -36,7 +36,7 @@ Result<xa::Reply> Link::exchange_xa(const XaCall& call) {
 
 void Link::interject(SegmentType type) {
   std::string bytes;
-  append_segment(bytes, {.type = type, .flags = kWholeFlags});
+  append_segment(bytes, header_for(type, kWholeFlags));
   // The thread that waits for a reply learns of a failure by itself.
   (void)outbox_->send(bytes, silence_limit_ms_);
 }
@@ -122,6 +122,8 @@ Result<std::optional<Segment>> Link::poll_segment(int64_t timeout_ms) {
       Error refusal = connect_error(*status);
       if (!dismissed_) refusal.reason = MQRC_Q_MGR_STOPPING;
       return fail(established_ ? Error{MQRC_CONNECTION_BROKEN, refusal.text} : refusal);
+    } else if (segment->header.kind == HeaderKind::kSocket) {
+      told_to_quiesce_ = true;  // Calls learn of it as on any other socket.
     } else {
       return segment;
     }
@@ -140,6 +142,7 @@ Result<Segment> Link::receive_segment() {
 Error Link::fail(Error error) {
   if (failure_) return *failure_;
   stream_->shut_down();
+  unshared_claim_.reset();
   return failure_.emplace(std::move(error));
 }
 

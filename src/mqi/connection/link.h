@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mqi/connection/outbox.h"
+#include "mqi/connection/shared_socket.h"
 #include "mqi/connection/target.h"
 #include "net/blocking_stream.h"
 #include "wire/calls.h"
@@ -15,8 +16,11 @@
 
 namespace tenace {
 
-// One socket to a queue manager, carrying one conversation. Replies come in the order of their requests.
-// After the first failure every operation fails the same way. For one thread at a time, except interject().
+class SocketPool;
+
+// One conversation with a queue manager, on a socket of its own or a shared one. Replies come in the order of
+// their requests. After the first failure every operation fails the same way. For one thread at a time,
+// except interject().
 class Link {
  public:
   // Tries each address of the target in turn, up to and including MQCONN.
@@ -26,6 +30,7 @@ class Link {
   static Result<std::unique_ptr<Link>> connect_for_control(const std::string& queue_manager);
 
   explicit Link(std::unique_ptr<BlockingStream> stream);
+  Link(SharedSocket::Seat seat, int64_t reach_ms);
 
   // A machine that vanishes closes no connection. So from now on, if this is a link to a replicated group, it
   // fails once it is silent and an address of `targets` leads to an instance that was elected later.
@@ -72,17 +77,33 @@ class Link {
  private:
   static constexpr ByteOrder kOrder = ByteOrder::kLittle;
 
+  static Result<std::unique_ptr<Link>> connect_locally(const ConnectTarget& target, bool as_application);
+  static Result<std::unique_ptr<Link>> connect_to(const ConnectTarget& target, const Endpoint& endpoint,
+                                                  int64_t reach_ms);
+  // As greet(), on a shared socket if the channel allows. Null if that needs a socket that proposes no
+  // sharing.
+  static Result<std::unique_ptr<Link>> share(SocketPool& pool, const ConnectTarget& target,
+                                             const Endpoint& endpoint, int64_t reach_ms);
+  // Negotiates, and proposes this many conversations.
   static Result<std::unique_ptr<Link>> greet(Result<std::unique_ptr<BlockingStream>> stream,
-                                             const ConnectTarget& target, bool as_application,
-                                             int64_t reach_ms = INT64_MAX);
-  Status negotiate_with(const ConnectTarget& target);
+                                             const ConnectTarget& target, int64_t reach_ms,
+                                             uint32_t conversations = 0);
+  // What follows that: the MQCONN of `application`, unless it is null.
+  static Result<std::unique_ptr<Link>> establish(std::unique_ptr<Link> link,
+                                                 const ConnectTarget* application);
+  Status negotiate_with(InitialData proposal);
+  void agree_to(const InitialData& terms);
+  Status start_conversation();
   Status introduce(const ConnectTarget& target);
   Status present_credentials(const ConnectTarget& target);
   Result<SealedAuth> seal_credentials(const Credentials& credentials);
 
+  SegmentHeader header_for(SegmentType type, uint8_t flags = 0) const {
+    return {conversation_ == 0 ? HeaderKind::kPlain : HeaderKind::kConversation, type, flags, conversation_};
+  }
   template <typename AnyCall>
   Status send_call(const AnyCall& call, bool may_gather) {
-    const SegmentHeader header{.type = AnyCall::kType};
+    const SegmentHeader header = header_for(AnyCall::kType);
     output_.assign(header.size(), '\0');
     if constexpr (std::derived_from<AnyCall, PutCall>)
       output_.reserve(framed_bytes(kUsualCallOverhead + call.data.size()));
@@ -103,12 +124,16 @@ class Link {
 
   std::unique_ptr<BlockingStream> stream_;
   std::unique_ptr<Outbox> outbox_;
+  std::shared_ptr<SocketPool> pool_;
+  std::shared_ptr<void> unshared_claim_;
+  uint32_t conversation_ = 0;  // 0 on a socket of its own.
   InitialData agreed_;
   std::string connection_id_;
   bool established_ = false;
   int64_t silence_limit_ms_;
   std::optional<Error> failure_;
   bool dismissed_ = false;
+  bool told_to_quiesce_ = false;
   Endpoint endpoint_;
   BlockingStream::Verdict has_successor_;  // Empty unless it is watching for one.
   uint64_t receipts_ = 0;                  // How often bytes have come.

@@ -38,7 +38,7 @@ void Link::watch_for_successor(const std::vector<ConnectTarget>& targets) {
                     term = agreed_.term()](int64_t silent_ms) {
     const int64_t reach_ms = std::min(std::max(kLeastReachMs, silent_ms / 4), connect_timeout_ms());
     return std::ranges::any_of(approaches, [&](const Approach& one) {
-      const auto other = greet(dial_channel(one.target, one.endpoint, reach_ms), one.target, false, reach_ms);
+      const auto other = greet(dial_channel(one.target, one.endpoint, reach_ms), one.target, reach_ms);
       return other.ok() && (*other)->agreed_.queue_manager_id == id && (*other)->agreed_.term() > term;
     });
   };
@@ -53,7 +53,7 @@ Result<std::optional<Segment>> Link::await_segment_or_successor() {
     const int64_t heard_ms = system_clock().steady_ms() - kQuietBeforeAskingMs;
     const uint64_t receipts = receipts_;
     std::string question;
-    append_heartbeat(question, {}, true);
+    append_heartbeat(question, header_for(SegmentType::kHeartbeat), true);
     TENACE_TRY(send_bytes(question));
     for (int64_t silent_ms = kQuietBeforeAskingMs;;) {
       TENACE_ASSIGN(segment, poll_segment(std::max(kAnswerWaitMs, silent_ms / 8)));

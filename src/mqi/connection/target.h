@@ -25,6 +25,9 @@ struct ClientChannel {
   std::vector<int32_t> compressions;  // MQCOMPRESS_*, by preference.
   std::string certificate_label;
   bool has_exits = false;
+  int32_t conversations = 999'999'999;  // SHARECNV. The queue manager's counts too.
+
+  bool operator==(const ClientChannel&) const = default;
 };
 
 struct Credentials {
@@ -39,6 +42,8 @@ struct TlsKeys {
   std::string password;
   std::string label;
   bool asks_for_more = false;  // For FIPS, Suite B, OCSP or LDAP, which the library cannot give.
+
+  bool operator==(const TlsKeys&) const = default;
 };
 
 // Where to connect, and as whom.

@@ -33,12 +33,13 @@ int32_t default_property_option(int32_t property_control, bool has_handle) {
   return keeps_header ? MQGMO_PROPERTIES_FORCE_MQRFH2 : MQGMO_PROPERTIES_COMPATIBILITY;
 }
 
+// IBM MQ ignores DEFREADA locally, so there only the program's own word can put its messages at risk.
 bool reads_ahead(MqiSession& session, const OpenCall& opened) {
   const InitialData& peer = session.link().agreed();
-  if (peer.channel.empty() || !peer.from_tenace() || opened.default_read_ahead == MQREADA_DISABLED)
-    return false;
+  if (!peer.from_tenace() || opened.default_read_ahead == MQREADA_DISABLED) return false;
   return has_option(opened.options, MQOO_READ_AHEAD) ||
-         (opened.default_read_ahead == MQREADA_YES && !has_option(opened.options, MQOO_NO_READ_AHEAD));
+         (!peer.channel.empty() && opened.default_read_ahead == MQREADA_YES &&
+          !has_option(opened.options, MQOO_NO_READ_AHEAD));
 }
 
 // A get outside syncpoint that is simply repeated after a reconnection could lose the first attempt's

@@ -94,6 +94,7 @@ void Conversation::resume() {
 }
 
 void Conversation::carry_on() {
+  if (!busy()) turn_.reset();
   resume();
   if (responder_.attached() && !resuming_) session().settle();
 }
@@ -108,9 +109,21 @@ void Conversation::start(const Pending& pending) {
   if (!connected() && type != SegmentType::kConnect && type != SegmentType::kControl)
     return end_for_protocol_error("a call came before MQCONN");
   if (call.too_long) return refuse_too_long(pending);
+  if (call.body.size() >= LargeCalls::kLeastBytes && connected() && !is_xa(type))
+    return dispatch_in_turn(call);
   if (!is_xa(type)) return dispatch(call);
   const Result<XaCall> xa_call = decode_xa_request(type, call.body, call.header.order);
   return xa_call.ok() ? serve_xa_call(responder_, attachment_, *xa_call) : on_undecodable(xa_call.error());
+}
+
+void Conversation::dispatch_in_turn(const Call& call) {
+  awaiting_turn_ = call;
+  session().doors().large_calls().await_turn([weak = weak_from_this()](LargeCalls::Turn turn) {
+    const std::shared_ptr<Conversation> self = weak.lock();
+    if (!self || !self->awaiting_turn_) return;
+    self->turn_ = std::move(turn);
+    self->dispatch(*std::exchange(self->awaiting_turn_, {}));
+  });
 }
 
 void Conversation::dispatch(const Call& call) {
@@ -225,6 +238,7 @@ void Conversation::break_off() {
   reader_.on_connection_ended();
   awaits_.on_connection_ended();
   broken_ = true;
+  awaiting_turn_.reset();
   responder_.refuse(MQRC_CONNECTION_BROKEN);
 }
 
@@ -233,6 +247,8 @@ void Conversation::abandon() {
   reader_.on_connection_ended();
   awaits_.on_connection_ended();
   responder_.detach();
+  awaiting_turn_.reset();
+  turn_.reset();
 }
 
 }  // namespace tenace

@@ -10,6 +10,7 @@
 #include "server/door/consume/await_calls.h"
 #include "server/door/consume/feed.h"
 #include "server/door/consume/get_calls.h"
+#include "server/door/large_calls.h"
 
 namespace tenace {
 
@@ -40,7 +41,9 @@ class Conversation final : public std::enable_shared_from_this<Conversation>, pr
   bool busy() const { return responder_.current().has_value(); }
   bool joining() const { return joiner_.joining(); }
   bool backlogged() const;
-  size_t held_bytes() const { return joiner_.held_bytes() + queued_bytes_; }
+  size_t held_bytes() const {
+    return joiner_.held_bytes() + queued_bytes_ + (awaiting_turn_ ? awaiting_turn_->body.size() : 0);
+  }
   const Attachment& attachment() const { return attachment_; }
 
  private:
@@ -56,6 +59,7 @@ class Conversation final : public std::enable_shared_from_this<Conversation>, pr
   // False if it must be copied, to wait its turn.
   bool serve_put_in_place(const Segment& segment);
   void start(const Pending& pending);
+  void dispatch_in_turn(const Call& call);
   void dispatch(const Call& call);
   template <typename AnyCall, typename Server>
   void decode_and_serve(const Call& call, Server& server);
@@ -69,6 +73,8 @@ class Conversation final : public std::enable_shared_from_this<Conversation>, pr
   bool joiner_starved_ = false;
   std::deque<Pending> queue_;
   size_t queued_bytes_ = 0;
+  std::optional<Call> awaiting_turn_;  // The call under way, if it is large and must wait.
+  LargeCalls::Turn turn_;
   bool resuming_ = false;
   bool broken_ = false;
 

@@ -14,6 +14,7 @@
 #include "net/acceptor.h"
 #include "server/control_verbs.h"
 #include "server/door/door_budget.h"
+#include "server/door/large_calls.h"
 #include "server/service.h"
 #include "server/trouble_log.h"
 #include "wire/flows.h"
@@ -80,6 +81,7 @@ class Doors final : public Service {
 
   const DoorServices& services() const { return services_; }
   DoorBudget& budget() { return budget_; }
+  LargeCalls& large_calls() { return large_calls_; }
   const MessageChannelTaker& message_channel_taker() const { return take_message_channel_; }
   // Sweeps are numbered. A session has one booking, or none once it has ended.
   using Booking = std::multimap<uint64_t, SocketSession*>::iterator;
@@ -94,6 +96,7 @@ class Doors final : public Service {
 
   const DoorServices services_;
   DoorBudget budget_;
+  LargeCalls large_calls_{services_.alarms};
   StreamWrapper offer_tls_;
   MessageChannelTaker take_message_channel_;
   bool invite_reconnection_ = false;

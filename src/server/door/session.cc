@@ -10,6 +10,8 @@
 
 namespace tenace {
 
+static_assert(kMaxSessionBacklogBytes >= kLongBacklogBytes);
+
 SocketSession::SocketSession(Doors& doors, std::unique_ptr<Stream> stream)
     : doors_(doors), stream_(std::move(stream)), peer_(stream_->peer()), memory_(doors.budget().new_claim()) {
   traffic_.started_wall_ms = services().clock.wall_ms();
@@ -161,7 +163,7 @@ void SocketSession::send_in_part(uint32_t conversation, std::string segments, st
   segments.resize(last);
   stream_->buffer_little();
   write(std::move(segments));
-  // A stream says nothing of a write that did not have to wait.
+  // A stream says nothing of a short write that did not have to wait.
   if (!flush_alarm_) flush_alarm_ = services().alarms.make_alarm();
   flush_alarm_->start(0, [this] { settle(); });
 }
@@ -252,7 +254,24 @@ void SocketSession::end_after_calls(Dismissal dismissal) {
 void SocketSession::end_conversation(uint32_t id, const Dismissal& dismissal) {
   if (conversations_.size() <= 1 || withheld_.contains(id)) return end(dismissal);
   // The others on the socket carry on. This one stays, to answer each later call with 2009.
-  if (const auto found = conversations_.find(id); found != conversations_.end()) found->second->break_off();
+  const auto found = conversations_.find(id);
+  if (found == conversations_.end()) return;
+  if (proposal_.from_tenace()) send(encode_dismissal(id, kErrorFlag, dismissal));
+  found->second->break_off();
+}
+
+std::string SocketSession::encode_dismissal(uint32_t conversation, uint8_t flags,
+                                            const Dismissal& dismissal) const {
+  StatusData status{dismissal.code};
+  if (proposal_.from_tenace()) {
+    status.reason = dismissal.reason;
+    status.text = dismissal.text;
+  }
+  SegmentHeader header = header_for(conversation);
+  header.flags = flags;
+  std::string bytes;
+  append_status(bytes, header, status);
+  return bytes;
 }
 
 void SocketSession::end(const Dismissal& dismissal) {
@@ -263,18 +282,10 @@ void SocketSession::end(const Dismissal& dismissal) {
         dismissal.log_id,
         fmt::format("{} {}: {}.", phase_ == Phase::kOpen ? "Ended" : "Refused", describe(), dismissal.text));
   }
-  StatusData status{dismissal.code};
-  if (proposal_.from_tenace()) {
-    status.reason = dismissal.reason;
-    status.text = dismissal.text;
-  }
-  SegmentHeader header = header_for(conversations_.empty() ? 1 : conversations_.begin()->first);
-  header.flags = kErrorFlag | kCloseFlag;
-  std::string bytes;
-  append_status(bytes, header, status);
   // A peer that is behind with reading would never get to it, and the replies before it would stay in memory.
   if (stream_->unsent_bytes() < kMaxSessionBacklogBytes) {
-    stream_->write(std::move(bytes));
+    const uint32_t first = conversations_.empty() ? 1 : conversations_.begin()->first;
+    stream_->write(encode_dismissal(first, kErrorFlag | kCloseFlag, dismissal));
     stream_->finish();
   }
   close();

@@ -108,6 +108,7 @@ class SocketSession final : private StreamHandler {
   void hand_to_message_channel(const InitialData& proposal);
   Status on_socket_action(const Segment& segment);
   void on_status(const Segment& segment);
+  std::string encode_dismissal(uint32_t conversation, uint8_t flags, const Dismissal& dismissal) const;
   void write(std::string bytes);
   void report_taken();
 

@@ -90,11 +90,12 @@ void SocketSession::watch_for_stall(bool received, bool delivered, bool called) 
   check(unintroduced_, "without connecting");
 }
 
-// A client on a socket of its own reads only while it waits for a reply, and IBM's never answers there.
+// Only IBM's client on a shared socket always reads. The others read while they wait for a reply, and then
+// only Tenace's answers.
 void SocketSession::keep_alive(bool received, bool sent) {
   constexpr int64_t kLongestGraceMs = 60'000;
   const int64_t interval_ms = int64_t{terms_.heartbeat_s} * 1000;
-  const bool listening = interval_ms > 0 && (shared() || any_call_under_way());
+  const bool listening = interval_ms > 0 && ((shared() && !proposal_.from_tenace()) || any_call_under_way());
   const bool answers = shared() || proposal_.from_tenace();
   peer_silence_.tick(listening && answers && !received && !paused_);
   own_silence_.tick(listening && !sent);

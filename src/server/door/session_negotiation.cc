@@ -73,7 +73,7 @@ Status SocketSession::on_initial_data(const Segment& segment) {
   terms_ = negotiate(proposal_, own_terms(catalog, channel, proposal_, own_level(*this)));
   if (peer_.local) terms_.channel.clear();
   if (proposal_.from_tenace()) terms_.thread_id = services().term;
-  if (proposal_.from_tenace()) terms_.capabilities |= kSealedAuthCapability;
+  if (proposal_.from_tenace()) terms_.capabilities |= kSealedAuthCapability | kSharingCapability;
 
   const bool agreed = !is_counter_proposal(terms_);
   SegmentHeader header = header_for(1);
