@@ -34,7 +34,7 @@ std::optional<std::string> queue_sought_in_cluster(const Route& route, const Add
   }
   if (!last.is_queue(MQQT_REMOTE) || !last.text(MQCA_REMOTE_Q_MGR_NAME).empty()) return std::nullopt;
   if (reason == MQRC_UNKNOWN_OBJECT_NAME) return route.queue;
-  if (reason == MQRC_UNKNOWN_REMOTE_Q_MGR && !is_queue_manager_alias(last))
+  if (reason == MQRC_UNKNOWN_REMOTE_Q_MGR && !last.is_queue_manager_alias())
     return last.text(MQCA_REMOTE_Q_NAME);
   return std::nullopt;
 }
@@ -44,7 +44,7 @@ bool lacks_a_way(const Site& site, const Route& route) {
   if (route.queue_manager == site.name()) return false;
   const Object* named = site.catalog.find(ObjectType::kQueue, route.queue_manager);
   const bool names_itself =
-      named != nullptr && !route.path.empty() && named == &route.last() && is_queue_manager_alias(*named);
+      named != nullptr && !route.path.empty() && named == &route.last() && named->is_queue_manager_alias();
   if (named != nullptr && !names_itself) return false;
   return std::ranges::all_of(route.path,
                              [](const Step& step) { return step.object->text(MQCA_XMIT_Q_NAME).empty(); });
@@ -216,7 +216,7 @@ class Tracer {
     } else {
       host = nullptr;
       instances = estate_.cluster_instances(site, route.queue_manager);
-      std::erase_if(instances, [](const Held& alias) { return !is_queue_manager_alias(*alias.object); });
+      std::erase_if(instances, [](const Held& alias) { return !alias.object->is_queue_manager_alias(); });
       if (instances.empty()) return std::nullopt;
     }
     if (route.status.ok()) route.path.pop_back();  // DEFXMITQ.
@@ -347,7 +347,7 @@ Journey trace(const Estate& estate, const Site& site, std::string_view queue,
 
 Journey trace(const Estate& estate, const Site& site, const Object& first) {
   if (first.type() == ObjectType::kTopic) return trace_publication(site, first.name(), "");
-  if (is_queue_manager_alias(first) || is_transmission_queue(first)) {
+  if (first.is_queue_manager_alias() || is_transmission_queue(first)) {
     return trace(estate, site, kAnyQueue, first.name());
   }
   return trace(estate, site, first.name(), "");

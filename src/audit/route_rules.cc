@@ -95,7 +95,7 @@ void check_persistence(Auditor& auditor, const Held& start, const Journey& journ
                 make_persistent(first));
   }
   if (guarded) return;
-  if (!is_queue_manager_alias(first)) {
+  if (!first.is_queue_manager_alias()) {
     const Object& decider = *journey.decider().object;
     const bool can_be_persistent = !is_temporary(*journey.visits.back().object);
     auditor.add(

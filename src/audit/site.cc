@@ -73,10 +73,6 @@ bool is_transmission_queue(const Object& object) {
   return object.is_queue(MQQT_LOCAL) && object.number(MQIA_USAGE) == MQUS_TRANSMISSION;
 }
 
-bool is_queue_manager_alias(const Object& object) {
-  return object.is_queue(MQQT_REMOTE) && object.text(MQCA_REMOTE_Q_NAME).empty();
-}
-
 bool is_temporary(const Object& object) {
   return object.number(MQIA_DEFINITION_TYPE) == MQQDT_TEMPORARY_DYNAMIC;
 }

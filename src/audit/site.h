@@ -121,7 +121,6 @@ bool plays_a_part(Selector selector);
 
 bool is_system(const Object& object);
 bool is_transmission_queue(const Object& object);
-bool is_queue_manager_alias(const Object& object);
 bool is_temporary(const Object& object);  // A temporary dynamic queue, or the model of one.
 bool says_yes(const Object& object);      // To DEFPSIST.
 Selector persistence_selector(const Object& object);

@@ -74,6 +74,7 @@ class Object {
   int32_t subtype() const { return subtype_; }
   const std::string& name() const { return name_; }
   bool is_queue(int32_t queue_type) const { return type_ == ObjectType::kQueue && subtype_ == queue_type; }
+  bool is_queue_manager_alias() const { return is_queue(MQQT_REMOTE) && text(MQCA_REMOTE_Q_NAME).empty(); }
 
   // Null if this kind of object has no such attribute.
   const Value* find(Selector selector) const;

@@ -202,7 +202,7 @@ class Resolver {
       if (found) return enter_cluster();
     }
     if (named == nullptr) return use_default_transmission_queue();
-    if (named->is_queue(MQQT_REMOTE) && named->text(MQCA_REMOTE_Q_NAME).empty()) {
+    if (named->is_queue_manager_alias()) {
       TENACE_TRY(enter(*named, Decider::kQueueManagerAlias));
       return readdress(*named);
     }

@@ -5,10 +5,6 @@
 namespace tenace {
 namespace {
 
-bool is_alias_of_queue_manager(const Object& queue) {
-  return queue.is_queue(MQQT_REMOTE) && queue.text(MQCA_REMOTE_Q_NAME).empty();
-}
-
 // One channel can serve several clusters.
 void drop_repeated_channels(std::vector<Candidate>& candidates) {
   const auto channel = [](const Candidate& each) -> const std::string& { return each.receiver->key.name; };
@@ -63,7 +59,7 @@ std::vector<Candidate> find_instances(const Catalog& catalog, std::string_view n
   std::vector<Candidate> candidates;
   for (const ClusterRecord* queue : directory.named(ObjectType::kQueue, name)) {
     if (!directory.counts(*queue) || directory.is_own(*queue) ||
-        is_alias_of_queue_manager(queue->definition()) != aliases) {
+        queue->definition().is_queue_manager_alias() != aliases) {
       continue;
     }
     for (const ClusterRecord* receiver : directory.receivers_of(queue->key.owner, queue->key.cluster)) {

@@ -67,8 +67,7 @@ int run_user_remove(Arguments& arguments) {
   std::string queue_manager, user;
   arguments.positional("QMGR", queue_manager, "The queue manager, running or stopped").required();
   arguments.positional("USER", user, "The user's name").required();
-  arguments.footer(
-      "Its connections carry on, and its authority records stay. STOP CONN and DELETE AUTHREC end those.");
+  arguments.footer("Its connections are ended, and its authority records are deleted.");
   if (const auto exit_code = arguments.parse()) return *exit_code;
   const auto answer = ask_about_users(queue_manager, {"remove", user});
   if (!answer.ok()) return report_user_error(arguments, answer.error());

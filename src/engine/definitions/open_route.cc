@@ -110,9 +110,8 @@ Status OpenRoute::resolve_again() {
   questions_ = route.questions;
   if (queue_ != nullptr && queue_->deleted()) {
     broken_ = Error{MQRC_Q_DELETED, fmt::format("queue {} was deleted", queue_->name)};
-  } else if (route_.cluster && route.status.reason() == MQRC_CLUSTER_RESOLUTION_ERROR) {
-    return route.status;
-  } else if (is_free() && !route.status.ok()) {
+  } else if (!route.status.ok() &&
+             (is_free() || (route_.cluster && route.status.reason() == MQRC_CLUSTER_RESOLUTION_ERROR))) {
     return route.status;
   } else if (!leads_the_same_way(route)) {
     broken_ = Error{MQRC_OBJECT_CHANGED,

@@ -144,8 +144,7 @@ Status change_stopped_queue_manager(const QueueManagerPaths& paths,
   if (!configured_instance(paths).empty()) {
     return Error{
         MQRC_Q_MGR_NOT_AVAILABLE,
-        paths.name +
-            " is replicated, so it can be changed only through its active instance, while that runs"};
+        paths.name + " is replicated, so this works only through its active instance, while that runs"};
   }
   ErrorLog log(paths.errors(), system_clock());
   return use_lone_engine(paths, log, {}, change);

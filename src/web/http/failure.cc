@@ -38,7 +38,7 @@ const FailureKind& failure_kind(Reason reason) {
       {405,
        "TEN8405E",
        "Use another method, or enable the queue.",
-       {kWrongMethod, MQRC_PUT_INHIBITED, MQRC_GET_INHIBITED}},
+       {kWrongMethod, MQRC_PUT_INHIBITED, MQRC_CLUSTER_PUT_INHIBITED, MQRC_GET_INHIBITED}},
       {408, "TEN8408E", "Send the request again.", {kRequestTimedOut}},
       {409, "TEN8409E", "Try again when the object is closed.", {MQRC_OBJECT_IN_USE, MQRCCF_OBJECT_OPEN}},
       {409, "TEN8410E", "Look at the result, then use a new key.", {kOutcomeUnknown}},
@@ -53,7 +53,8 @@ const FailureKind& failure_kind(Reason reason) {
        "TEN8503E",
        "Try again later.",
        {kOverloaded, MQRC_Q_FULL, MQRC_Q_SPACE_NOT_AVAILABLE, MQRC_Q_MGR_QUIESCING, MQRC_Q_MGR_STOPPING,
-        MQRC_Q_MGR_NOT_AVAILABLE, MQRC_CONNECTION_BROKEN, MQRC_MAX_CONNS_LIMIT_REACHED}},
+        MQRC_Q_MGR_NOT_AVAILABLE, MQRC_CONNECTION_BROKEN, MQRC_MAX_CONNS_LIMIT_REACHED,
+        MQRC_CLUSTER_RESOLUTION_ERROR}},
   };
   static const FailureKind kOther{500, "MQWB0004E", "See the queue manager's error log.", {}};
   for (const FailureKind& kind : kKinds) {
