@@ -14,6 +14,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "base/uncancellable.h"
 
 namespace tenace {
 namespace {
@@ -42,8 +43,10 @@ Endpoint endpoint_of(const SocketAddress& address) {
 }  // namespace
 
 SocketHandle::~SocketHandle() {
+  if (!valid()) return;
+  const Uncancellable in_destructor;
   const int saved = errno;
-  if (valid()) ::close(descriptor_);
+  ::close(descriptor_);
   errno = saved;
 }
 

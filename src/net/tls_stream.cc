@@ -140,8 +140,9 @@ class BlockingTlsStream final : public BlockingStream {
       char buffer[4096];
       const Result<size_t> count =
           sent.ok() ? inner_->receive(buffer, sizeof buffer, timeout_ms) : sent.error();
+      // A peer that refuses says so. One that vanishes is worth another try, as on a plain connection.
       if (!count.ok() || *count == 0) {
-        return Error{MQRC_SSL_INITIALIZATION_ERROR,
+        return Error{count.ok() ? MQRC_Q_MGR_NOT_AVAILABLE : MQRC_CONNECTION_BROKEN,
                      "the TLS handshake failed: " + (count.ok() ? "no answer came" : count.error().text)};
       }
       status_ = session_.receive({buffer, *count}, plain_);

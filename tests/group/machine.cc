@@ -161,14 +161,24 @@ void Machine::run(Lane lane, std::function<void()> work, std::function<void()> d
   Queue& queue = lanes_[static_cast<size_t>(lane)];
   queue.jobs.push_back({std::move(work), std::move(done)});
   ++jobs_;
+  if (queue.jobs.size() == queue.worked + 1) start_job(lane);
+}
+
+// A job takes as long as the disk needs when its turn comes. The disk goes on during a pause.
+void Machine::start_job(Lane lane) {
   const int64_t takes_ms =
       lane == Lane::kLog ? timeline_.between(sync_ms_.first, sync_ms_.second) : timeline_.between(0, 3);
-  queue.free_ms = std::max(queue.free_ms, timeline_.now_ms()) + takes_ms;
-  queue.answered_ms = std::max(queue.answered_ms, queue.free_ms + timeline_.between(0, 1));
-  // The disk goes on during a pause.
-  timeline_.at(queue.free_ms, [this, &queue, life = life_] {
-    if (life == life_) queue.jobs[queue.worked++].work();
+  timeline_.at(timeline_.now_ms() + takes_ms, [this, lane, life = life_] {
+    if (life != life_) return;
+    Queue& queue = lanes_[static_cast<size_t>(lane)];
+    queue.jobs[queue.worked++].work();
+    answer_job(queue);
+    if (queue.worked < queue.jobs.size()) start_job(lane);
   });
+}
+
+void Machine::answer_job(Queue& queue) {
+  queue.answered_ms = std::max(queue.answered_ms, timeline_.now_ms() + timeline_.between(0, 1));
   timeline_.at(queue.answered_ms, [this, &queue, life = life_] {
     enter(life, [this, &queue] {
       const Job job = std::move(queue.jobs.front());

@@ -80,9 +80,11 @@ class Machine final : public Executor, public Clock, public Logger {
   struct Queue {
     std::deque<Job> jobs;
     size_t worked = 0;
-    int64_t free_ms = 0;
     int64_t answered_ms = 0;
   };
+
+  void start_job(Lane lane);
+  void answer_job(Queue& queue);
 
   void write(Severity severity, std::string_view id, const std::string& line) override;
   void enter(uint64_t life, const std::function<void()>& event);

@@ -176,7 +176,7 @@ def test_running_out_of_descriptors_is_survived(home, monkeypatch):
         resource.prlimit(qmgr.pid, resource.RLIMIT_NOFILE, (64, 64))
         with contextlib.ExitStack() as crowd, mqi.fails(mqi.MQRC_MAX_CONNS_LIMIT_REACHED):
             for _ in range(64):
-                crowd.enter_context(mqi.connect("QM1", channel="APP", port=port))
+                crowd.enter_context(mqi.connect("QM1", channel="APP", port=port, SharingConversations=1))
         qmgr.wait_for_log("ulimit -n")
         first.put("Q", b"still here")
         assert stack.enter_context(mqi.connect("QM1", channel="APP", port=port)).depth("Q") == 1

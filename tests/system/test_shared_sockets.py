@@ -4,13 +4,14 @@ import json
 import os
 import re
 import signal
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from callbacks import Callback, control
 from certificates import Authority
-from harness import wait_until
+from harness import PATIENCE, ROOT, wait_until
 from mqi_fixtures import CHANNEL
 
 import mqi
@@ -209,6 +210,59 @@ def test_an_idle_socket_outlasts_heartbeats_and_a_frozen_one_does_not(site):
     with ThreadPoolExecutor() as pool:
         waits = [pool.submit(queue.get, wait_ms=mqi.MQWI_UNLIMITED) for queue in queues]
         assert [wait.exception().reason for wait in waits] == [mqi.MQRC_CONNECTION_BROKEN] * 3
+    os.kill(site.qmgr.pid, signal.SIGCONT)
+
+
+def test_a_long_wait_outlasts_heartbeats_beside_a_busy_neighbour(site):
+    alter_channel(site, "HBINT(1)")
+    patient, busy = (conn.open(site.define()) for conn in sharing(site, 2, HeartbeatInterval=1))
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(patient.try_get, wait_ms=3500)
+        while not waiting.done():
+            busy.try_get(wait_ms=50)
+        assert waiting.result() is None
+
+
+def test_stop_conn_in_the_middle_of_a_long_message_spares_the_neighbours(site):
+    name, bulk = site.define(), site.define()
+    other, *stopped = sharing(site, 9)
+    other.put(name, "kept", syncpoint=True)
+
+    def echo(queue):
+        with mqi.fails(mqi.MQRC_CONNECTION_BROKEN):
+            while True:
+                queue.put(bytes(3 << 20), Persistence=0)
+                queue.try_get(buffer=3 << 20)
+
+    with ThreadPoolExecutor(len(stopped)) as pool:
+        echoes = [pool.submit(echo, conn.open(bulk)) for conn in stopped]
+        for conn, each in zip(stopped, echoes, strict=True):
+            site.qmgr.mqsc(f"STOP CONN({bytes(conn.cno.ConnectionId)[-8:].hex().upper()})")
+            each.result()
+    assert other.commit() == 0
+    assert other.get(name).text == "kept"
+
+
+def test_a_new_connection_meets_the_channel_as_it_now_is(site):
+    name = site.define()
+    [old] = sharing(site, 1)
+    alter_channel(site, "MAXMSGL(5000)")
+    with mqi.fails(mqi.MQRC_DATA_LENGTH_ERROR):
+        site.connect().put(name, bytes(5001))
+    alter_channel(site, "SSLCIPH(ANY_TLS13)")
+    with mqi.fails(mqi.MQRC_SSL_INITIALIZATION_ERROR):
+        site.connect()
+    old.put(name, bytes(5001))
+
+
+@pytest.mark.parametrize("work", ["waiting", "putting", "getting", "connecting", "returning", "forking"])
+def test_a_thread_that_is_cancelled_or_a_child_harms_no_neighbour(site, work):
+    site.qmgr.mqsc("DEFINE QLOCAL(OWN)\nDEFINE QLOCAL(OTHER)")
+    program = site.home.compile(ROOT / "tests/system/programs/disturb_neighbour.c")
+    with site.home.spawn(program, work, env={"MQSERVER": site.mqserver}, stdin=subprocess.PIPE) as process:
+        assert process.wait(PATIENCE) == 0
+        # The children of "forking" last until their input ends, and must not hold their parent's work open.
+        wait_until(lambda: site.qmgr.depth("OTHER") == (0 if work == "forking" else 10))
 
 
 def test_a_forked_child_leaves_a_shared_socket_alone(site):

@@ -4,6 +4,7 @@ import ctypes
 import shutil
 import socket
 import ssl
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -211,3 +212,13 @@ def test_a_requester_and_a_server_use_tls(home, keys):
     )
     assert await_messages(b, "IN", 1)[0].text == "pulled"
     assert "CN=server" in a.attribute("CHSTATUS(PULL)", "SSLPEER")
+
+
+def test_a_peer_that_vanishes_in_the_handshake_is_a_broken_connection(keys, monkeypatch):
+    monkeypatch.setenv("MQSSLKEYR", keys.trust_only)
+    with socket.create_server(("127.0.0.1", 0)) as server, ThreadPoolExecutor() as pool:
+        attempt = pool.submit(
+            mqi.connect, "QM1", channel="APP", port=server.getsockname()[1], SSLCipherSpec=ANY
+        )
+        server.accept()[0].close()
+        assert attempt.exception().reason == mqi.MQRC_CONNECTION_BROKEN

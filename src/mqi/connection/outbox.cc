@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/quiet_thread.h"
+#include "base/uncancellable.h"
 
 namespace tenace {
 namespace {
@@ -14,6 +15,7 @@ constexpr int kQuickCallsInBurst = 16;
 }  // namespace
 
 Outbox::~Outbox() {
+  const Uncancellable in_destructor;
   std::unique_lock lock(mutex_);
   closing_ = true;
   lock.unlock();

@@ -8,6 +8,7 @@
 #include <ctime>
 #include <utility>
 
+#include "base/uncancellable.h"
 #include "net/deadline.h"
 #include "wire/flows.h"
 
@@ -16,6 +17,7 @@ namespace {
 
 constexpr size_t kSharedInputBytes = size_t{128} << 10;
 constexpr int64_t kFarewellMs = 30'000;
+constexpr int64_t kStragglerMs = 100;
 constexpr int64_t kLongestSleepMs = 1000;
 constexpr std::chrono::milliseconds kDrainInterval{2};
 static_assert(kSharedInputBytes >= 2 * size_t{kMaxSegmentBytes});
@@ -53,13 +55,20 @@ class SharedSocket::SeatStream final : public BlockingStream {
   }
 
   Status send(std::string_view bytes, int64_t timeout_ms) override {
+    const Uncancellable for_the_others;
     // A segment behind the conversation's end would end the socket.
     const auto turn = socket_->take_turn_to_send();
     if (ended_) return Error{MQRC_CONNECTION_BROKEN, "the connection has ended"};
     return socket_->send_in_turn(bytes, timeout_ms);
   }
   Result<size_t> receive(char* buffer, size_t capacity, int64_t timeout_ms) override {
-    return socket_->receive(*inbox_, buffer, capacity, timeout_ms);
+    // The queue manager sends heartbeats only on a silent socket, so anyone's bytes count as a sign of life.
+    for (int64_t left_ms = timeout_ms;;) {
+      TENACE_ASSIGN(const size_t count, socket_->receive(*inbox_, buffer, capacity, left_ms));
+      if (count > 0 || timeout_ms == 0) return count;
+      left_ms = socket_->heard_ms_ + timeout_ms - system_clock().steady_ms();
+      if (left_ms <= 0) return count;
+    }
   }
   void shut_down() override {
     if (!ended_.exchange(true)) socket_->end_conversation(conversation_, true);
@@ -82,8 +91,7 @@ SharedSocket::SharedSocket(std::unique_ptr<BlockingStream> stream, InitialData t
 
 SharedSocket::Seat SharedSocket::take_seat() {
   const std::lock_guard lock(mutex_);
-  if (retired_ || seats_taken_ >= terms_.conversations || last_conversation_ == INT32_MAX) return {};
-  ++seats_taken_;
+  if (retired_ || inboxes_.size() >= terms_.conversations || last_conversation_ == INT32_MAX) return {};
   const uint32_t conversation = ++last_conversation_;
   const auto& inbox = inboxes_[conversation] = std::make_shared<Inbox>();
   return {conversation, &terms_, std::make_unique<SeatStream>(shared_from_this(), conversation, inbox)};
@@ -101,13 +109,9 @@ std::unique_lock<std::timed_mutex> SharedSocket::take_turn_to_send() {
 
 // Each write is whole segments, so one that stops half-way spoils the socket for all.
 Status SharedSocket::send_in_turn(std::string_view bytes, int64_t timeout_ms) {
-  bool sent = false;
-  const AtScopeEnd unless_sent([&] {
-    if (!sent) stream_->shut_down();
-  });
-  TENACE_TRY(stream_->send(bytes, timeout_ms));
-  sent = true;
-  return {};
+  Status sent = stream_->send(bytes, timeout_ms);
+  if (!sent.ok()) stream_->shut_down();
+  return sent;
 }
 
 Result<size_t> SharedSocket::receive(Inbox& inbox, char* buffer, size_t capacity, int64_t timeout_ms) {
@@ -154,10 +158,14 @@ Result<size_t> SharedSocket::receive(Inbox& inbox, char* buffer, size_t capacity
 
 // Takes the lock when the read is over.
 void SharedSocket::read_for_all(std::unique_lock<std::mutex>& lock, int64_t timeout_ms, Inboxes& to_ring) {
+  // A cancellation inside the read could drop bytes that are another's.
+  pthread_testcancel();
+  const Uncancellable for_the_others;
   const Result<size_t> count =
       stream_->receive(input_.data() + input_bytes_, input_.size() - input_bytes_, timeout_ms);
   lock.lock();
   if (!count.ok()) return fail(count.error());
+  if (*count > 0) heard_ms_ = system_clock().steady_ms();
   input_bytes_ += *count;
   if (const Status sorted = sort_input(to_ring); !sorted.ok()) fail(sorted.error());
 }
@@ -198,22 +206,30 @@ void SharedSocket::stop_waiting(Inbox& inbox, Inboxes& to_ring) {
 }
 
 void SharedSocket::end_conversation(uint32_t conversation, bool failed) {
+  const Uncancellable for_the_others;
+  const auto remains = std::make_shared<Inbox>();
   std::unique_lock lock(mutex_);
-  const auto ended = inboxes_.extract(conversation);
-  ended.mapped()->shut = true;
-  sem_post(&ended.mapped()->bell);
-  const bool was_last = inboxes_.empty();
-  retired_ |= failed || was_last;
+  const std::shared_ptr<Inbox> ended = std::exchange(inboxes_.at(conversation), remains);
+  ended->shut = true;
+  sem_post(&ended->bell);
+  retired_ |= failed;
   lock.unlock();
-  if (was_last) return stream_->shut_down();
 
   std::string farewell;
   append_socket_action(farewell, {.kind = HeaderKind::kSocket, .flags = kWholeFlags},
                        {.conversation = conversation, .action = SocketAction::kEndConversation});
-  const auto turn = take_turn_to_send();
+  std::unique_lock turn = take_turn_to_send();
   (void)send_in_turn(farewell, kFarewellMs);  // If it fails, the socket's end tells the queue manager.
+  turn.unlock();
+  // A long reply may be on its way. Left unread, it would make the queue manager give the socket up.
+  for (std::vector<char> dropped(failed ? kSharedInputBytes : 0); failed;) {
+    const Result<size_t> count = receive(*remains, dropped.data(), dropped.size(), kStragglerMs);
+    if (!count.ok() || *count == 0) break;
+  }
   lock.lock();
-  --seats_taken_;
+  inboxes_.erase(conversation);
+  // Links that have failed keep this object, and must not keep the socket open.
+  if (inboxes_.empty()) fail({MQRC_CONNECTION_BROKEN, "the connection has ended"});
 }
 
 // Those who sleep find out in turn, as each passes the reading on.

@@ -35,6 +35,8 @@ class SharedSocket : public std::enable_shared_from_this<SharedSocket> {
   // There is none once it is full, or after any conversation has failed on it. Each but the first must then
   // be started with a socket action.
   Seat take_seat();
+  // In a child process: closes its copy of the descriptor. Nothing but destruction may follow.
+  void forget() { stream_.reset(); }
 
  private:
   class SeatStream;
@@ -61,14 +63,14 @@ class SharedSocket : public std::enable_shared_from_this<SharedSocket> {
   void end_conversation(uint32_t conversation, bool failed);
   void fail(const Error& error);
 
-  const std::unique_ptr<BlockingStream> stream_;
+  std::unique_ptr<BlockingStream> stream_;
   const InitialData terms_;
   const pid_t process_;
   std::timed_mutex sending_;
+  std::atomic<int64_t> heard_ms_ = 0;  // When bytes last came.
 
   std::mutex mutex_;  // For all below. Never held while waiting.
   std::map<uint32_t, std::shared_ptr<Inbox>> inboxes_;
-  uint32_t seats_taken_ = 0;  // Until the queue manager has been told of their end.
   uint32_t last_conversation_ = 0;
   bool retired_ = false;
   Status status_;

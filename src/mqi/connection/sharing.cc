@@ -1,4 +1,6 @@
 // How a link over a channel gets its socket: one of its own, or a seat on one that it shares.
+#include <algorithm>
+
 #include "mqi/connection/dial.h"
 #include "mqi/connection/link.h"
 #include "mqi/connection/socket_pool.h"
@@ -32,8 +34,9 @@ Result<std::unique_ptr<Link>> Link::share(SocketPool& pool, const ConnectTarget&
     if (link->start_conversation().ok()) return link;
     // The socket may have ended or been quiesced unnoticed, which says nothing about the address.
   }
+  const int32_t conversations = std::min(target.channel->conversations, SocketPool::kMostConversations);
   TENACE_ASSIGN(auto link, greet(dial_channel(target, endpoint, reach_ms), target, reach_ms,
-                                 static_cast<uint32_t>(target.channel->conversations)));
+                                 static_cast<uint32_t>(conversations)));
   const InitialData& terms = link->agreed_;
   if (terms.conversations == 0) return link;
   if (!terms.from_tenace() || (terms.capabilities & kSharingCapability) == 0) return std::unique_ptr<Link>();

@@ -5,13 +5,16 @@
 
 #include <chrono>
 #include <tuple>
+#include <utility>
 
 namespace tenace {
 namespace {
 
 constexpr std::chrono::milliseconds kLongestWaitToDial{100};
 
-struct PoolTable {
+}  // namespace
+
+struct SocketPool::Table {
   struct Entry {
     std::tuple<ClientChannel, TlsKeys, Endpoint, uid_t> key;
     std::weak_ptr<SocketPool> pool;
@@ -22,35 +25,40 @@ struct PoolTable {
 };
 
 // Never destroyed: other threads may connect while the process ends.
-PoolTable& pool_table() {
-  static PoolTable* const table = [] {
-    pthread_atfork([] { pool_table().mutex.lock(); }, [] { pool_table().mutex.unlock(); },
-                   [] {
-                     pool_table().entries.clear();
-                     pool_table().mutex.unlock();
-                   });
-    return new PoolTable;
+SocketPool::Table& SocketPool::table() {
+  // Here, and not link by link: one that another thread was just making or ending would keep the socket open.
+  const auto forget_parents_sockets = [] {
+    for (const Table::Entry& entry : std::exchange(table().entries, {})) {
+      const std::shared_ptr<SocketPool> pool = entry.pool.lock();
+      if (!pool) continue;
+      for (const auto& listed : pool->sockets_) {
+        if (const auto socket = listed.lock()) socket->forget();
+      }
+    }
+    table().mutex.unlock();
+  };
+  static Table* const made = [&] {
+    pthread_atfork([] { table().mutex.lock(); }, [] { table().mutex.unlock(); }, forget_parents_sockets);
+    return new Table;
   }();
-  return *table;
+  return *made;
 }
 
-}  // namespace
-
 std::shared_ptr<SocketPool> SocketPool::of(const ConnectTarget& target, const Endpoint& endpoint) {
-  PoolTable& table = pool_table();
+  std::vector<Table::Entry>& entries = table().entries;
   const std::tuple key(*target.channel, target.keys, endpoint, geteuid());
-  const std::lock_guard lock(table.mutex);
-  std::erase_if(table.entries, [](const PoolTable::Entry& entry) { return entry.pool.expired(); });
-  for (const PoolTable::Entry& entry : table.entries) {
+  const std::lock_guard lock(table().mutex);
+  std::erase_if(entries, [](const Table::Entry& entry) { return entry.pool.expired(); });
+  for (const Table::Entry& entry : entries) {
     if (auto pool = entry.key == key ? entry.pool.lock() : nullptr) return pool;
   }
   auto pool = std::make_shared<SocketPool>();
-  table.entries.push_back({key, pool});
+  entries.push_back({key, pool});
   return pool;
 }
 
 std::shared_ptr<void> SocketPool::claim_unshared() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(table().mutex);
   std::erase_if(claims_, [](const auto& claim) { return claim.expired(); });
   if (claims_.size() == kUnsharedSockets) return nullptr;
   auto claim = std::make_shared<bool>();
@@ -59,7 +67,7 @@ std::shared_ptr<void> SocketPool::claim_unshared() {
 }
 
 SharedSocket::Seat SocketPool::find_seat() {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(table().mutex);
   std::erase_if(sockets_, [](const auto& socket) { return socket.expired(); });
   for (const auto& listed : sockets_) {
     const std::shared_ptr<SharedSocket> socket = listed.lock();
@@ -69,7 +77,7 @@ SharedSocket::Seat SocketPool::find_seat() {
 }
 
 void SocketPool::add(const std::shared_ptr<SharedSocket>& socket) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(table().mutex);
   sockets_.push_back(socket);
 }
 

@@ -15,6 +15,8 @@ namespace tenace {
 class SocketPool {
  public:
   static constexpr size_t kUnsharedSockets = 8;
+  // Beyond this, each call would pay more for its neighbours than it saves.
+  static constexpr int32_t kMostConversations = 32;
 
   // It lasts while any of its connections holds it. A child process starts without its parent's pools.
   static std::shared_ptr<SocketPool> of(const ConnectTarget& target, const Endpoint& endpoint);
@@ -29,8 +31,11 @@ class SocketPool {
   std::unique_lock<std::timed_mutex> take_turn();
 
  private:
+  struct Table;
+  static Table& table();
+
   std::timed_mutex dialling_;
-  std::mutex mutex_;
+  // One lock guards these in all pools, so that a fork finds them whole.
   std::vector<std::weak_ptr<void>> claims_;
   std::vector<std::weak_ptr<SharedSocket>> sockets_;
 };

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include "base/uncancellable.h"
 #include "mqi/arguments/message_handle.h"
 
 namespace tenace {
@@ -32,6 +33,7 @@ void forget_parents_sessions() {
 }
 
 void end_this_threads_sessions(void* /*key_value*/) {
+  const Uncancellable in_destructors;
   for (const auto& session : own_sessions()) {
     (void)session->gate().stop();
     remove_session(session->handle());

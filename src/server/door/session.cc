@@ -82,6 +82,11 @@ Status SocketSession::on_socket_action(const Segment& segment) {
     return protocol_error(fmt::format("conversation {} is in use, or is one more than the {} agreed",
                                       action.conversation, terms_.conversations));
   }
+  // Tenace's library then dials afresh, so that a new connection meets the channel as it now is.
+  if (shared_channel_) {
+    const Object* channel = services().engine.catalog().find(ObjectType::kChannel, terms_.channel);
+    if (channel == nullptr || *channel != *shared_channel_) announce_quiesce();
+  }
   conversations_[action.conversation] = std::make_shared<Conversation>(*this, action.conversation);
   action.action = SocketAction::kConversationStarted;
   std::string bytes;
@@ -252,7 +257,10 @@ void SocketSession::end_after_calls(Dismissal dismissal) {
 }
 
 void SocketSession::end_conversation(uint32_t id, const Dismissal& dismissal) {
-  if (conversations_.size() <= 1 || withheld_.contains(id)) return end(dismissal);
+  // IBM's client cannot be told that the rest of a message will not come.
+  if (conversations_.size() <= 1 || (withheld_.contains(id) && !proposal_.from_tenace()))
+    return end(dismissal);
+  withheld_.erase(id);
   // The others on the socket carry on. This one stays, to answer each later call with 2009.
   const auto found = conversations_.find(id);
   if (found == conversations_.end()) return;

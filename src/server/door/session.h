@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "catalog/object.h"
 #include "net/stream.h"
 #include "server/door/doors.h"
 #include "wire/initial_data.h"
@@ -140,6 +141,7 @@ class SocketSession final : private StreamHandler {
   int negotiation_rounds_ = 0;
   InitialData proposal_{.product = ""};
   InitialData terms_;
+  std::optional<Object> shared_channel_;  // As it was, if Tenace's library shares this socket.
   UserId asserted_user_;
   std::map<uint32_t, std::shared_ptr<Conversation>> conversations_;
   std::map<uint32_t, Withheld> withheld_;  // By conversation.

@@ -74,6 +74,7 @@ Status SocketSession::on_initial_data(const Segment& segment) {
   if (peer_.local) terms_.channel.clear();
   if (proposal_.from_tenace()) terms_.thread_id = services().term;
   if (proposal_.from_tenace()) terms_.capabilities |= kSealedAuthCapability | kSharingCapability;
+  if (proposal_.from_tenace() && shared() && channel != nullptr) shared_channel_ = *channel;
 
   const bool agreed = !is_counter_proposal(terms_);
   SegmentHeader header = header_for(1);

@@ -247,9 +247,14 @@ TEST_F(Group, ASlowFollowerDoesNotSlowTheMajority) {
 TEST_F(Group, AFullFollowerDoesNotStopTheMajority) {
   const auto [leader, full, other] = form();
   fill_disk(full);
-  EXPECT_TRUE(works(1000));
+  // It has room again whenever it reclaims a segment, so it is looked at often.
+  bool was_full = false;
+  for (int round = 0; round < 100; ++round) {
+    ASSERT_TRUE(works(10));
+    was_full |= status(leader).members[full].health == MemberHealth::kDiskFull;
+  }
+  EXPECT_TRUE(was_full);
   EXPECT_EQ(ledger.refused_puts(), 0U);
-  EXPECT_EQ(status(leader).members[full].health, MemberHealth::kDiskFull);
 }
 
 TEST_F(Group, ALeaderWithASlowDiskHandsOver) {
