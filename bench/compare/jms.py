@@ -27,8 +27,9 @@ class Artemis(Contender):
         [self.archive] = JAVA.glob("lib/apache-artemis-*-bin.tar.gz")
         subprocess.run(["tar", "-xf", self.archive, "--strip-components=1"], cwd=folder, check=True)
         options = (
-            f"--silent --host 127.0.0.1 --default-port {self.port} --allow-anonymous --user bench --password bench "
-            "--no-web --no-amqp-acceptor --no-mqtt-acceptor --no-stomp-acceptor --no-hornetq-acceptor --queues Q"
+            f"--silent --host 127.0.0.1 --default-port {self.port} --queues Q "
+            "--allow-anonymous --user bench --password bench --no-web "
+            "--no-amqp-acceptor --no-mqtt-acceptor --no-stomp-acceptor --no-hornetq-acceptor"
         )
         command = ["bin/artemis", "create", *options.split(), "broker"]
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)

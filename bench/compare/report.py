@@ -33,10 +33,10 @@ def medians(results: Results, workload: str, figure: str) -> dict[str, float]:
     return {label: median(row[figure] for row in rows) for label, rows in by_label if figure in rows[0]}
 
 
-def times_as_fast(results: Results, workload: str, other: str, ours: str = BASIS) -> float:
+def times_as_fast(results: Results, workload: str, other: str) -> float:
     _, figure, more_is_better = WORKLOADS[workload]
     middle = medians(results, workload, figure)
-    return middle[ours] / middle[other] if more_is_better else middle[other] / middle[ours]
+    return middle[BASIS] / middle[other] if more_is_better else middle[other] / middle[BASIS]
 
 
 def table(heads: list[str], rows: list[list[str]]) -> str:
