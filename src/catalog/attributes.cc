@@ -5,6 +5,8 @@
 #include <tuple>
 #include <unordered_map>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "catalog/attribute_rows.h"
 
 namespace tenace {
@@ -19,7 +21,7 @@ struct KindIndex {
     Value initial;
   };
   std::vector<const Attribute*> in_order;
-  std::unordered_map<Selector, Entry> by_selector;
+  boost::unordered_flat_map<Selector, Entry> by_selector;
   std::unordered_map<std::string_view, const Attribute*> by_name;
   std::array<const Value*, kLowSelectors> low_defaults{};
 

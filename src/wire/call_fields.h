@@ -17,6 +17,7 @@ class FieldWriter {
 
   FieldWriter(std::string& out, ByteOrder order) : out_(out, order), start_(out.size()) {}
 
+  bool is_native() const { return out_.order() == ByteOrder::kLittle; }
   void integer(int32_t value) { out_.i32(value); }
   template <typename T>
   void raw(const T& field) {

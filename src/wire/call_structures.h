@@ -147,6 +147,15 @@ void transfer_put_options(Io& io, Options& pmo) {
 
 template <typename Io, typename Options>
 void transfer_get_options(Io& io, Options& gmo) {
+  if constexpr (!Io::kReads) {
+    // Up to its last version, it travels as it lies in memory.
+    constexpr size_t kLengths[] = {MQGMO_LENGTH_1, MQGMO_LENGTH_2, MQGMO_LENGTH_3};
+    if (io.is_native() && gmo.Version >= MQGMO_VERSION_1 && gmo.Version <= MQGMO_VERSION_3) {
+      io.identifier(MQGMO_STRUC_ID, MQRC_GMO_ERROR);
+      return io.bytes(bytes_of(gmo).substr(sizeof gmo.StrucId),
+                      kLengths[gmo.Version - 1] - sizeof gmo.StrucId);
+    }
+  }
   transfer_version(io, gmo, MQGMO_STRUC_ID, MQGMO_VERSION_4, MQRC_GMO_ERROR);
   io.integer(gmo.Options);
   io.integer(gmo.WaitInterval);

@@ -70,35 +70,35 @@ void make_room(std::string& call, size_t more) {
 
 class EncodedHeader {
  public:
-  EncodedHeader(const SegmentHeader& header, size_t body_bytes) {
-    size_ = kHeaderIds[static_cast<size_t>(header.kind)].copy(bytes_.data(), bytes_.size());
-    add(static_cast<uint32_t>(header.size() + body_bytes), ByteOrder::kBig);
+  EncodedHeader(const SegmentHeader& header, size_t body_bytes) : size_(header.size()) {
+    char* at = std::copy_n(kHeaderIds[static_cast<size_t>(header.kind)].data(), 4, bytes_.data());
+    add(at, static_cast<uint32_t>(size_ + body_bytes), ByteOrder::kBig);
     if (header.kind == HeaderKind::kConversation) {
-      add(header.conversation, ByteOrder::kBig);
-      add(header.request, ByteOrder::kBig);
+      add(at, header.conversation, ByteOrder::kBig);
+      add(at, header.request, ByteOrder::kBig);
     }
-    add(static_cast<uint8_t>(header.order));
-    add(static_cast<uint8_t>(header.type));
-    add<uint8_t>(header.flags);
-    add<uint8_t>(0);
-    add<uint64_t>(header.luwid, ByteOrder::kBig);
-    add<int32_t>(header.encoding, header.order);
-    add<uint16_t>(header.ccsid, header.order);
-    add<uint16_t>(0);
+    add(at, static_cast<uint8_t>(header.order));
+    add(at, static_cast<uint8_t>(header.type));
+    add<uint8_t>(at, header.flags);
+    add<uint8_t>(at, 0);
+    add<uint64_t>(at, header.luwid, ByteOrder::kBig);
+    add<int32_t>(at, header.encoding, header.order);
+    add<uint16_t>(at, header.ccsid, header.order);
+    add<uint16_t>(at, 0);
   }
 
   std::string_view view() const { return {bytes_.data(), size_}; }
 
  private:
   template <typename Integer>
-  void add(Integer value, ByteOrder order = ByteOrder::kLittle) {
+  static void add(char*& at, Integer value, ByteOrder order = ByteOrder::kLittle) {
     if (order == ByteOrder::kBig) value = static_cast<Integer>(bswap_64(value) >> (64 - 8 * sizeof value));
-    std::memcpy(bytes_.data() + size_, &value, sizeof value);
-    size_ += sizeof value;
+    std::memcpy(at, &value, sizeof value);
+    at += sizeof value;
   }
 
   std::array<char, kLongestHeaderBytes> bytes_{};
-  size_t size_ = 0;
+  size_t size_;
 };
 
 }  // namespace

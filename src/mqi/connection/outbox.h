@@ -17,7 +17,7 @@ namespace tenace {
 // a thread, started by the first burst, writes the last of them when the program has moved on.
 class Outbox {
  public:
-  static constexpr size_t kMaxHeldBytes = size_t{64} << 10;
+  static constexpr size_t kMaxHeldBytes = size_t{128} << 10;
   static constexpr std::chrono::microseconds kLongestHold{500};
 
   // The stream must outlast it.

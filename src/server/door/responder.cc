@@ -13,6 +13,16 @@ void Responder::refuse(Reason reason) {
                                                : encode_refusal(reason, ByteOrder::kLittle));
 }
 
+void Responder::reply_with_success() {
+  if (!attached() || !current_) return;
+  if (success_for_ != current_) {
+    success_for_ = current_;
+    success_ = frame_reply(0, [](std::string& out) { append_reply(out, BareCall(), ByteOrder::kLittle); });
+  }
+  session_->send_short_reply(success_);
+  finish();
+}
+
 void Responder::reply_with(std::string_view payload) {
   if (!attached() || !current_) return;
   if (!is_consumer_flow(current_->type))

@@ -63,6 +63,8 @@ class Responder {
     reply(call);
   }
   void refuse(Reason reason);
+  // As reply() of a BareCall. A stream of puts gets the same bytes each time, so they are framed once.
+  void reply_with_success();
   void reply_with(std::string_view payload);
   // The engine's callback for a call: `fill` copies the answer into it, and it goes back as the reply.
   template <typename AnyCall, typename Fill>
@@ -91,6 +93,8 @@ class Responder {
   const uint32_t conversation_;
   Owner& owner_;
   std::optional<SegmentHeader> current_;
+  std::optional<SegmentHeader> success_for_;  // The call that `success_` answers.
+  std::string success_;
 };
 
 // These take their turn among the calls, but get no reply of the usual kind.

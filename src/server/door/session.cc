@@ -143,10 +143,19 @@ void SocketSession::write(std::string bytes) {
   stream_->write(std::move(bytes));
 }
 
+// A deposed instance's refusal would reach the program. A closed connection makes its client reconnect.
+bool SocketSession::may_reply() const { return stream_ && !(services().deposed && services().deposed()); }
+
+void SocketSession::send_short_reply(std::string_view segment) {
+  if (!may_reply()) return;
+  ++traffic_.segments_sent;
+  traffic_.bytes_sent += segment.size();
+  stream_->write_in_place(segment.size(), [segment](std::string& out) { out += segment; });
+}
+
 void SocketSession::send_call(const SegmentHeader& header, size_t expected,
                               const std::function<void(std::string&)>& encode) {
-  // A deposed instance's refusal would reach the program. A closed connection makes its client reconnect.
-  if (!stream_ || (services().deposed && services().deposed())) return;
+  if (!may_reply()) return;
   const auto append = [&](std::string& out) {
     const size_t start = out.size();
     encode(out.append(header.size(), '\0'));

@@ -74,6 +74,8 @@ class SocketSession final : private StreamHandler {
   // As one call, what `encode` appends to its string: about `expected` bytes.
   void send_call(const SegmentHeader& header, size_t expected,
                  const std::function<void(std::string&)>& encode);
+  // As send_call(), of one segment that is framed already and too short to compress.
+  void send_short_reply(std::string_view segment);
   // Sends all but the last of these segments, and runs `taken` once the peer has taken that, never inside
   // this call. The last waits for send_rest(). A conversation has one such message at a time.
   void send_in_part(uint32_t conversation, std::string segments, std::function<void()> taken);
@@ -110,6 +112,7 @@ class SocketSession final : private StreamHandler {
   Status on_socket_action(const Segment& segment);
   void on_status(const Segment& segment);
   std::string encode_dismissal(uint32_t conversation, uint8_t flags, const Dismissal& dismissal) const;
+  bool may_reply() const;
   void write(std::string bytes);
   void report_taken();
 

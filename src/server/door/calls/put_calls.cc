@@ -61,6 +61,7 @@ PutDone PutCalls::then_conclude(AnyPut& call) {
   if (expects_reply(call)) {
     // No output field of an asynchronous put reaches the application.
     return [this, held = responder_.hold()](const PutReply& reply) {
+      if (reply.outcome.reason == MQRC_NONE) return responder_.reply_with_success();
       responder_.reply(BareCall{{reply.outcome.completion, reply.outcome.reason}});
     };
   }

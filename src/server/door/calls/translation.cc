@@ -167,8 +167,9 @@ void take_get_reply(GetCall& call, const GetReply& reply) {
   std::memcpy(call.gmo.MsgToken, &reply.token, sizeof reply.token);
   call.gmo.ReturnedLength = static_cast<int32_t>(call.data.size());
   if (!call.extras) return;
-  call.extras->persistence = message.persistence();
   call.extras->properties = std::move(presented.properties);
+  if (is_read_ahead(call)) return;  // The rest is for Tenace's commands, which do not read ahead.
+  call.extras->persistence = message.persistence();
   call.extras->put_by = recorded_principal(message.put_by()).user;
 }
 
