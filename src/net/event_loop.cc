@@ -59,6 +59,7 @@ struct EventLoop::State {
   ~State() {
     posted.clear();
     deferred.clear();
+    follow_ups.clear();
     // A task can keep its own timer's owner alive, as a lingering stream's does.
     while (!running_timers.empty()) running_timers.front()->cancel();
     for (auto& signal : signals) ev_signal_stop(events, &signal.watcher);
@@ -139,6 +140,7 @@ struct EventLoop::State {
   std::mutex posting;
   std::vector<Task> posted;
   std::vector<Task> deferred;
+  std::vector<Task> follow_ups;
   std::vector<Source*> awake;  // Null where one was destroyed.
   Spinner spinner{Spinner::kForNextCall};
   uint64_t event_count = 0;
@@ -153,10 +155,15 @@ EventLoop::~EventLoop() = default;
 
 void EventLoop::run() {
   State& state = *state_;
-  while (true) {
+  for (bool followed_up = false;;) {
     const bool due = state.end_batch();
     if (std::exchange(state.stopping, false)) return;
-    if (due) {
+    const bool did_before = std::exchange(followed_up, !state.follow_ups.empty());
+    if (followed_up) {
+      state.count(state.post_count);
+      for (const Task& task : std::exchange(state.follow_ups, {})) task();
+      if (did_before) state.look();  // A chain of them must not shut events out.
+    } else if (due) {
       state.look();
     } else {
       state.spinner.wait([&] { return state.look(); }, [&] { state.sleep(); });
@@ -177,6 +184,8 @@ void EventLoop::post(Task task) {
 }
 
 void EventLoop::defer(Task task) { state_->deferred.push_back(std::move(task)); }
+
+void EventLoop::follow_up(Task task) { state_->follow_ups.push_back(std::move(task)); }
 
 void EventLoop::after_each_batch(std::function<int64_t()> hook) { state_->hook = std::move(hook); }
 

@@ -27,6 +27,8 @@ class EventLoop {
   void post(Task task);
   // Runs `task` at the end of this batch, after the hook.
   void defer(Task task);
+  // Runs `task` as the next batch, without first asking the kernel for events.
+  void follow_up(Task task);
   // `hook` returns when it must run again even if no event comes, on system_clock().steady_ms(); INT64_MAX
   // for never.
   void after_each_batch(std::function<int64_t()> hook);

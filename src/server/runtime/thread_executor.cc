@@ -114,7 +114,7 @@ void ThreadExecutor::finish_inline_jobs() {
     const auto started = std::chrono::steady_clock::now();
     work();
     inline_log_jobs_ = was_quick_sync(started) ? std::max(inline_log_jobs_ - 1, 0) : 0;
-    if (done) loop_.post(std::move(done));
+    if (done) loop_.follow_up(std::move(done));
   }
   inline_jobs_.clear();
 }

@@ -105,6 +105,19 @@ TEST_F(Net, APausedStreamDeliversNothingUntilResumed) {
   EXPECT_EQ(recorder_.received, "hello");
 }
 
+TEST_F(Net, AChainOfFollowUpsLetsEventsIn) {
+  const auto client = connect();
+  ASSERT_TRUE(client->send("hello", kPatienceMs).ok());
+  int links = 0;
+  EventLoop::Task link = [&] {
+    ++links;
+    loop_.follow_up(link);
+  };
+  loop_.follow_up(link);
+  run_until([&] { return recorder_.received == "hello"; });
+  EXPECT_GE(links, 2);
+}
+
 TEST_F(Net, ALongBacklogIsAnnouncedAsDrainedThoughItNeededNoWait) {
   class Bottomless final : public Conduit {
    public:
