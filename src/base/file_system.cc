@@ -120,9 +120,9 @@ class PosixFile final : public File {
 class PosixFileSystem final : public FileSystem {
  public:
   Result<std::unique_ptr<File>> open(const std::string& path, OpenMode mode) override {
-    int flags = O_CLOEXEC | (mode == OpenMode::kRead ? O_RDONLY : O_RDWR);
+    int flags = O_CLOEXEC | (is_read_only(mode) ? O_RDONLY : O_RDWR);
     if (mode == OpenMode::kCreate) flags |= O_CREAT;
-    int descriptor = mode == OpenMode::kDirect ? ::open(path.c_str(), flags | O_DIRECT) : -1;
+    int descriptor = is_direct(mode) ? ::open(path.c_str(), flags | O_DIRECT) : -1;
     if (descriptor < 0) descriptor = ::open(path.c_str(), flags, kPrivateFileMode);
     if (descriptor < 0) return file_failure("open", path);
     return std::unique_ptr<File>(std::make_unique<PosixFile>(descriptor, path));

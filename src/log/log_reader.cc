@@ -78,11 +78,13 @@ Result<LogEnd> LogReader::read_tail(Cursor start) {
 Status LogReader::load(SegmentNumber segment) {
   if (loaded_ == segment) return {};
   loaded_ = segment;
-  bytes_.resize(directory_.segment_bytes);
   Status status = [&]() -> Status {
     TENACE_ASSIGN(const auto file, directory_.open_segment(segment));
     file->forget_cache();  // After a failed sync, the cache holds bytes that the disk does not.
-    const Result<size_t> read = file->read(0, bytes_.data(), bytes_.size());
+    // Filling the cache and copying from it would take longer than the disk does.
+    TENACE_ASSIGN(const auto direct, directory_.files.open(directory_.segment_path(segment), OpenMode::kDirectRead));
+    const Result<size_t> read = direct->read(0, bytes_.data(), directory_.segment_bytes);
+    if (read.ok()) std::fill(bytes_.data() + *read, bytes_.data() + directory_.segment_bytes, '\0');
     return read.ok() ? Status() : Error{kDamaged, read.error().text};
   }();
   if (status.ok() || status.reason() == kNewerFormat) return status;
@@ -94,10 +96,10 @@ Status LogReader::load(SegmentNumber segment) {
 }
 
 Status LogReader::load_what_is_readable(SegmentNumber segment) {
-  bytes_.assign(directory_.segment_bytes, '\0');
+  std::fill_n(bytes_.data(), directory_.segment_bytes, '\0');
   const auto file = directory_.files.open(directory_.segment_path(segment), OpenMode::kRead);
   if (!file.ok()) return {};
-  for (size_t offset = 0; offset < bytes_.size(); offset += kBlockBytes) {
+  for (size_t offset = 0; offset < directory_.segment_bytes; offset += kBlockBytes) {
     const Result<std::string> block = (*file)->read_string(offset, kBlockBytes);
     if (block.ok()) block->copy(bytes_.data() + offset, kBlockBytes);
   }
@@ -105,7 +107,7 @@ Status LogReader::load_what_is_readable(SegmentNumber segment) {
 }
 
 std::string_view LogReader::bytes_at(Position position) const {
-  return std::string_view(bytes_).substr(directory_.offset_of(position));
+  return std::string_view(bytes_.data(), directory_.segment_bytes).substr(directory_.offset_of(position));
 }
 
 Result<std::optional<BatchHeader>> LogReader::batch_at(Position position) {

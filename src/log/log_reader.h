@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "log/aligned_buffer.h"
 #include "log/log_directory.h"
 
 namespace tenace {
@@ -56,7 +57,7 @@ class LogReader {
   const Sink sink_;
   const DamageHandler on_damage_;
   std::optional<SegmentNumber> loaded_;
-  std::string bytes_;
+  const AlignedBuffer bytes_{directory_.segment_bytes};
   std::vector<SegmentNumber> reported_;
 };
 

@@ -40,7 +40,7 @@ class SimulatedDisk::OpenFile final : public File {
   }
 
   Status write(uint64_t offset, std::string_view bytes) override {
-    TENACE_CHECK(mode_ != OpenMode::kRead);
+    TENACE_CHECK(!is_read_only(mode_));
     check_alignment(offset, bytes.data(), bytes.size());
     TENACE_TRY(disk_.check_power(path_));
     Status status = disk_.begin_io("write", path_);
@@ -96,7 +96,7 @@ class SimulatedDisk::OpenFile final : public File {
 
  private:
   void check_alignment(uint64_t offset, const char* buffer, size_t count) const {
-    TENACE_CHECK(mode_ != OpenMode::kDirect ||
+    TENACE_CHECK(!is_direct(mode_) ||
                  (offset | reinterpret_cast<uintptr_t>(buffer) | count) % kBlockBytes == 0);
   }
 
