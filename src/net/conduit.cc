@@ -1,5 +1,6 @@
 #include "net/conduit.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <deque>
@@ -15,25 +16,55 @@ namespace {
 constexpr size_t kReadBytes = size_t{128} << 10;  // The most that one stream reads in one batch.
 constexpr size_t kChunksPerWrite = 256;
 constexpr size_t kChunksPerBatchedWrite = 8;
-constexpr size_t kFewestSendsWorthBatching = 3;
+constexpr ptrdiff_t kFewestSendsWorthBatching = 3;
 constexpr size_t kLargestSharedChunk = size_t{32} << 10;
 // Closing with unread input resets a connection, which can destroy the last words on their way. So a finished
 // stream reads on until the peer closes; but only so many at a time, for so long.
 constexpr int64_t kLingerMs = 5000;
 constexpr size_t kMaxLingering = 64;
 
-thread_local size_t lingering_count = 0;
+class Pump;
 
-// Every stream of a loop reads into the same buffer, so an idle connection holds none.
-char* read_buffer() {
-  thread_local const auto buffer = std::make_unique<char[]>(kReadBytes);
-  return buffer.get();
-}
+}  // namespace
+
+// What the streams of one loop have in common.
+class StreamCommons {
+ public:
+  explicit StreamCommons(EventLoop& loop) : loop_(loop) {}
+
+  static StreamCommons& of(EventLoop& loop) {
+    std::shared_ptr<StreamCommons>& commons = loop.stream_commons();
+    if (!commons) commons = std::make_shared<StreamCommons>(loop);
+    return *commons;
+  }
+
+  // Every stream reads into the same buffer, so an idle connection holds none.
+  char* read_buffer() const { return read_buffer_.get(); }
+  size_t& lingering() { return lingering_; }
+  // It has its turn at the end of this batch of events.
+  void enlist(std::shared_ptr<Pump> pump) {
+    if (enlisted_.empty()) loop_.defer([this] { serve_enlisted(); });
+    enlisted_.push_back(std::move(pump));
+  }
+
+ private:
+  void serve_enlisted();
+  void send_together();
+
+  EventLoop& loop_;
+  const std::unique_ptr<char[]> read_buffer_ = std::make_unique_for_overwrite<char[]>(kReadBytes);
+  size_t lingering_ = 0;
+  std::optional<BatchSender> sender_;
+  std::vector<std::shared_ptr<Pump>> enlisted_, serving_;
+};
+
+namespace {
 
 // Shared, so that it outlasts a handler that destroys the stream, and can linger.
 class Pump : public std::enable_shared_from_this<Pump> {
  public:
-  Pump(EventLoop& loop, std::unique_ptr<Conduit> conduit) : loop_(loop), conduit_(std::move(conduit)) {}
+  Pump(EventLoop& loop, std::unique_ptr<Conduit> conduit)
+      : loop_(loop), commons_(StreamCommons::of(loop)), conduit_(std::move(conduit)) {}
   ~Pump() { close(); }
 
   void start(StreamHandler& handler) {
@@ -68,10 +99,10 @@ class Pump : public std::enable_shared_from_this<Pump> {
     if (!conduit_ || linger_) return;
     handler_ = nullptr;
     paused_ = false;
-    ++lingering_count;
+    ++commons_.lingering();
     linger_.emplace(loop_).start(kLingerMs, [self = shared_from_this()] { self->close(); });
     flush();
-    if (lingering_count > kMaxLingering) return close();
+    if (commons_.lingering() > kMaxLingering) return close();
     schedule();
   }
 
@@ -89,12 +120,11 @@ class Pump : public std::enable_shared_from_this<Pump> {
   }
 
  private:
-  // The pumps that one batch of events has given something to do.
-  using Round = std::vector<std::shared_ptr<Pump>>;
+  friend StreamCommons;
 
   void close() {
     handler_ = nullptr;
-    if (linger_) --lingering_count;
+    if (linger_) --commons_.lingering();
     linger_.reset();
     conduit_.reset();
     drop_unsent();
@@ -106,45 +136,13 @@ class Pump : public std::enable_shared_from_this<Pump> {
   }
 
   void schedule() {
-    if (std::exchange(scheduled_, true)) return;
-    std::shared_ptr<Round> round = open_round_.lock();
-    if (!round || &round->front()->loop_ != &loop_) {
-      open_round_ = round = std::make_shared<Round>();
-      loop_.defer([round] {
-        open_round_.reset();
-        if (round->size() >= kFewestSendsWorthBatching) send_together(*round);
-        for (const auto& pump : *round) pump->end_batch();
-      });
-    }
-    round->push_back(shared_from_this());
+    if (!std::exchange(scheduled_, true)) commons_.enlist(shared_from_this());
   }
 
-  // What this leaves unsent, for whatever reason, is for flush().
-  static void send_together(const Round& round) {
-    thread_local BatchSender sender;
-    constexpr size_t kMost = BatchSender::kMaxSends;
-    std::array<Pump*, kMost> pumps;
-    std::array<BatchSender::Send, kMost> sends;
-    std::array<std::array<iovec, kChunksPerBatchedWrite>, kMost> parts;
-    for (auto next = round.begin(); next != round.end() && sender.available();) {
-      size_t count = 0;
-      for (; next != round.end() && count < kMost; ++next) {
-        Pump& pump = **next;
-        if (pump.unsent_.empty() || pump.awaiting_room_ || pump.conduit_->socket() < 0) continue;
-        pumps[count] = &pump;
-        sends[count] = {pump.conduit_->socket(), pump.front_parts(parts[count])};
-        ++count;
-      }
-      if (count < kFewestSendsWorthBatching) return;
-      sender.send({sends.data(), count});
-      for (size_t i = 0; i < count; ++i) {
-        if (sends[i].result > 0) pumps[i]->consume(static_cast<size_t>(sends[i].result));
-      }
-    }
-  }
+  bool has_bytes_for_socket() const { return !unsent_.empty() && !awaiting_room_ && conduit_->socket() >= 0; }
 
   void end_batch() {
-    scheduled_ = false;
+    scheduled_ = just_read_ = false;
     if (!conduit_) return;
     if (!awaiting_room_) flush();
     if (owes_notice_ && !awaiting_room_) await_room();
@@ -159,13 +157,15 @@ class Pump : public std::enable_shared_from_this<Pump> {
       if (write_error_ != 0) end(socket_error(MQRC_CONNECTION_BROKEN, "the connection broke", write_error_));
       return;
     }
-    const ssize_t count = conduit_->receive(read_buffer(), kReadBytes);
+    const ssize_t count = conduit_->receive(commons_.read_buffer(), kReadBytes);
     if (count == 0) return end({});
     if (count < 0 && errno != EAGAIN && errno != EINTR) {
       return end(socket_error(MQRC_CONNECTION_BROKEN, "the connection broke", errno));
     }
+    just_read_ = true;
     schedule();
-    if (count > 0 && handler_ != nullptr) handler_->on_data({read_buffer(), static_cast<size_t>(count)});
+    if (count > 0 && handler_ != nullptr)
+      handler_->on_data({commons_.read_buffer(), static_cast<size_t>(count)});
   }
 
   void await_room() {
@@ -229,9 +229,8 @@ class Pump : public std::enable_shared_from_this<Pump> {
     }
   }
 
-  static inline thread_local std::weak_ptr<Round> open_round_;
-
   EventLoop& loop_;
+  StreamCommons& commons_;
   std::unique_ptr<Conduit> conduit_;  // Null once closed.
   std::optional<Timer> linger_;       // Its task keeps this object alive.
   StreamHandler* handler_ = nullptr;
@@ -241,6 +240,7 @@ class Pump : public std::enable_shared_from_this<Pump> {
   int write_error_ = 0;
   bool paused_ = false;
   bool scheduled_ = false;
+  bool just_read_ = false;  // In this batch.
   bool awaiting_data_ = false;
   bool awaiting_room_ = false;
   bool owes_notice_ = false;  // Of a long backlog, which may have gone without a wait.
@@ -269,6 +269,39 @@ class PumpedStream final : public Stream {
 };
 
 }  // namespace
+
+void StreamCommons::serve_enlisted() {
+  serving_.swap(enlisted_);
+  // Those that have been waiting go first: a getter has its message before the putter hears that it was put.
+  std::ranges::partition(serving_, [](const auto& pump) { return !pump->just_read_; });
+  const auto sends = std::ranges::count_if(serving_, &Pump::has_bytes_for_socket);
+  if (sends >= kFewestSendsWorthBatching) send_together();
+  for (const auto& pump : serving_) pump->end_batch();
+  serving_.clear();
+}
+
+// What this leaves unsent, for whatever reason, is for flush().
+void StreamCommons::send_together() {
+  if (!sender_) sender_.emplace();
+  constexpr size_t kMost = BatchSender::kMaxSends;
+  std::array<Pump*, kMost> pumps;
+  std::array<BatchSender::Send, kMost> sends;
+  std::array<std::array<iovec, kChunksPerBatchedWrite>, kMost> parts;
+  for (auto next = serving_.begin(); next != serving_.end() && sender_->available();) {
+    size_t count = 0;
+    for (; next != serving_.end() && count < kMost; ++next) {
+      Pump& pump = **next;
+      if (!pump.has_bytes_for_socket()) continue;
+      pumps[count] = &pump;
+      sends[count] = {pump.conduit_->socket(), pump.front_parts(parts[count])};
+      ++count;
+    }
+    sender_->send({sends.data(), count});
+    for (size_t i = 0; i < count; ++i) {
+      if (sends[i].result > 0) pumps[i]->consume(static_cast<size_t>(sends[i].result));
+    }
+  }
+}
 
 std::unique_ptr<Stream> make_stream(EventLoop& loop, std::unique_ptr<Conduit> conduit, Peer peer) {
   return std::make_unique<PumpedStream>(std::make_shared<Pump>(loop, std::move(conduit)), std::move(peer));

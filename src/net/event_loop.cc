@@ -62,6 +62,7 @@ struct EventLoop::State {
     follow_ups.clear();
     // A task can keep its own timer's owner alive, as a lingering stream's does.
     while (!running_timers.empty()) running_timers.front()->cancel();
+    stream_commons.reset();
     for (auto& signal : signals) ev_signal_stop(events, &signal.watcher);
     ev_loop_destroy(events);
   }
@@ -142,6 +143,7 @@ struct EventLoop::State {
   std::vector<Task> deferred;
   std::vector<Task> follow_ups;
   std::vector<Source*> awake;  // Null where one was destroyed.
+  std::shared_ptr<StreamCommons> stream_commons;
   Spinner spinner{Spinner::kForNextCall};
   uint64_t event_count = 0;
   uint64_t post_count = 0;
@@ -188,6 +190,8 @@ void EventLoop::defer(Task task) { state_->deferred.push_back(std::move(task)); 
 void EventLoop::follow_up(Task task) { state_->follow_ups.push_back(std::move(task)); }
 
 void EventLoop::after_each_batch(std::function<int64_t()> hook) { state_->hook = std::move(hook); }
+
+std::shared_ptr<StreamCommons>& EventLoop::stream_commons() { return state_->stream_commons; }
 
 uint64_t EventLoop::event_count() const { return state_->event_count; }
 

@@ -8,6 +8,8 @@
 
 namespace tenace {
 
+class StreamCommons;
+
 // The server's one thread of events. Only post() and stop() may be called from another thread. The loop must
 // outlive every Timer, Watch, Source, Stream, Acceptor and Dialer made on it.
 //
@@ -40,9 +42,12 @@ class EventLoop {
 
  private:
   friend class Source;
+  friend class StreamCommons;
   friend class Timer;
   friend class Watch;
   struct State;
+  std::shared_ptr<StreamCommons>& stream_commons();
+
   std::unique_ptr<State> state_;
 };
 

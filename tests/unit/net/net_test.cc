@@ -138,6 +138,44 @@ TEST_F(Net, ALongBacklogIsAnnouncedAsDrainedThoughItNeededNoWait) {
   EXPECT_EQ(served_->unsent_bytes(), 0u);
 }
 
+TEST_F(Net, AStreamThatWasWaitingWritesBeforeOneThatWasJustRead) {
+  // It receives one byte, if it is the one that speaks, and notes what is sent.
+  class Noting final : public Conduit {
+   public:
+    Noting(EventLoop& loop, std::string& sent, bool speaks) : loop_(loop), sent_(sent), speaks_(speaks) {}
+    ssize_t receive(char* buffer, size_t) override { return *buffer = 1; }
+    ssize_t send(std::span<iovec> parts) override {
+      sent_.append(static_cast<const char*>(parts[0].iov_base), parts[0].iov_len);
+      return static_cast<ssize_t>(parts[0].iov_len);
+    }
+    void shut_down(int) override {}
+    void when_readable(EventLoop::Task task) override {
+      if (std::exchange(speaks_, false)) loop_.post(std::move(task));
+    }
+    void when_writable(EventLoop::Task) override {}
+
+   private:
+    EventLoop& loop_;
+    std::string& sent_;
+    bool speaks_;
+  };
+  struct Answering final : StreamHandler {
+    void on_data(std::string_view) override {
+      putter->write("answer ");
+      getter->write("message ");
+    }
+    void on_closed(const Status&) override {}
+    std::unique_ptr<Stream> putter, getter;
+  } both;
+  std::string sent;
+  both.putter = make_stream(loop_, std::make_unique<Noting>(loop_, sent, true), {});
+  both.getter = make_stream(loop_, std::make_unique<Noting>(loop_, sent, false), {});
+  both.putter->start(both);
+  both.getter->start(both);
+  run_until([&] { return both.putter->unsent_bytes() > 0 || !sent.empty(); });
+  EXPECT_EQ(sent, "message answer ");
+}
+
 // More streams than one batch of sends takes, with writes that fit, that must wait, and that fail.
 TEST_F(Net, StreamsThatWriteInOneBatchEachSendTheirOwnBytesInOrder) {
   constexpr size_t kStreams = 2 * BatchSender::kMaxSends + 1;
