@@ -1,7 +1,6 @@
 #include "catalog/attributes.h"
 
 #include <algorithm>
-#include <array>
 #include <tuple>
 #include <unordered_map>
 
@@ -12,9 +11,6 @@
 namespace tenace {
 namespace {
 
-// The MQIA_* selectors, which every put and get asks for, lie below this.
-constexpr size_t kLowSelectors = 320;
-
 struct KindIndex {
   struct Entry {
     const Attribute* attribute;
@@ -23,7 +19,7 @@ struct KindIndex {
   std::vector<const Attribute*> in_order;
   boost::unordered_flat_map<Selector, Entry> by_selector;
   std::unordered_map<std::string_view, const Attribute*> by_name;
-  std::array<const Value*, kLowSelectors> low_defaults{};
+  LowDefaults low_defaults{};
 
   const Value* look_up_default(Selector selector) const {
     const auto found = by_selector.find(selector);
@@ -87,10 +83,10 @@ const Attribute* find_attribute(const Kind& kind, std::string_view name) {
 }
 
 const Value* find_default(const Kind& kind, Selector selector) {
-  const KindIndex& index = index_of(kind);
-  const auto low = static_cast<size_t>(selector);
-  return low < kLowSelectors ? index.low_defaults[low] : index.look_up_default(selector);
+  return index_of(kind).look_up_default(selector);
 }
+
+const LowDefaults& low_defaults(const Kind& kind) { return index_of(kind).low_defaults; }
 
 Value value_of(const Object& object, const Attribute& attribute) {
   if (attribute.role == Role::kName) return object.name();

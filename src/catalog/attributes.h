@@ -82,6 +82,8 @@ const Attribute* find_attribute(const Kind& kind, Selector selector);
 const Attribute* find_attribute(const Kind& kind, std::string_view name);
 // Null if objects of the kind do not keep such an attribute.
 const Value* find_default(const Kind& kind, Selector selector);
+// The same for each low selector.
+const LowDefaults& low_defaults(const Kind& kind);
 
 // For an attribute of the object's kind, in any role. One that is kLive gives its default.
 Value value_of(const Object& object, const Attribute& attribute);

@@ -48,16 +48,12 @@ auto position_of(Values& values, Selector selector) {
 Object::Object(ObjectType type, int32_t subtype, std::string name)
     : kind_(find_kind(type, subtype)), type_(type), subtype_(subtype), name_(std::move(name)) {
   TENACE_CHECK(kind_ != nullptr);
+  low_defaults_ = &low_defaults(*kind_);
 }
 
-const Value* Object::find(Selector selector) const {
-  const auto at = position_of(values_, selector);
+const Value* Object::look_up(Selector selector) const {
+  const auto at = may_be_changed(selector) ? position_of(values_, selector) : values_.end();
   return at != values_.end() && at->first == selector ? &at->second : find_default(*kind_, selector);
-}
-
-int32_t Object::number(Selector selector) const {
-  const auto* held = std::get_if<int32_t>(find(selector));
-  return held ? *held : 0;
 }
 
 const std::string& Object::text(Selector selector) const {
@@ -77,16 +73,24 @@ void Object::set(Selector selector, Value value) {
   } else {
     values_.emplace(at, selector, std::move(value));
   }
+  note_changed_values();
 }
 
 void Object::reset(Selector selector) {
   std::erase_if(values_, [&](const auto& held) { return held.first == selector; });
+  note_changed_values();
+}
+
+void Object::note_changed_values() {
+  changed_bits_ = 0;
+  for (const auto& [selector, value] : values_) changed_bits_ |= bit_of(selector);
 }
 
 Object Object::copy_as(int32_t subtype, std::string name) const {
   Object copy(type_, subtype, std::move(name));
   if (subtype == subtype_) {
     copy.values_ = values_;
+    copy.note_changed_values();
     return copy;
   }
   for (const Attribute* attribute : attributes_of(copy.kind())) {

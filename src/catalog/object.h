@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -63,6 +64,10 @@ enum ClearPasswords : int32_t { kClearOnDeveloperChannels = 0, kClearNever = 1, 
 
 struct Kind;
 
+// The MQIA_* selectors, which every put and get asks for, lie below this.
+inline constexpr size_t kLowSelectors = 320;
+using LowDefaults = std::array<const Value*, kLowSelectors>;
+
 // One definition. Text is UTF-8 without padding.
 class Object {
  public:
@@ -77,9 +82,15 @@ class Object {
   bool is_queue_manager_alias() const { return is_queue(MQQT_REMOTE) && text(MQCA_REMOTE_Q_NAME).empty(); }
 
   // Null if this kind of object has no such attribute.
-  const Value* find(Selector selector) const;
+  const Value* find(Selector selector) const {
+    const bool is_default = static_cast<size_t>(selector) < kLowSelectors && !may_be_changed(selector);
+    return is_default ? (*low_defaults_)[static_cast<size_t>(selector)] : look_up(selector);
+  }
   // 0 or empty if this kind of object has no such attribute.
-  int32_t number(Selector selector) const;
+  int32_t number(Selector selector) const {
+    const auto* held = std::get_if<int32_t>(find(selector));
+    return held ? *held : 0;
+  }
   const std::string& text(Selector selector) const;
   void set(Selector selector, Value value);
   void reset(Selector selector);  // To its default.
@@ -97,7 +108,14 @@ class Object {
   bool operator==(const Object&) const = default;
 
  private:
+  static constexpr uint64_t bit_of(Selector selector) { return uint64_t{1} << (selector & 63); }
+  bool may_be_changed(Selector selector) const { return (changed_bits_ & bit_of(selector)) != 0; }
+  const Value* look_up(Selector selector) const;
+  void note_changed_values();
+
   const Kind* kind_;
+  const LowDefaults* low_defaults_;
+  uint64_t changed_bits_ = 0;  // bit_of() each selector in values_.
   ObjectType type_;
   int32_t subtype_;
   std::string name_;

@@ -67,14 +67,16 @@ void Queues::release(Queue& queue) {
 
 void Queues::collect() {
   for (const QueueId id : released_) {
-    if (const Queue* queue = find(id); queue != nullptr && is_unused(*queue)) by_id_.erase(id);
+    if (const Queue* queue = find(id); queue == nullptr || !is_unused(*queue)) continue;
+    last_found_ = nullptr;
+    by_id_.erase(id);
   }
   released_.clear();
 }
 
-Queue* Queues::find(QueueId id) {
+Queue* Queues::look_up(QueueId id) {
   const auto found = by_id_.find(id);
-  return found == by_id_.end() ? nullptr : &found->second;
+  return last_found_ = found == by_id_.end() ? nullptr : &found->second;
 }
 
 Queue* Queues::find(std::string_view name) const {

@@ -85,7 +85,9 @@ class Queues {
   void release(Queue& queue);
   void collect();
 
-  Queue* find(QueueId id);
+  Queue* find(QueueId id) {
+    return last_found_ != nullptr && last_found_->id == id ? last_found_ : look_up(id);
+  }
   Queue* find(std::string_view name) const;
   Queue& shared_bodies() { return *shared_bodies_; }
   const ByName& by_name() const { return by_name_; }
@@ -97,11 +99,14 @@ class Queues {
   SlotArrays& arrays() { return arrays_; }
 
  private:
+  Queue* look_up(QueueId id);
+
   const Store& store_;
   Budget& budget_;
   Tally& total_;
   SlotArrays arrays_;
   std::unordered_map<QueueId, Queue> by_id_;
+  Queue* last_found_ = nullptr;  // Each step of a put or get asks for its queue again.
   ByName by_name_;
   Queue* shared_bodies_;
   ByName occupied_;  // And those that have become empty since occupied() last met them.

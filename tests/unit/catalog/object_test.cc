@@ -26,6 +26,30 @@ TEST(Object, IsEqualAgainWhenAValueIsPutBack) {
   EXPECT_TRUE(queue == fresh);
 }
 
+TEST(Object, AChangedValueLeavesEveryOtherAtItsDefault) {
+  for (const Kind& kind : all_kinds()) {
+    for (const Attribute* changed : attributes_of(kind)) {
+      const Value* initial = find_default(kind, changed->selector);
+      if (initial == nullptr || !std::holds_alternative<int32_t>(*initial)) continue;
+      const int32_t number = std::get<int32_t>(*initial) ^ 1;
+      Object object(kind.type, kind.subtype, "A");
+      object.set(changed->selector, number);
+      ASSERT_EQ(object.copy_as(kind.subtype, "B").number(changed->selector), number) << changed->name;
+      for (const Attribute* other : attributes_of(kind)) {
+        if (other == changed) continue;
+        ASSERT_EQ(object.find(other->selector), find_default(kind, other->selector)) << other->name;
+      }
+      object.reset(changed->selector);
+      ASSERT_EQ(object.find(changed->selector), initial) << changed->name;
+    }
+  }
+}
+
+TEST(Object, HasNoValueForASelectorThatIsNone) {
+  const Object queue(ObjectType::kQueue, MQQT_LOCAL, "Q");
+  for (const Selector selector : {INT32_MIN, -1, 0, INT32_MAX}) EXPECT_EQ(queue.find(selector), nullptr);
+}
+
 TEST(Object, CopiesAModelWithTheModelsOwnDefaults) {
   Object model(ObjectType::kQueue, MQQT_MODEL, "M");
   model.set(MQIA_DEF_PERSISTENCE, MQPER_PERSISTENT);
