@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -13,8 +14,24 @@ namespace tenace {
 class SharedBytes {
  public:
   SharedBytes() = default;
-  explicit SharedBytes(std::string bytes)
-      : owner_(std::make_shared<const std::string>(std::move(bytes))), view_(*owner_) {}
+  explicit SharedBytes(std::string bytes) {
+    auto owner = std::make_shared<const std::string>(std::move(bytes));
+    view_ = *owner;
+    owner_ = std::move(owner);
+  }
+  // A copy of the parts, end to end, in one allocation.
+  static SharedBytes joined(std::initializer_list<std::string_view> parts) {
+    size_t size = 0;
+    for (const std::string_view part : parts) size += part.size();
+    if (size == 0) return {};
+    auto owner = std::make_shared_for_overwrite<char[]>(size);
+    char* end = owner.get();
+    for (const std::string_view part : parts) end += part.copy(end, part.size());
+    SharedBytes whole;
+    whole.view_ = {owner.get(), size};
+    whole.owner_ = std::move(owner);
+    return whole;
+  }
   // For bytes that outlast it and every copy and slice of it.
   static SharedBytes borrowed(std::string_view bytes) {
     SharedBytes loan;
@@ -36,7 +53,7 @@ class SharedBytes {
   }
 
  private:
-  std::shared_ptr<const std::string> owner_;
+  std::shared_ptr<const void> owner_;
   std::string_view view_ = "";
 };
 

@@ -25,12 +25,14 @@ inline constexpr size_t kBlockBytes = 4096;
 enum class OpenMode : uint8_t {
   kRead,
   kWrite,
-  kDirect,  // As kWrite, but around the page cache where the file system allows. All I/O must be aligned.
+  kDirect,      // As kWrite, but around the page cache where the file system allows. All I/O must be aligned.
   kDirectRead,  // The same, only for reading.
-  kCreate,  // As kWrite, and makes the file if it is missing. It keeps what the file holds.
+  kCreate,      // As kWrite, and makes the file if it is missing. It keeps what the file holds.
 };
 
-constexpr bool is_read_only(OpenMode mode) { return mode == OpenMode::kRead || mode == OpenMode::kDirectRead; }
+constexpr bool is_read_only(OpenMode mode) {
+  return mode == OpenMode::kRead || mode == OpenMode::kDirectRead;
+}
 constexpr bool is_direct(OpenMode mode) { return mode == OpenMode::kDirect || mode == OpenMode::kDirectRead; }
 
 enum class LockMode : uint8_t { kShared, kExclusive };

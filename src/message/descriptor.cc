@@ -17,10 +17,6 @@ void swap_descriptor_integers(MQMD& md) {
   }
 }
 
-size_t descriptor_length(int32_t version) {
-  return version == MQMD_VERSION_1 ? MQMD_LENGTH_1 : MQMD_LENGTH_2;
-}
-
 }  // namespace
 
 MQMD default_descriptor() {
@@ -30,15 +26,9 @@ MQMD default_descriptor() {
 }
 
 void write_descriptor(ByteWriter& out, const MQMD& md, int32_t version) {
-  if (out.order() == ByteOrder::kLittle) {
-    out.bytes(bytes_of(md.StrucId));
-    out.i32(version);
-    constexpr size_t kRest = offsetof(MQMD, Report);
-    return out.bytes(bytes_of(md).substr(kRest, descriptor_length(version) - kRest));
-  }
   MQMD copy = md;
   copy.Version = version;
-  swap_descriptor_integers(copy);
+  if (out.order() == ByteOrder::kBig) swap_descriptor_integers(copy);
   out.bytes(bytes_of(copy).substr(0, descriptor_length(version)));
 }
 

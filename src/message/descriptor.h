@@ -14,6 +14,10 @@ namespace tenace {
 // Version 2, with MQMD_DEFAULT's values.
 MQMD default_descriptor();
 
+constexpr size_t descriptor_length(int32_t version) {
+  return version == MQMD_VERSION_1 ? MQMD_LENGTH_1 : MQMD_LENGTH_2;
+}
+
 // Writes 324 bytes for version 1 and 364 for version 2.
 void write_descriptor(ByteWriter& out, const MQMD& md, int32_t version);
 

@@ -15,20 +15,15 @@ Message::Message(const MQMD& md, ResolvedPersistence persistence, SharedBytes bo
 
 SharedBytes Message::encode(const MQMD& md, const ResolvedPersistence& persistence, std::string_view put_by,
                             std::string_view headers, std::string_view data) {
-  std::string bytes;
-  bytes.reserve(sizeof md + 16 + persistence.name.size() + put_by.size() + headers.size() + data.size());
-  ByteWriter out(bytes);
-  out.u8(kMessageFormat);
-  out.u8(static_cast<uint8_t>(persistence.decider));
-  out.counted(persistence.name);
-  out.counted(put_by);
-  const size_t descriptor_at = out.size();
-  write_descriptor(out, md, needs_version_2(md) ? MQMD_VERSION_2 : MQMD_VERSION_1);
-  bytes_of(static_cast<MQLONG>(persistence.value))
-      .copy(bytes.data() + descriptor_at + offsetof(MQMD, Persistence), sizeof md.Persistence);
-  out.bytes(headers);
-  out.bytes(data);
-  return SharedBytes(std::move(bytes));
+  const uint8_t start[] = {kMessageFormat, static_cast<uint8_t>(persistence.decider)};
+  const auto name_bytes = static_cast<uint32_t>(persistence.name.size());
+  const auto put_by_bytes = static_cast<uint32_t>(put_by.size());
+  MQMD stored = md;
+  stored.Version = needs_version_2(md) ? MQMD_VERSION_2 : MQMD_VERSION_1;
+  stored.Persistence = static_cast<MQLONG>(persistence.value);
+  return SharedBytes::joined({bytes_of(start), bytes_of(name_bytes), persistence.name, bytes_of(put_by_bytes),
+                              put_by, bytes_of(stored).substr(0, descriptor_length(stored.Version)), headers,
+                              data});
 }
 
 Result<Message> Message::decode(const SharedBytes& bytes) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <concepts>
 #include <cstring>
 #include <string>
 #include <vector>
@@ -17,11 +20,14 @@ class FieldWriter {
 
   FieldWriter(std::string& out, ByteOrder order) : out_(out, order), start_(out.size()) {}
 
-  bool is_native() const { return out_.order() == ByteOrder::kLittle; }
   void integer(int32_t value) { out_.i32(value); }
-  template <typename T>
-  void raw(const T& field) {
-    out_.bytes(bytes_of(field));
+  // Fields that follow one another. An int32_t is in the call's byte order, and any other travels as it is.
+  template <typename... Fields>
+  void fields(const Fields&... each) {
+    std::array<char, (sizeof(Fields) + ...)> packed;
+    char* end = packed.data();
+    ((pack(end, each), end += sizeof each), ...);
+    out_.bytes(bytes_of(packed));
   }
   void identifier(std::string_view id, Reason /*if_wrong*/) { out_.bytes(id); }
   void unused(size_t count) { out_.zeros(count); }
@@ -43,6 +49,14 @@ class FieldWriter {
   size_t position() const { return out_.size() - start_; }
 
  private:
+  template <typename Field>
+  void pack(char* at, const Field& field) const {
+    std::memcpy(at, &field, sizeof field);
+    if constexpr (std::same_as<Field, int32_t>) {
+      if (out_.order() == ByteOrder::kBig) std::reverse(at, at + sizeof field);
+    }
+  }
+
   ByteWriter out_;
   size_t start_;
 };
@@ -54,9 +68,9 @@ class FieldReader {
   FieldReader(const SharedBytes& payload, ByteOrder order) : payload_(payload), in_(payload.view(), order) {}
 
   void integer(int32_t& value) { value = in_.i32(); }
-  template <typename T>
-  void raw(T& field) {
-    in_.copy_to(&field, sizeof field);
+  template <typename... Fields>
+  void fields(Fields&... each) {
+    (unpack(each), ...);
   }
   void identifier(std::string_view id, Reason if_wrong) { require(in_.bytes(id.size()) == id, if_wrong); }
   void unused(size_t count) { in_.skip(count); }
@@ -88,6 +102,12 @@ class FieldReader {
   }
 
  private:
+  void unpack(int32_t& field) { integer(field); }
+  template <typename Field>
+  void unpack(Field& field) {
+    in_.copy_to(&field, sizeof field);
+  }
+
   const SharedBytes& payload_;
   ByteReader in_;
   Reason fault_ = MQRC_NONE;

@@ -76,22 +76,14 @@ void transfer_object(Io& io, Object& object) {
   auto& od = object.od;
   VariableTexts<Io> texts(io, kVersion4Length);
   transfer_version(io, od, MQOD_STRUC_ID, MQOD_VERSION_4, MQRC_OD_ERROR);
-  io.integer(od.ObjectType);
-  io.raw(od.ObjectName);
-  io.raw(od.ObjectQMgrName);
-  io.raw(od.DynamicQName);
-  io.raw(od.AlternateUserId);
+  io.fields(od.ObjectType, od.ObjectName, od.ObjectQMgrName, od.DynamicQName, od.AlternateUserId);
   if (od.Version < MQOD_VERSION_2) return;
   io.integer(od.RecsPresent);
   io.require(od.RecsPresent == 0, MQRC_RECS_PRESENT_ERROR);  // No distribution lists are offered.
-  io.integer(od.KnownDestCount);
-  io.integer(od.UnknownDestCount);
-  io.integer(od.InvalidDestCount);
+  io.fields(od.KnownDestCount, od.UnknownDestCount, od.InvalidDestCount);
   io.unused(8 + 2 * kWirePointerBytes);
   if (od.Version < MQOD_VERSION_3) return;
-  io.raw(od.AlternateSecurityId);
-  io.raw(od.ResolvedQName);
-  io.raw(od.ResolvedQMgrName);
+  io.fields(od.AlternateSecurityId, od.ResolvedQName, od.ResolvedQMgrName);
   if (od.Version < MQOD_VERSION_4) return;
   texts.field(od.ObjectString, object.object_string, MQRC_OBJECT_STRING_ERROR);
   texts.field(od.SelectionString, object.selection, MQRC_SELECTION_STRING_ERROR);
@@ -106,18 +98,11 @@ void transfer_subscription(Io& io, Subscription& subscription) {
   auto& sd = subscription.sd;
   VariableTexts<Io> texts(io, kVersion1Length);
   transfer_version(io, sd, MQSD_STRUC_ID, MQSD_VERSION_1, MQRC_SD_ERROR);
-  io.integer(sd.Options);
-  io.raw(sd.ObjectName);
-  io.raw(sd.AlternateUserId);
-  io.raw(sd.AlternateSecurityId);
-  io.integer(sd.SubExpiry);
+  io.fields(sd.Options, sd.ObjectName, sd.AlternateUserId, sd.AlternateSecurityId, sd.SubExpiry);
   texts.field(sd.ObjectString, subscription.object_string, MQRC_OBJECT_STRING_ERROR);
   texts.field(sd.SubName, subscription.name, MQRC_SUB_NAME_ERROR);
   texts.field(sd.SubUserData, subscription.user_data, MQRC_SUB_USER_DATA_ERROR);
-  io.raw(sd.SubCorrelId);
-  io.integer(sd.PubPriority);
-  io.raw(sd.PubAccountingToken);
-  io.raw(sd.PubApplIdentityData);
+  io.fields(sd.SubCorrelId, sd.PubPriority, sd.PubAccountingToken, sd.PubApplIdentityData);
   texts.field(sd.SelectionString, subscription.selection, MQRC_SELECTION_STRING_ERROR);
   io.integer(sd.SubLevel);
   texts.field(sd.ResObjectString, subscription.resolved_string, MQRC_RES_OBJECT_STRING_ERROR);
@@ -127,50 +112,25 @@ void transfer_subscription(Io& io, Subscription& subscription) {
 template <typename Io, typename Options>
 void transfer_put_options(Io& io, Options& pmo) {
   transfer_version(io, pmo, MQPMO_STRUC_ID, MQPMO_VERSION_3, MQRC_PMO_ERROR);
-  io.integer(pmo.Options);
-  io.integer(pmo.Timeout);
-  io.integer(pmo.Context);
-  io.integer(pmo.KnownDestCount);
-  io.integer(pmo.UnknownDestCount);
-  io.integer(pmo.InvalidDestCount);
-  io.raw(pmo.ResolvedQName);
-  io.raw(pmo.ResolvedQMgrName);
+  io.fields(pmo.Options, pmo.Timeout, pmo.Context, pmo.KnownDestCount, pmo.UnknownDestCount,
+            pmo.InvalidDestCount, pmo.ResolvedQName, pmo.ResolvedQMgrName);
   if (pmo.Version < MQPMO_VERSION_2) return;
   io.integer(pmo.RecsPresent);
   io.require(pmo.RecsPresent == 0, MQRC_RECS_PRESENT_ERROR);
   io.unused(12 + 2 * kWirePointerBytes);
   if (pmo.Version < MQPMO_VERSION_3) return;
   io.unused(2 * sizeof(MQHMSG));  // Message handles mean nothing outside their process.
-  io.integer(pmo.Action);
-  io.integer(pmo.PubLevel);
+  io.fields(pmo.Action, pmo.PubLevel);
 }
 
 template <typename Io, typename Options>
 void transfer_get_options(Io& io, Options& gmo) {
-  if constexpr (!Io::kReads) {
-    // Up to its last version, it travels as it lies in memory.
-    constexpr size_t kLengths[] = {MQGMO_LENGTH_1, MQGMO_LENGTH_2, MQGMO_LENGTH_3};
-    if (io.is_native() && gmo.Version >= MQGMO_VERSION_1 && gmo.Version <= MQGMO_VERSION_3) {
-      io.identifier(MQGMO_STRUC_ID, MQRC_GMO_ERROR);
-      return io.bytes(bytes_of(gmo).substr(sizeof gmo.StrucId),
-                      kLengths[gmo.Version - 1] - sizeof gmo.StrucId);
-    }
-  }
   transfer_version(io, gmo, MQGMO_STRUC_ID, MQGMO_VERSION_4, MQRC_GMO_ERROR);
-  io.integer(gmo.Options);
-  io.integer(gmo.WaitInterval);
-  io.integer(gmo.Signal1);
-  io.integer(gmo.Signal2);
-  io.raw(gmo.ResolvedQName);
+  io.fields(gmo.Options, gmo.WaitInterval, gmo.Signal1, gmo.Signal2, gmo.ResolvedQName);
   if (gmo.Version < MQGMO_VERSION_2) return;
-  io.integer(gmo.MatchOptions);
-  io.raw(gmo.GroupStatus);
-  io.raw(gmo.SegmentStatus);
-  io.raw(gmo.Segmentation);
-  io.raw(gmo.Reserved1);
+  io.fields(gmo.MatchOptions, gmo.GroupStatus, gmo.SegmentStatus, gmo.Segmentation, gmo.Reserved1);
   if (gmo.Version < MQGMO_VERSION_3) return;
-  io.raw(gmo.MsgToken);
-  io.integer(gmo.ReturnedLength);
+  io.fields(gmo.MsgToken, gmo.ReturnedLength);
   if (gmo.Version < MQGMO_VERSION_4) return;
   io.unused(4 + sizeof(MQHMSG));
 }

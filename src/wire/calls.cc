@@ -25,16 +25,14 @@ void transfer_body(Io& io, Is<ConnectCall> auto& call, Leg /*leg*/) {
   io.name(call.application, MQ_APPL_NAME_LENGTH);
   io.integer(call.application_type);
   io.bytes(call.accounting_token, MQ_ACCOUNTING_TOKEN_LENGTH);
-  io.integer(call.call_flags);
-  io.integer(call.options);
+  io.fields(call.call_flags, call.options);
   if constexpr (Io::kReads) {
     const size_t longest = ConnectCall().fcno_length;
     call.fcno_length = io.next_is("FCNO") ? std::min(io.remaining(), longest) : 0;
   }
   if (call.fcno_length == 0 || !io.require(call.fcno_length >= kShortFcnoBytes, MQRC_CNO_ERROR)) return;
   io.identifier("FCNO", MQRC_CNO_ERROR);
-  io.integer(call.fcno_version);
-  io.integer(call.fcno_flags);
+  io.fields(call.fcno_version, call.fcno_flags);
   io.bytes(call.tag, kTagBytes);
   size_t rest = call.fcno_length - kShortFcnoBytes;
   if (rest >= kTagBytes) {
@@ -57,10 +55,8 @@ void transfer_body(Io& io, Is<OpenCall> auto& call, Leg /*leg*/) {
   int32_t length = call.fopa_version == 1 ? kShortFopaBytes : kFopaBytes;
   io.integer(length);
   if (!io.require(length >= kShortFopaBytes, MQRC_OD_ERROR)) return;
-  io.integer(call.default_persistence);
-  io.integer(call.default_put_response);
-  io.integer(call.default_read_ahead);
-  io.integer(call.property_control);
+  io.fields(call.default_persistence, call.default_put_response, call.default_read_ahead,
+            call.property_control);
   if constexpr (Io::kReads) {
     io.unused(static_cast<size_t>(length - kShortFopaBytes));
   } else if (length == kFopaBytes) {
@@ -107,17 +103,14 @@ void transfer_body(auto& io, Is<RetainedCall> auto& call, Leg /*leg*/) {
   io.integer(call.action);
   io.require(call.action == MQSR_ACTION_PUBLICATION, MQRC_ACTION_ERROR);
   transfer_version(io, call.sro, MQSRO_STRUC_ID, MQSRO_VERSION_1, MQRC_SRO_ERROR);
-  io.integer(call.sro.Options);
-  io.integer(call.sro.NumPubs);
+  io.fields(call.sro.Options, call.sro.NumPubs);
 }
 
 // The request of an MQINQ has the counts of the values but not the values.
 template <typename Io>
 void transfer_attributes(Io& io, auto& call, int32_t& integers, int32_t& characters, bool with_values) {
   auto selectors = static_cast<int32_t>(call.selectors.size());
-  io.integer(selectors);
-  io.integer(integers);
-  io.integer(characters);
+  io.fields(selectors, integers, characters);
   const bool sound =
       io.require(selectors >= 0, MQRC_SELECTOR_COUNT_ERROR) &&
       io.require(static_cast<size_t>(selectors) <= kMaxSelectors, MQRC_SELECTOR_LIMIT_EXCEEDED) &&
@@ -220,9 +213,7 @@ void transfer_extras(Io& io, auto& extras) {
 
 void transfer_header(auto& io, auto& call) {
   io.unused(4);  // The length: a hint to IBM's software, which set_call_length() fills in.
-  io.integer(call.completion);
-  io.integer(call.reason);
-  io.integer(call.handle);
+  io.fields(call.completion, call.reason, call.handle);
 }
 
 void set_call_length(std::string& out, size_t start) {

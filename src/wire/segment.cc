@@ -217,6 +217,10 @@ Result<std::optional<Call>> CallJoiner::add(const Segment& segment, size_t max_b
   const SegmentHeader& header = segment.header;
   if (header.has(kFirstFlag)) {
     if (first_) return protocol_error("a call began before the last segment of the one before it");
+    if (header.has(kLastFlag)) {
+      return std::optional<Call>(
+          {header, SharedBytes::joined({segment.body}), segment.body.size() > max_bytes});
+    }
     first_ = header;
     first_bytes_ = segment.body.size();
     body_.assign(segment.body);

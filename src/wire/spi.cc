@@ -53,13 +53,8 @@ std::string spi_reply(const SpiHeader& call, ByteOrder order, std::string_view b
 template <typename Io>
 void transfer_open_options(Io& io, auto& call) {
   io.identifier("LPOO", MQRC_OPTIONS_ERROR);
-  io.integer(call.options_version);
-  io.integer(call.open.options);
-  io.integer(call.private_options);
-  io.integer(call.open.default_persistence);
-  io.integer(call.open.default_put_response);
-  io.integer(call.open.default_read_ahead);
-  io.integer(call.open.property_control);
+  io.fields(call.options_version, call.open.options, call.private_options, call.open.default_persistence,
+            call.open.default_put_response, call.open.default_read_ahead, call.open.property_control);
 }
 
 void read_spi_open(FieldReader& in, SpiOpen& call) {
@@ -102,16 +97,8 @@ void transfer_stat(Io& io, auto& call) {
   auto& sts = call.sts;
   io.integer(call.type);
   transfer_version(io, sts, MQSTS_STRUC_ID, MQSTS_VERSION_2, MQRC_STS_ERROR);
-  io.integer(sts.CompCode);
-  io.integer(sts.Reason);
-  io.integer(sts.PutSuccessCount);
-  io.integer(sts.PutWarningCount);
-  io.integer(sts.PutFailureCount);
-  io.integer(sts.ObjectType);
-  io.raw(sts.ObjectName);
-  io.raw(sts.ObjectQMgrName);
-  io.raw(sts.ResolvedObjectName);
-  io.raw(sts.ResolvedQMgrName);
+  io.fields(sts.CompCode, sts.Reason, sts.PutSuccessCount, sts.PutWarningCount, sts.PutFailureCount,
+            sts.ObjectType, sts.ObjectName, sts.ObjectQMgrName, sts.ResolvedObjectName, sts.ResolvedQMgrName);
   if (sts.Version >= MQSTS_VERSION_2) io.unused(2 * 20 + 8);  // Two MQCHARV and two sets of options.
 }
 
