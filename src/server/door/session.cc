@@ -36,13 +36,16 @@ void SocketSession::on_data(std::string_view bytes) {
   last_data_wall_ms_ = services().clock.wall_ms();
   // Not before a login, since a few bytes can stand for many.
   if (terms_.compression() != Compression::kNone && any_connected()) reader_.allow_compression(&compression_);
+  receiving_ = true;
   while (phase_ != Phase::kEnded) {
     const auto next = reader_.next(bytes);
-    if (next.ok() && !*next) return settle();
+    if (next.ok() && !*next) break;
     ++traffic_.segments_received;
     const Status status = next.ok() ? on_segment(**next) : next.status();
     if (!status.ok()) end({StatusCode::kProtocolError, "AMQ9207", status.error().text});
   }
+  receiving_ = false;
+  settle();
 }
 
 Status SocketSession::on_segment(const Segment& segment) {
@@ -233,7 +236,7 @@ void SocketSession::count_memory() {
 }
 
 void SocketSession::settle() {
-  if (!stream_) return;
+  if (!stream_ || receiving_) return;
   settled_ = true;
   end_rest();
   if (!withheld_.empty()) report_taken();

@@ -152,6 +152,7 @@ class SocketSession final : private StreamHandler {
   std::optional<Dismissal> farewell_;
   bool quiescing_ = false;
   bool paused_ = false;
+  bool receiving_ = false;  // Inside on_data(), which settles once for all its segments.
   MemoryClaim memory_;
 
   std::optional<Doors::Booking> booking_;
