@@ -62,6 +62,17 @@ def test_read_ahead_passes_over_what_has_expired_or_is_not_committed(site):
     assert [int(message.text) for message in reader.drain()] == list(range(2, 60, 3))
 
 
+def test_a_get_by_id_takes_one_from_amid_what_was_read_ahead(site):
+    conn, name = site.connect(), site.define()
+    for number in range(10):
+        conn.put(name, str(number), Persistence=0, CorrelId=b"id%d" % number)
+    reader = conn.open(name, mqi.MQOO_INPUT_SHARED | mqi.MQOO_READ_AHEAD)
+    assert (reader.get().text, site.depth(name)) == ("0", 0)
+    assert [reader.get(CorrelId=b"id%d" % number).text for number in (5, 9, 1)] == ["5", "9", "1"]
+    conn.put(name, "10", Persistence=0)
+    assert [int(message.text) for message in reader.drain()] == [2, 3, 4, 6, 7, 8, 10]
+
+
 def test_two_readers_that_read_ahead_share_each_message_once(site):
     name = site.define()
     sender = site.connect().open(name)

@@ -169,6 +169,16 @@ def test_asynchronous_puts_report_through_mqstat(site, conn):
     assert texts(queue.drain()) == [str(number) for number in range(100)]
 
 
+def test_mqstat_names_the_queue_that_failed_among_runs_of_puts_to_several(site, conn):
+    names = [site.define(), site.define("MAXDEPTH(150)"), site.define()]
+    queues = [conn.open(name) for name in names]
+    for run in range(60):
+        for _ in range(10):
+            queues[run % 3].put("x", Persistence=0, options=mqi.MQPMO_ASYNC_RESPONSE)
+    status = status_of(conn)
+    assert (status.PutSuccessCount, status.PutFailureCount, status.ObjectName) == (550, 50, names[1])
+
+
 def test_outside_syncpoint_only_a_non_persistent_put_goes_asynchronously(site, conn):
     queue = conn.open(site.define("MAXDEPTH(0) DEFPRESP(ASYNC)"))
     for persistence in (mqi.MQPER_PERSISTENT, mqi.MQPER_PERSISTENCE_AS_Q_DEF):

@@ -7,11 +7,17 @@ namespace tenace {
 
 template <typename AnyPut>
 Status AsyncPuts::send_any(Link& link, const AnyPut& call, const MQOD& object) {
-  if (unanswered_.size() >= kMaxUnanswered) TENACE_TRY(settle_down_to(link, kMaxUnanswered / 2));
-  TENACE_TRY(unanswered_.size() >= kStreamingFrom ? link.send_behind(call) : link.send(call));
+  if (unanswered_count_ >= kMaxUnanswered) TENACE_TRY(settle_down_to(link, kMaxUnanswered / 2));
+  TENACE_TRY(unanswered_count_ >= kStreamingFrom ? link.send_behind(call) : link.send(call));
   const bool vital =
       has_option(call.pmo.Options, MQPMO_SYNCPOINT) && call.md.Persistence != MQPER_NOT_PERSISTENT;
-  unanswered_.emplace_back(AnyPut::kType, vital, object);
+  const auto is_alike = [&](const Unanswered& last) {
+    return last.type == AnyPut::kType && last.vital == vital && bytes_of(last.object) == bytes_of(object);
+  };
+  if (unanswered_.empty() || !is_alike(unanswered_.back()))
+    unanswered_.emplace_back(AnyPut::kType, vital, object);
+  ++unanswered_.back().count;
+  ++unanswered_count_;
   return {};
 }
 
@@ -25,12 +31,13 @@ Status AsyncPuts::send(Link& link, const Put1Call& call, const MQOD& object) {
 
 Status AsyncPuts::settle_down_to(Link& link, size_t count) {
   Status received;
-  while (unanswered_.size() > (received.ok() ? count : 0)) {
+  while (unanswered_count_ > (received.ok() ? count : 0)) {
     BareCall reply;
     received = link.receive(reply, unanswered_.front().type);
     if (!received.ok()) reply.fail(received.error());
     record(unanswered_.front(), reply);
-    unanswered_.pop_front();
+    --unanswered_count_;
+    if (--unanswered_.front().count == 0) unanswered_.pop_front();
   }
   return received;
 }

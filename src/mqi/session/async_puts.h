@@ -28,10 +28,12 @@ class AsyncPuts {
   MQSTS take_status();
 
  private:
+  // Puts in a row that are alike.
   struct Unanswered {
     SegmentType type;
     bool vital;  // Under syncpoint, and not known to be non-persistent.
     MQOD object;
+    size_t count = 0;
   };
 
   template <typename AnyPut>
@@ -40,6 +42,7 @@ class AsyncPuts {
   void record(const Unanswered& put, const CallHeader& reply);
 
   std::deque<Unanswered> unanswered_;
+  size_t unanswered_count_ = 0;
   MQSTS status_ = {MQSTS_DEFAULT};
   bool work_spoiled_ = false;
 };

@@ -31,6 +31,11 @@ bool ReadAhead::suits(const GetCall& get) {
 }
 
 Status ReadAhead::fill(Link& link, const GetCall& get, CallHeader& failure) {
+  // After a reconnection it runs again, and keeps what it had by then.
+  if (empty()) {
+    replies_.clear();
+    served_ = 0;
+  }
   options_ = get.gmo.Options & ~kPassingOptions;
   GetCall request = get;
   request.gmo.Options &= ~MQGMO_ACCEPT_TRUNCATED_MSG;
@@ -50,12 +55,13 @@ Status ReadAhead::fill(Link& link, const GetCall& get, CallHeader& failure) {
 }
 
 Result<bool> ReadAhead::serve(GetCall& get) {
-  if (replies_.empty()) return false;
+  if (empty()) return false;
   if ((get.gmo.Options & ~kPassingOptions) != options_ || has_option(get.gmo.MatchOptions, ~kIdMatches)) {
     return Error{MQRC_OPTIONS_CHANGED};
   }
+  const auto first = replies_.begin() + static_cast<ptrdiff_t>(served_);
   const auto found =
-      std::ranges::find_if(replies_, [&](const GetCall& reply) { return matches_ids(get, reply.md); });
+      std::find_if(first, replies_.end(), [&](const GetCall& reply) { return matches_ids(get, reply.md); });
   if (found == replies_.end()) return false;
   const int32_t room = get.length;
   const bool accepts_part = has_option(get.gmo.Options, MQGMO_ACCEPT_TRUNCATED_MSG);
@@ -68,7 +74,9 @@ Result<bool> ReadAhead::serve(GetCall& get) {
   get.data = get.data.slice(0, static_cast<size_t>(room));
   if (get.length > room)
     get.set_outcome(MQCC_WARNING, accepts_part ? MQRC_TRUNCATED_MSG_ACCEPTED : MQRC_TRUNCATED_MSG_FAILED);
-  if (!stays) replies_.erase(found);
+  if (stays) return true;
+  std::move_backward(first, found, found + 1);
+  ++served_;
   return true;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <deque>
 #include <optional>
+#include <vector>
 
 #include "mqi/connection/link.h"
 
@@ -23,10 +23,11 @@ class ReadAhead {
   // Makes `get` its own reply, if a message here matches it. Fails with 2457 if the messages here were taken
   // with other options.
   Result<bool> serve(GetCall& get);
-  bool empty() const { return replies_.empty(); }
+  bool empty() const { return served_ == replies_.size(); }
 
  private:
-  std::deque<GetCall> replies_;
+  std::vector<GetCall> replies_;
+  size_t served_ = 0;  // Those at the front that are gone.
   int32_t options_ = 0;
   size_t batch_ = kSmallestBatch;  // It grows while the queue fills it.
 };
