@@ -82,7 +82,8 @@ Status LogReader::load(SegmentNumber segment) {
     TENACE_ASSIGN(const auto file, directory_.open_segment(segment));
     file->forget_cache();  // After a failed sync, the cache holds bytes that the disk does not.
     // Filling the cache and copying from it would take longer than the disk does.
-    TENACE_ASSIGN(const auto direct, directory_.files.open(directory_.segment_path(segment), OpenMode::kDirectRead));
+    TENACE_ASSIGN(const auto direct,
+                  directory_.files.open(directory_.segment_path(segment), OpenMode::kDirectRead));
     const Result<size_t> read = direct->read(0, bytes_.data(), directory_.segment_bytes);
     if (read.ok()) std::fill(bytes_.data() + *read, bytes_.data() + directory_.segment_bytes, '\0');
     return read.ok() ? Status() : Error{kDamaged, read.error().text};

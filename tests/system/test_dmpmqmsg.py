@@ -67,6 +67,13 @@ def test_unload_and_load_give_the_same_descriptors_and_data(site, style):
     assert contents(site, "B") == before
 
 
+def test_a_load_says_that_a_files_style_changes_nothing(site):
+    site.conn.put("A", "x", Persistence=0, CorrelId=b"kept")
+    assert "-d shapes" not in site.haul("-iA", "-f", site.file, "-da").stderr
+    assert "-d shapes a file that is written" in site.haul("-oB", "-f", site.file, "-dN").stderr
+    assert contents(site, "B") == contents(site, "A")
+
+
 def test_the_longest_message_comes_back(site):
     site.mqsc("ALTER QMGR MAXMSGL(104857600)\nALTER QLOCAL(A) MAXMSGL(104857600)")
     sent = site.conn.put("A", random.Random(1).randbytes(100 << 20), Persistence=1)

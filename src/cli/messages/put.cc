@@ -7,6 +7,7 @@
 #include "cli/messages/message_support.h"
 #include "cli/support/input.h"
 #include "message/charset.h"
+#include "server/runtime/census.h"
 
 namespace tenace {
 namespace {
@@ -63,8 +64,8 @@ class MessagePutter {
           .set("queueManager", field_text(call.pmo.ResolvedQMgrName));
       print(sequence_.item(object));
     } else if (!settings_.quiet) {
-      print_line("Put " + std::to_string(call.data.size()) + " bytes to " + printable(settings_.queue) +
-                 ": " + persistence_word(persistence) + ", " + printable(describe_source(persistence)) + ".");
+      print_line("Put " + count_of(call.data.size(), "byte") + " to " + printable(settings_.queue) + ": " +
+                 persistence_word(persistence) + ", " + printable(describe_source(persistence)) + ".");
     }
     std::fflush(stdout);
   }

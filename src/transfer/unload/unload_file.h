@@ -19,6 +19,8 @@ struct UnloadStyle {
   size_t width = 25;
   bool header = true, descriptor = true, index = false;
   bool application_data_as_text = false;
+
+  bool operator==(const UnloadStyle&) const = default;
 };
 
 std::string unload_header(const std::string& queue_manager, const std::string& queue, int64_t wall_ms);
