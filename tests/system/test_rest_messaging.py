@@ -54,6 +54,15 @@ def test_no_header_means_non_persistent_whatever_the_queue_says_and_audit_points
     assert web.request("GET", "/tenace/v1/audit").json() == report
 
 
+def test_a_put_that_reqpsist_refuses_is_told_which_header_to_add(web):
+    web.qmgr.mqsc("ALTER QLOCAL(Q) REQPSIST(PERSISTENT)")
+    refused = web.put("Q")
+    [error] = refused.json()["error"]
+    assert (refused.status, error["reasonCode"]) == (400, mqi.MQRC_PERSISTENCE_ERROR)
+    assert "ibm-mq-md-persistence: persistent" in error["action"]
+    assert web.put("Q", persistence="persistent").status == 201
+
+
 def test_headers_become_the_descriptor_and_come_back(web):
     correlation = "ab" * 24
     put = web.put("Q", "grüße", version=2, correlationId=correlation, expiry="600000", replyTo="R@QM2")
