@@ -1,12 +1,13 @@
 """tenace verify, salvage, backup and restore, and what a start makes of damage."""
 
 import getpass
+import os
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import ROOT, QueueManager, wait_until
+from harness import BIN, ROOT, QueueManager, wait_until
 
 import mqi
 
@@ -54,6 +55,26 @@ def test_verify_passes_a_sound_store_and_refuses_a_running_one(qmgr):
     assert "sound. It holds 5 persistent messages" in qmgr.home.run("tenace", "verify", "QM1").stdout
     assert files_of(qmgr.folder / "store") == before
     assert "NOPE" in refused(qmgr.home, "verify", "NOPE")
+
+
+def test_the_tools_that_only_read_work_where_nothing_can_be_written(qmgr):
+    put_payments(qmgr)
+    qmgr.kill()
+    # Permissions bind root only without this capability.
+    bound = (
+        ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
+    )
+    saved = qmgr.home.path / "saved"
+    qmgr.home.run("chmod", "-R", "a-w", qmgr.folder)
+    try:
+        assert (
+            qmgr.home.run(*bound, "touch", qmgr.folder / "lock", qmgr.folder / "new", check=False).returncode
+            == 1
+        )
+        for words in (["verify", "QM1"], ["salvage", "QM1", f"{saved}1"], ["backup", "QM1", f"{saved}2"]):
+            assert "5 persistent messages" in qmgr.home.run(*bound, BIN / "tenace", *words).stdout
+    finally:
+        qmgr.home.run("chmod", "-R", "u+w", qmgr.folder)
 
 
 def test_a_damaged_message_is_named_and_set_aside_while_the_rest_are_served(qmgr):

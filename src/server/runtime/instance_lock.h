@@ -54,6 +54,9 @@ class InstanceLock {
   // Fails with 2042 if another process has it, and with 2035 for a user who is not the owner.
   static Result<InstanceLock> acquire(const QueueManagerPaths& paths,
                                       RunState state = RunState::kInUseByTool);
+  // The same for a tool that changes nothing. It works on a read-only disk, and others
+  // of its kind can have the lock too.
+  static Result<InstanceLock> acquire_to_read(const QueueManagerPaths& paths);
 
   InstanceLock(InstanceLock&& other) noexcept;
   InstanceLock& operator=(InstanceLock&&) = delete;
@@ -68,6 +71,8 @@ class InstanceLock {
   void record_end(RunState state, std::string_view failure = {});
 
  private:
+  static Result<InstanceLock> take(const QueueManagerPaths& paths, RunState state, bool to_write);
+
   explicit InstanceLock(int descriptor) : descriptor_(descriptor) {}
 
   int descriptor_;
