@@ -67,7 +67,7 @@ def test_a_get_by_id_takes_one_from_amid_what_was_read_ahead(site):
     for number in range(10):
         conn.put(name, str(number), Persistence=0, CorrelId=b"id%d" % number)
     reader = conn.open(name, mqi.MQOO_INPUT_SHARED | mqi.MQOO_READ_AHEAD)
-    assert (reader.get().text, site.depth(name)) == ("0", 0)
+    assert (reader.get().text, conn.browse(name)) == ("0", [])
     assert [reader.get(CorrelId=b"id%d" % number).text for number in (5, 9, 1)] == ["5", "9", "1"]
     conn.put(name, "10", Persistence=0)
     assert [int(message.text) for message in reader.drain()] == [2, 3, 4, 6, 7, 8, 10]

@@ -175,11 +175,12 @@ Status plan_files(const HaulFlags& flags, const HaulDisplay& display, Haul& haul
   }
   if (files.size() > 1) return bad_haul_flag("there can be only one file to write");
   if (files.empty()) {
+    if (flags.output.empty() && (display.listed.empty() || haul.removes))
+      return bad_haul_flag("name a target: a queue with -o, or a file with -f");
     // No error, since scripts give an unload and its load the same flags.
-    if (display.style != UnloadStyle())
+    if (display.style != UnloadStyle() && !flags.quiet)
       print_error("dmpmqmsg: -d shapes a file that is written. None is, so the messages stay as they are.");
-    if (!flags.output.empty() || (!display.listed.empty() && !haul.removes)) return {};
-    return bad_haul_flag("name a target: a queue with -o, or a file with -f");
+    return {};
   }
   const bool appends = std::ranges::any_of(flags.modes, [](const std::string& mode) { return mode != "b"; });
   if (files.front().starts_with('-'))
