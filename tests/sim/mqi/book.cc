@@ -98,6 +98,12 @@ Copy& Book::add_copy(Copy made) {
 
 void Book::add_place(Copy& copy, Queue& queue) {
   if (copy.stage == Copy::kGone || copy.may_be_on(queue)) return;
+  // Nothing tells whether it will cross the channel, so it is promised no more than one that does.
+  if (queue.node != copy.queue->node && copy.landed == kNever) {
+    if (!std::exchange(copy.travels, true)) travelling_.push_back(&copy);
+    copy.optional = copy.optional || !copy.letter().persistent;
+    copy.ordered = false;
+  }
   copy.other_queues.push_back(&queue);
   copy.touched = world_.tick();
   if (std::ranges::count(queue.copies, &copy) == 0) queue.copies.push_back(&copy);

@@ -14,5 +14,10 @@ TEST(MqiSimulation, TheModelAgreesWithEveryAnswer) {
     EXPECT_GT(findings.tallies.at(what), 0U) << what;
 }
 
+// In this seed a subscription moves to the other queue manager while a delayed publication waits for it.
+TEST(MqiSimulation, APublicationMayArriveLateIfItsSubscriptionHasMovedAcrossAChannel) {
+  EXPECT_EQ(run_campaign({.first_seed = 843071061, .seeds = 1}).describe(), "");
+}
+
 }  // namespace
 }  // namespace tenace::sim::mqi
