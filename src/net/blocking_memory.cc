@@ -41,6 +41,7 @@ class BlockingMemory final : public BlockingStream {
     ended_ = true;
     ::shutdown(rings_->socket().get(), SHUT_RDWR);
   }
+  void forget() override { rings_.reset(); }
 
  private:
   static Error closed() { return {MQRC_CONNECTION_BROKEN, "the queue manager closed the connection"}; }

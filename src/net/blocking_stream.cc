@@ -65,6 +65,7 @@ class BlockingSocket final : public BlockingStream {
   }
 
   void shut_down() override { ::shutdown(socket_.get(), SHUT_RDWR); }
+  void forget() override { socket_ = SocketHandle(); }
 
   void give_up_sending_if(Verdict hopeless) override { hopeless_ = std::move(hopeless); }
   bool is_private() const override {

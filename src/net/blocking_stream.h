@@ -27,6 +27,9 @@ class BlockingStream {
   virtual Result<size_t> receive(char* buffer, size_t capacity, int64_t timeout_ms) = 0;
   // From any thread: ends the connection, so that calls under way fail.
   virtual void shut_down() = 0;
+  // In a child process: closes its copy of the descriptor, and leaves the parent's connection as it is. It
+  // frees no buffer, since a thread of the parent may have been changing it. No other call may follow.
+  virtual void forget() = 0;
 
   // Before the stream is shared. A TCP send that takes no byte asks `hopeless` about once a second, on the
   // sending thread, and fails if so.

@@ -174,6 +174,7 @@ class BlockingTlsStream final : public BlockingStream {
   }
 
   void shut_down() override { inner_->shut_down(); }
+  void forget() override { inner_->forget(); }
   void give_up_sending_if(Verdict hopeless) override { inner_->give_up_sending_if(std::move(hopeless)); }
   bool is_private() const override { return true; }
 

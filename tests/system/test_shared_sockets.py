@@ -1,5 +1,6 @@
 """Beyond the first few, a process's connections over a channel share sockets. A program must not notice."""
 
+import ctypes
 import json
 import os
 import re
@@ -263,6 +264,24 @@ def test_a_thread_that_is_cancelled_or_a_child_harms_no_neighbour(site, work):
         assert process.wait(PATIENCE) == 0
         # The children of "forking" last until their input ends, and must not hold their parent's work open.
         wait_until(lambda: site.qmgr.depth("OTHER") == (0 if work == "forking" else 10))
+
+
+def heap_bytes():
+    class Figures(ctypes.Structure):
+        _fields_ = [("counts", ctypes.c_size_t * 10)]
+
+    mallinfo2 = ctypes.CDLL("libc.so.6").mallinfo2
+    mallinfo2.restype = Figures
+    counts = mallinfo2().counts
+    return counts[4] + counts[7]  # Mapped by themselves, and in use in the arenas.
+
+
+def test_a_forked_child_frees_no_buffer_that_a_thread_of_its_parent_could_be_changing(site):
+    sharing(site, 30)
+    before = heap_bytes()
+    if (child := os.fork()) == 0:
+        os._exit(int(before - heap_bytes() > 100_000))  # One socket's input buffer is more.
+    assert os.waitpid(child, 0)[1] == 0
 
 
 def test_a_forked_child_leaves_a_shared_socket_alone(site):

@@ -49,8 +49,8 @@ bool Link::alive() {
 
 void Link::forget() {
   (void)outbox_.release();  // Its thread, which may have held its lock, did not survive the fork.
-  stream_.reset();
-  failure_ = Error{MQRC_CONNECTION_BROKEN};
+  stream_->forget();
+  std::construct_at(&failure_, Error{MQRC_CONNECTION_BROKEN});  // An assignment would free what was there.
 }
 
 Status Link::send_output(const SegmentHeader& header, bool may_gather) {

@@ -67,7 +67,7 @@ class Link {
   bool broken() const { return failure_.has_value(); }
   // The queue manager ended the connection on purpose, and did not invite the client back.
   bool dismissed() const { return dismissed_; }
-  // Closes this process's descriptor and sends nothing, which leaves a parent process's connection as it is.
+  // As BlockingStream's. The link is then broken, and must never be destroyed.
   void forget();
 
   // The queue manager's side of the negotiation.

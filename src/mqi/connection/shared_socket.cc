@@ -73,6 +73,7 @@ class SharedSocket::SeatStream final : public BlockingStream {
   void shut_down() override {
     if (!ended_.exchange(true)) socket_->end_conversation(conversation_, true);
   }
+  void forget() override { socket_->forget(); }
   void give_up_sending_if(Verdict hopeless) override {
     const auto turn = socket_->take_turn_to_send();
     socket_->stream_->give_up_sending_if(std::move(hopeless));

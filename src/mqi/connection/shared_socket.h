@@ -35,8 +35,8 @@ class SharedSocket : public std::enable_shared_from_this<SharedSocket> {
   // There is none once it is full, or after any conversation has failed on it. Each but the first must then
   // be started with a socket action.
   Seat take_seat();
-  // In a child process: closes its copy of the descriptor. Nothing but destruction may follow.
-  void forget() { stream_.reset(); }
+  // As BlockingStream's.
+  void forget() { stream_->forget(); }
 
  private:
   class SeatStream;

@@ -17,6 +17,7 @@ class RecordingStream final : public BlockingStream {
   Result<size_t> receive(char* /*buffer*/, size_t /*capacity*/, int64_t /*timeout_ms*/) override {
     return size_t{0};
   }
+  void forget() override {}
   void shut_down() override {
     const std::lock_guard lock(mutex_);
     broken_ = true;
