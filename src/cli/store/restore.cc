@@ -46,7 +46,7 @@ Result<StoreReport> restore_anew(const QueueManagerPaths& backup, const QueueMan
 
 // The two stores change places in one step, and the old one is kept.
 Result<StoreReport> restore_over(const QueueManagerPaths& backup, const QueueManagerPaths& paths) {
-  TENACE_ASSIGN(const InstanceLock lock, hold_stopped(paths, StoreUse::kChange));
+  TENACE_ASSIGN(const InstanceLock lock, hold_stopped(paths, LockMode::kExclusive));
   const std::string stem = paths.store() + format_utc(system_clock().wall_ms(), ".replaced-%Y%m%d-%H%M%S");
   std::string aside = stem;
   for (int copy = 2; access(aside.c_str(), F_OK) == 0; ++copy) aside = stem + "-" + std::to_string(copy);

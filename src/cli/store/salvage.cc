@@ -15,7 +15,7 @@ class Salvage {
 
   Result<StoreReport> run(const std::string& name) {
     TENACE_ASSIGN(const QueueManagerPaths paths, find_queue_manager(name));
-    TENACE_ASSIGN(const InstanceLock lock, hold_stopped(paths, StoreUse::kRead));
+    TENACE_ASSIGN(const InstanceLock lock, hold_stopped(paths, LockMode::kShared));
     const SalvageRules rules{
         [this](const StateMap& state, std::string_view summary) {
           return names(state).queue_of(summary).has_value();

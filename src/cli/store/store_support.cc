@@ -27,9 +27,8 @@ int report_store_error(const Error& error) {
   return kExitStoreToolFailed;
 }
 
-Result<InstanceLock> hold_stopped(const QueueManagerPaths& paths, StoreUse use) {
-  Result<InstanceLock> lock =
-      use == StoreUse::kRead ? InstanceLock::acquire_to_read(paths) : InstanceLock::acquire(paths);
+Result<InstanceLock> hold_stopped(const QueueManagerPaths& paths, LockMode mode) {
+  Result<InstanceLock> lock = InstanceLock::acquire(paths, RunState::kInUseByTool, mode);
   if (lock.reason() != MQRC_OBJECT_IN_USE) return lock;
   return Error{lock.reason(), lock.error().text + ". Stop it first: endmqm -i " + paths.name};
 }

@@ -16,10 +16,8 @@ inline constexpr int kExitStoreToolFailed = 1;
 // Prints the error, and returns the exit code for it.
 int report_store_error(const Error& error);
 
-enum class StoreUse : uint8_t { kRead, kChange };
-
 // Fails, with the cure, if the queue manager is running.
-Result<InstanceLock> hold_stopped(const QueueManagerPaths& paths, StoreUse use);
+Result<InstanceLock> hold_stopped(const QueueManagerPaths& paths, LockMode mode);
 
 // Shows on standard error how far the work is, once it has lasted long enough to matter.
 Progress progress_meter(std::string verb);

@@ -6,7 +6,7 @@ namespace {
 
 Result<StoreReport> verify_queue_manager(const std::string& name) {
   TENACE_ASSIGN(const QueueManagerPaths paths, find_queue_manager(name));
-  TENACE_ASSIGN(const InstanceLock lock, hold_stopped(paths, StoreUse::kRead));
+  TENACE_ASSIGN(const InstanceLock lock, hold_stopped(paths, LockMode::kShared));
   return verify_store(posix_file_system(), paths.store(), progress_meter("Checked"));
 }
 

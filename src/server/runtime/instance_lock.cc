@@ -87,19 +87,12 @@ Result<Instance> inspect_instance(const QueueManagerPaths& paths) {
   return instance;
 }
 
-Result<InstanceLock> InstanceLock::acquire(const QueueManagerPaths& paths, RunState state) {
-  return take(paths, state, true);
-}
-
-Result<InstanceLock> InstanceLock::acquire_to_read(const QueueManagerPaths& paths) {
-  return take(paths, RunState::kInUseByTool, false);
-}
-
-Result<InstanceLock> InstanceLock::take(const QueueManagerPaths& paths, RunState state, bool to_write) {
-  InstanceLock lock(open(paths.lock().c_str(), (to_write ? O_RDWR : O_RDONLY) | O_CREAT | O_CLOEXEC, 0600));
+Result<InstanceLock> InstanceLock::acquire(const QueueManagerPaths& paths, RunState state, LockMode mode) {
+  const bool shared = mode == LockMode::kShared;
+  InstanceLock lock(open(paths.lock().c_str(), (shared ? O_RDONLY : O_RDWR) | O_CREAT | O_CLOEXEC, 0600));
   if (lock.descriptor_ < 0) return path_error("open", paths.lock());
   struct flock range = range_for(state);
-  if (!to_write) range.l_type = F_RDLCK;
+  if (shared) range.l_type = F_RDLCK;
   if (fcntl(lock.descriptor_, F_SETLK, &range) != 0) {
     if (errno != EAGAIN && errno != EACCES) return path_error("lock", paths.lock());
     const Instance holder = instance_behind(lock.descriptor_);

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/file_system.h"
 #include "base/home.h"
 #include "base/result.h"
 
@@ -52,11 +53,9 @@ Result<Instance> inspect_instance(const QueueManagerPaths& paths);
 class InstanceLock {
  public:
   // Fails with 2042 if another process has it, and with 2035 for a user who is not the owner.
-  static Result<InstanceLock> acquire(const QueueManagerPaths& paths,
-                                      RunState state = RunState::kInUseByTool);
-  // The same for a tool that changes nothing. It works on a read-only disk, and others
-  // of its kind can have the lock too.
-  static Result<InstanceLock> acquire_to_read(const QueueManagerPaths& paths);
+  // Tools that change nothing can share it, and a shared lock can be had on a read-only disk.
+  static Result<InstanceLock> acquire(const QueueManagerPaths& paths, RunState state = RunState::kInUseByTool,
+                                      LockMode mode = LockMode::kExclusive);
 
   InstanceLock(InstanceLock&& other) noexcept;
   InstanceLock& operator=(InstanceLock&&) = delete;
@@ -71,8 +70,6 @@ class InstanceLock {
   void record_end(RunState state, std::string_view failure = {});
 
  private:
-  static Result<InstanceLock> take(const QueueManagerPaths& paths, RunState state, bool to_write);
-
   explicit InstanceLock(int descriptor) : descriptor_(descriptor) {}
 
   int descriptor_;
